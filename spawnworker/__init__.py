@@ -1,0 +1,1 @@
+"""Spawnworker decides what appears in a game world, where and when."""
