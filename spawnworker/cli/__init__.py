@@ -15,7 +15,7 @@ COMMANDS = {
         "check": ("design:check", "Find the errors and warnings in a game file."),
         "schema": ("design:schema", "Print the game file's JSON Schema."),
         "simulate": ("simulate:simulate", "Play days of a game in seconds."),
-        "import": ("importing:import_", "Turn L2J or Stationeers files into a game file."),
+        "import": ("importing:import_group", "Turn L2J or Stationeers files into a game file."),
     },
     "Edit a game (needs SPAWNWORKER_URL and SPAWNWORKER_TOKEN)": {
         "apply": ("games:apply", "Save a game file; running instances follow."),
