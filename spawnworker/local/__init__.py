@@ -1,0 +1,1 @@
+"""Runs everything on one machine, PostgreSQL and Redis included."""

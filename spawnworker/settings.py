@@ -1,0 +1,104 @@
+"""What an operator can set, read from the environment."""
+
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from spawnworker.errors import Invalid
+
+PREFIX = "SPAWNWORKER_"
+HOUR = 3_600_000
+
+
+def _checked_url(url: str, *schemes: str) -> str:
+    url = url.strip()
+    if not url.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+        raise ValueError("must start with " + " or ".join(f"{scheme}://" for scheme in schemes))
+    return url
+
+
+def _database_url(url: str) -> str:
+    url = url.replace("postgresql+psycopg://", "postgresql://", 1)
+    return _checked_url(url, "postgresql", "postgres")
+
+
+def _redis_url(url: str) -> str:
+    url = _checked_url(url, "redis", "rediss")
+    try:
+        parts = urlsplit(url)
+        well_formed = parts.hostname and parts.port != 0 and int(parts.path[1:] or 0) >= 0
+    except ValueError:  # its text may quote the password
+        well_formed = False
+    if not well_formed:
+        raise ValueError("must be redis://:PASSWORD@HOST:PORT/NUMBER, the password percent-encoded")
+    return url
+
+
+Hours = Annotated[float, Field(gt=0, le=24 * 3650)]
+Seconds = Annotated[float, Field(ge=0.01, le=3600)]
+LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)]
+
+
+class Settings(BaseSettings):
+    """The field `pool_size` is read from SPAWNWORKER_POOL_SIZE, and so on."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX,
+        env_ignore_empty=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        validate_by_name=True,
+    )
+
+    # These two keep the names that hosting platforms give them.
+    database_url: Annotated[str, AfterValidator(_database_url)] = Field(
+        validation_alias="DATABASE_URL", repr=False
+    )
+    redis_url: Annotated[str, AfterValidator(_redis_url)] = Field(
+        validation_alias="REDIS_URL", repr=False
+    )
+
+    secret_key: str | None = Field(None, min_length=32, repr=False)
+    public_url: str | None = Field(None, pattern=r"^https?://[^/\s]+/?$")
+    trusted_proxies: int = Field(0, ge=0)
+    most_waiters: int = Field(5000, ge=1)
+    tile_url: str | None = Field(None, pattern=r"^https?://\S+$", repr=False)
+    tile_attribution: str = ""
+
+    feed_hours: Hours = 24
+    history_hours: Hours = 24
+
+    pool_size: int = Field(10, ge=1)
+    pool_timeout_seconds: Seconds = 5
+    lock_timeout_seconds: Seconds = 5
+    stalled_seconds: Seconds = 7
+    prepared_statements: bool = False
+
+    log_level: LogLevel = "info"
+
+    @property
+    def feed_retention(self) -> int:
+        return round(self.feed_hours * HOUR)
+
+    @property
+    def history_retention(self) -> int:
+        return round(self.history_hours * HOUR)
+
+
+def load_settings(**given: Any) -> Settings:
+    """The settings in the environment; `given` ones win. Raises Invalid, quoting no value."""
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors():
+            name = str(fault["loc"][0]).upper()
+            if name not in ("DATABASE_URL", "REDIS_URL"):
+                name = PREFIX + name
+            if fault["type"] == "missing":
+                faults.append(f"{name} is not set")
+            else:
+                faults.append(f"{name}: {fault['msg'].removeprefix('Value error, ')}")
+        raise Invalid("; ".join(faults) + ".") from None

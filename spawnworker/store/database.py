@@ -1,0 +1,124 @@
+"""Connections and transactions. Nothing here outlives a transaction, so PgBouncer is safe."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import BigInteger, Connection, Engine, create_engine, exc, literal_column, select
+
+from spawnworker.errors import Invalid, Unavailable
+from spawnworker.settings import Settings
+
+APPLICATION_NAME = "spawnworker"
+
+# The database's clock, in milliseconds. Unlike now(), it moves on while a lock is awaited.
+NOW = literal_column("floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint", BigInteger)
+_SELECT_NOW = select(NOW)
+
+# A peer that has dropped off the network is given up within seconds. The URL may override these.
+_CONNECTION_DEFAULTS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 3,
+    "keepalives_interval": 1,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 6000,
+}
+_LONGEST_IDLE_TRANSACTION = "60s"
+
+
+def connect(settings: Settings) -> Engine:
+    """A bounded pool, which connects when it is first used."""
+    try:
+        given = conninfo_to_dict(settings.database_url)
+        well_formed = "@" not in str(given.get("host")) and all(
+            port.isdigit() for port in str(given.get("port", "")).split(",") if port
+        )
+    except psycopg.ProgrammingError:  # its text may quote the password
+        well_formed = False
+    if not well_formed:
+        raise Invalid(
+            "DATABASE_URL must be postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+            "the password percent-encoded."
+        )
+    return create_engine(
+        "postgresql+psycopg://",
+        connect_args={
+            **_CONNECTION_DEFAULTS,
+            **given,
+            "application_name": APPLICATION_NAME,
+            "client_encoding": "utf8",
+            "prepare_threshold": 2 if settings.prepared_statements else None,
+        },
+        pool_size=settings.pool_size,
+        max_overflow=0,
+        pool_timeout=settings.pool_timeout_seconds,
+        pool_use_lifo=True,
+        hide_parameters=True,
+        use_native_hstore=False,
+        execution_options={
+            "preamble": f"SET LOCAL lock_timeout = {round(settings.lock_timeout_seconds * 1000)};"
+            f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_IDLE_TRANSACTION}';"
+            "SET LOCAL jit = off"
+        },
+    )
+
+
+@contextmanager
+def transaction(engine: Engine, *, snapshot: bool = False) -> Iterator[Connection]:
+    """Commits unless the block raises. A `snapshot` reads one moment and cannot write."""
+    mode = "REPEATABLE READ READ ONLY" if snapshot else "READ COMMITTED"
+    try:
+        with engine.connect() as connection:
+            begin = f"BEGIN ISOLATION LEVEL {mode};{connection.get_execution_options()['preamble']}"
+            try:
+                driver = _begin(connection, begin)
+            except psycopg.Error:
+                # It died while it lay in the pool, and nothing has been done on it yet.
+                connection.invalidate()
+                driver = _begin(connection, begin)
+            try:
+                with connection.begin():
+                    yield connection
+            finally:
+                if driver.pgconn.transaction_status == psycopg.pq.TransactionStatus.IDLE:
+                    driver.autocommit = False
+                else:
+                    connection.invalidate()
+    except exc.TimeoutError:
+        raise Unavailable("PostgreSQL is busy: no connection came free in time.") from None
+    except (exc.DBAPIError, psycopg.Error) as error:
+        if reason := _passing_trouble(error.orig if isinstance(error, exc.DBAPIError) else error):
+            raise Unavailable(reason) from None
+        raise
+
+
+def now(connection: Connection) -> int:
+    return connection.execute(_SELECT_NOW).scalar_one()
+
+
+def _begin(connection: Connection, statements: str) -> psycopg.Connection[Any]:
+    """Begins, sets the timeouts and tests the connection, all in one round trip."""
+    driver = cast("psycopg.Connection[Any]", connection.connection.driver_connection)
+    driver.autocommit = True  # or psycopg would send a BEGIN of its own first
+    driver.execute(statements.encode(), prepare=False)
+    return driver
+
+
+def _passing_trouble(error: BaseException | None) -> str | None:
+    """One line about a failure that trying again may cure. None for any other."""
+    errors = psycopg.errors
+    if isinstance(error, errors.LockNotAvailable | errors.DeadlockDetected):
+        return "PostgreSQL is busy: another transaction holds the same rows."
+    if isinstance(error, errors.ProgramLimitExceeded):
+        return None
+    if isinstance(
+        error,
+        psycopg.OperationalError
+        | errors.IdleInTransactionSessionTimeout
+        | errors.ReadOnlySqlTransaction,
+    ):
+        cause = str(error).partition("\n")[0].removeprefix("connection failed: ")
+        return f"PostgreSQL (DATABASE_URL) is unavailable: {' '.join(cause.split())}"
+    return None
