@@ -1,0 +1,1 @@
+"""What a game file means: its values, its model, and the checks on it."""

@@ -1,0 +1,20 @@
+"""How large things may be. Input past one of these is refused."""
+
+CEILING = 500  # live top-level objects of one spawner in one instance
+MOST_FILE_BYTES = 64 * 1024 * 1024
+MOST_SPAWNERS = 100_000
+MOST_NESTING = 16  # of rules, kits, conditions and areas
+MOST_FROM_ONE_RUN = 10_000
+MOST_POLYGON_POINTS = 1_000
+MOST_PROPS_BYTES = 64 * 1024
+MOST_PROPS_NESTING = 32
+MOST_REPORT_ENTRIES = 10_000
+MOST_SHARDS = 64
+MOST_NAME_LENGTH = 200
+MOST_EXPRESSION_LENGTH = 10_000
+MOST_WHOLE = 1_000_000_000  # counts, limits and thresholds
+MOST_MAGNITUDE = 10**15  # coordinates, lengths, headings and weights: exact as floats
+LONGEST_DURATION = 36_500 * 86_400_000
+
+# Lists and mappings inside each other: room for the deepest rule with the deepest condition.
+MOST_DOCUMENT_NESTING = 128

@@ -1,0 +1,87 @@
+"""How the model's dataclasses are read from the mappings of a game file."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import ConfigDict, GetCoreSchemaHandler, GetPydanticSchema, model_validator
+from pydantic_core import CoreSchema, core_schema
+
+from spawnworker.definition.wording import listed, nearest
+
+WORD = "a bare word"
+
+
+class Stray(NamedTuple):
+    """Stands in for the value of an unknown key, so that the error can name the known ones."""
+
+    known: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return "..."
+
+
+class Record:
+    """A mapping with fixed keys. A key that is left empty counts as left out."""
+
+    __slots__ = ()
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, data: Any) -> Any:
+        if data is None:
+            return {}
+        known = _keys(cls)
+        if type(data) is not dict or (data.keys() <= known.keys() and None not in data.values()):
+            return data
+        return {
+            str(key): value if key in known else Stray(tuple(known))
+            for key, value in data.items()
+            if value is not None or key not in known
+        }
+
+
+@cache
+def _keys(record: Any) -> dict[str, None]:
+    return dict.fromkeys(each.metadata.get("alias", each.name) for each in fields(record))
+
+
+def key(spelling: str) -> dict[str, str]:
+    """The metadata of a field that game files spell another way."""
+    return {"alias": spelling}
+
+
+def is_form_tag(step: object) -> bool:
+    """Whether a step in the location of a pydantic error names a form rather than a key."""
+    return isinstance(step, str) and step.startswith("\0")
+
+
+def forms(what: str, table: Callable[[], Mapping[str, Any]]) -> GetPydanticSchema:
+    """Marks a union whose members are told apart by a key, or by being a bare `WORD`.
+
+    The table is a function, so that a member may hold the union again. Keys that lead to the
+    same member are written as one, with spaces between them.
+    """
+
+    def build(_: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        members = table()
+        tags = {key: f"\0{keys}" for keys in members if keys != WORD for key in keys.split()}
+
+        def tag(value: object) -> str | None:
+            if not isinstance(value, dict):
+                return f"\0{WORD}" if isinstance(value, str | int | float) else None
+            for key in value:
+                if key in tags:
+                    return tags[key]
+            return next((tags[near] for key in value if (near := nearest(str(key), tags))), None)
+
+        return core_schema.tagged_union_schema(
+            {f"\0{keys}": handler.generate_schema(member) for keys, member in members.items()},
+            tag,
+            custom_error_type="unknown_form",
+            custom_error_message=f"expected {what} a mapping with the key {listed(tags)}",
+        )
+
+    return GetPydanticSchema(build)

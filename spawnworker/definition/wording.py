@@ -1,0 +1,48 @@
+"""The phrases that error messages share."""
+
+import json
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_LONGEST_QUOTE = 60
+_MOST_LISTED = 16
+_MOST_COMPARED = 20_000
+
+
+def show(value: object) -> str:
+    """A user's value, short and safe to print."""
+    if isinstance(value, dict):
+        return "a mapping"
+    if isinstance(value, list | tuple):
+        return "a list"
+    if value is None:
+        return "an empty value"
+    if isinstance(value, str):
+        return repr(value if len(value) <= _LONGEST_QUOTE else value[:_LONGEST_QUOTE] + "...")
+    if isinstance(value, int) and value.bit_length() > 128:
+        return "a huge number"
+    return json.dumps(value) if isinstance(value, int | float) else f"a {type(value).__name__}"
+
+
+def listed(words: Iterable[str], last: str = "or") -> str:
+    *first, final = words
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def nearest(word: str, known: Collection[str]) -> str | None:
+    """The known word that this one most likely misspells."""
+    word = word[:_LONGEST_QUOTE].casefold()
+    folded = {each.casefold(): each for each in islice(known, _MOST_COMPARED)}
+    matches = get_close_matches(word, folded, n=1)
+    return folded[matches[0]] if matches else None
+
+
+def unknown(what: str, word: str, known: Collection[str]) -> str:
+    """Says that there is no such key or name, and what could be meant."""
+    text = f"unknown {what} {show(word)}"
+    if match := nearest(word, known):
+        return f"{text}; did you mean {show(match)}?"
+    if 0 < len(known) <= _MOST_LISTED:
+        return f"{text}; expected {listed(known)}"
+    return text
