@@ -1,0 +1,96 @@
+"""Reading the feed: where each shard's events end, and the rows that hold them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, text
+
+from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE
+
+# A point in one shard's feed: the number of the next event, and the tag of the row before it.
+Mark = tuple[int, int]
+
+
+class Head(NamedTuple):
+    """Where the feed of a running instance ends, shard by shard."""
+
+    instance_id: int
+    marks: tuple[Mark, ...]
+    may_idle: bool
+
+
+class Row(NamedTuple):
+    first: int
+    size: int
+    tag: int
+    previous_tag: int
+    written_at: datetime
+    body: bytes
+
+
+_HEAD = f"""
+    instances.id, instances.idle_timeout IS NOT NULL,
+    ARRAY(
+        SELECT ARRAY[feed_end, feed_tag] FROM shards
+        WHERE id >= instances.id * {SHARD_IDS_PER_INSTANCE}
+          AND id < instances.id * {SHARD_IDS_PER_INSTANCE} + instances.shards
+        ORDER BY id
+    )
+"""
+_HEADS_BY_NAME = text(f"""
+    SELECT instances.name, {_HEAD} FROM games
+    LEFT JOIN instances
+        ON instances.game_id = games.id AND instances.name = ANY(CAST(:names AS text[]))
+    WHERE games.name = :game
+""")
+_HEADS_BY_ID = text(f"SELECT {_HEAD} FROM instances WHERE id = ANY(CAST(:ids AS bigint[]))")
+
+# OFFSET 0 keeps this a walk of the primary key for each shard, whatever the statistics say.
+_ROWS = text("""
+    SELECT wanted.shard_id, found.*
+    FROM unnest(CAST(:shards AS bigint[]), CAST(:starts AS bigint[]), CAST(:stops AS bigint[]))
+        AS wanted (shard_id, start, stop),
+    LATERAL (
+        SELECT first, count, tag, previous_tag, written_at, body FROM feed
+        WHERE shard_id = wanted.shard_id AND first < wanted.stop AND first >= (
+            SELECT first FROM feed WHERE shard_id = wanted.shard_id AND first <= wanted.start
+            ORDER BY first DESC LIMIT 1
+        )
+        OFFSET 0
+    ) AS found
+""")
+
+
+def heads_by_name(
+    connection: Connection, game: str, names: Collection[str]
+) -> dict[str, Head] | None:
+    """Those of the instances that are running, all at one moment. None if there is no such game."""
+    rows = connection.execute(_HEADS_BY_NAME, {"game": game, "names": list(names)}).all()
+    return {name: _head(*head) for name, *head in rows if name is not None} if rows else None
+
+
+def heads_by_id(connection: Connection, instance_ids: Collection[int]) -> dict[int, Head]:
+    rows = connection.execute(_HEADS_BY_ID, {"ids": list(instance_ids)})
+    return {row[0]: _head(*row) for row in rows}
+
+
+def _head(instance_id: int, may_idle: bool, marks: list[list[int]]) -> Head:
+    return Head(instance_id, tuple((end, tag) for end, tag in marks), may_idle)
+
+
+def rows_holding(connection: Connection, wanted: Mapping[int, range]) -> dict[int, list[Row]]:
+    """For each shard id, what is left of the rows that hold that range of events, in order."""
+    found: dict[int, list[Row]] = defaultdict(list)
+    if wanted:
+        ranges = {
+            "shards": list(wanted),
+            "starts": [events.start for events in wanted.values()],
+            "stops": [events.stop for events in wanted.values()],
+        }
+        for shard, *row in connection.execute(_ROWS, ranges):
+            found[shard].append(Row(*row))
+        for rows in found.values():
+            rows.sort()
+    return found
