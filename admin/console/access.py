@@ -1,0 +1,58 @@
+"""Who may reach which page. A view that doesn't say is reached by nobody."""
+
+from collections.abc import Callable
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from flask import abort, current_app, g, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFProtect  # type: ignore[import-untyped]
+
+from spawnworker.operations import people
+from spawnworker.operations.people import Actor, Role
+from spawnworker_admin.console.replies import go_to
+from spawnworker_admin.context import current_backend
+
+View = TypeVar("View", bound=Callable[..., ResponseReturnValue])
+
+csrf = CSRFProtect()
+
+# The least role that may look at each view, and that may post to it. None needs no sign-in.
+_ROLES: dict[object, tuple[Role | None, Role | None]] = {}
+
+
+def needs(role: Role | None, *, to_post: Role | None = None) -> Callable[[View], View]:
+    def declare(view: View) -> View:
+        _ROLES[view] = (role, to_post or role)
+        return view
+
+    return declare
+
+
+def current_actor() -> Actor:
+    actor: Actor = g.actor
+    return actor
+
+
+def identify() -> None:
+    secret = session.get("pass")
+    g.actor = people.authenticate_session(current_backend(), secret) if secret else None
+
+
+def admit() -> ResponseReturnValue | None:
+    to_look, to_post = _ROLES[current_app.view_functions[str(request.endpoint)]]
+    role = to_look if request.method in ("GET", "HEAD", "OPTIONS") else to_post
+    identify()
+    if role is not None:
+        if g.actor is None:
+            return go_to(url_for("console.sign_in.by_password", next=_page_in_browser()))
+        if not current_actor().may(role):
+            abort(403, f"That takes the role {role.replace('_', ' ')}. An admin can give it.")
+    csrf.protect()
+    return None
+
+
+def _page_in_browser() -> str | None:
+    page = urlsplit(request.headers.get("HX-Current-URL", request.url))
+    target = f"{page.path}?{page.query}".removesuffix("?")
+    return None if target == "/" else target

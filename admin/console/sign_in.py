@@ -1,0 +1,94 @@
+"""Signing in and out, and one's own password."""
+
+import re
+
+from flask import Blueprint, g, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from spawnworker.errors import Invalid
+from spawnworker.operations import people
+from spawnworker_admin.console.access import current_actor, needs
+from spawnworker_admin.console.forms import Form
+from spawnworker_admin.console.replies import done, go_to
+from spawnworker_admin.context import current_backend
+
+blueprint = Blueprint("sign_in", __name__)
+
+
+@blueprint.route("/sign-in", methods=["GET", "POST"])
+@needs(None)
+def by_password() -> ResponseReturnValue:
+    if request.method != "POST":
+        return _go_on() if g.actor else render_template("sign_in.html")
+    try:
+        secret = _try_password(request.form.get("name", ""), request.form.get("password", ""))
+    except people.TooManyAttempts as error:
+        page = render_template("sign_in.html", problem=str(error))
+        return page, 429, {"Retry-After": str(error.seconds)}
+    if secret is None:
+        return render_template("sign_in.html", problem="The name or the password is wrong."), 422
+    return _begin(secret)
+
+
+@blueprint.get("/sign-in/<code>")
+@needs(None)
+def by_link(code: str) -> ResponseReturnValue:
+    if request.method == "HEAD":  # a link checker must not use it up
+        return ""
+    if secret := people.sign_in_by_link(current_backend(), code):
+        return _begin(secret)
+    if g.actor:
+        return _go_on()
+    return render_template("sign_in.html", problem="That link was used, or has expired."), 410
+
+
+@blueprint.post("/sign-out")
+@needs("viewer")
+def sign_out() -> ResponseReturnValue:
+    people.sign_out(current_backend(), session["pass"])
+    session.clear()
+    return go_to(url_for(".by_password"))
+
+
+@blueprint.route("/password", methods=["GET", "POST"])
+@needs("viewer")
+def change_password() -> ResponseReturnValue:
+    backend, actor, form = current_backend(), current_actor(), Form()
+    has_password = people.has_password(backend, actor.name)
+    if form.accepted and has_password:
+        with form.checking("current"):
+            _confirm_password(actor.name, request.form.get("current", ""))
+    if form.accepted:
+        with form.checking("password"):
+            password = request.form.get("password", "")
+            people.set_password(backend, actor.name, password, actor)
+            session["pass"] = _try_password(actor.name, password)
+            return done("Changed your password.")
+    return form.render("password.html", has_password=has_password)
+
+
+def _try_password(name: str, password: str) -> str | None:
+    return people.sign_in(current_backend(), name, password, request.remote_addr or "")
+
+
+def _confirm_password(name: str, password: str) -> None:
+    try:
+        right = people.check_password(current_backend(), name, password, request.remote_addr or "")
+    except people.TooManyAttempts as error:
+        raise Invalid(str(error)) from None
+    if not right:
+        raise Invalid("That is not your current password.")
+
+
+def _begin(secret: str) -> ResponseReturnValue:
+    session.clear()
+    session["pass"] = secret
+    session.permanent = True
+    return _go_on()
+
+
+def _go_on() -> ResponseReturnValue:
+    """To the page that was asked for, if it is one of ours."""
+    target = request.args.get("next", "")
+    is_ours = target.isprintable() and re.fullmatch(r"/[^/\\].*", target)
+    return go_to(target if is_ours else url_for("console.fleet.games"))

@@ -1,0 +1,114 @@
+// What every page does: live regions, dialogs, toasts, menus, selections and shortcuts.
+
+import { tick } from "./clock.js";
+import { switchTheme } from "./colours.js";
+
+const dialog = document.getElementById("dialog");
+const offline = document.getElementById("offline");
+const on = (name, listener) => document.addEventListener(name, listener);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const isPoll = (event) => event.detail.elt.id === "live";
+
+export function toast(text, tone = "good") {
+  const notice = document.createElement("p");
+  notice.className = `notice ${tone}`;
+  notice.textContent = text;
+  document.getElementById("toasts").append(notice);
+  setTimeout(() => notice.remove(), tone === "good" ? 4000 : 9000);
+}
+
+function showSelection() {
+  const boxes = all("[data-select]");
+  const count = boxes.filter((box) => box.checked).length;
+  for (const bar of all("[data-selection]")) bar.hidden = count === 0;
+  for (const label of all("[data-selection-count]")) label.textContent = count;
+  for (const box of all("[data-select-all]")) {
+    box.checked = count > 0 && count === boxes.length;
+    box.indeterminate = count > 0 && count < boxes.length;
+  }
+}
+
+// A refresh leaves alone what the user has ticked or unfolded.
+Idiomorph.defaults.ignoreActiveValue = true;
+Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, element) =>
+  !(["checked", "open"].includes(name) && element.closest("#live"));
+
+on("htmx:beforeRequest", (event) => {
+  if (isPoll(event) && document.hidden) event.preventDefault();
+});
+on("htmx:beforeSwap", (event) => {
+  // Forms come back with their messages. Other failures come as a toast.
+  if (event.detail.xhr.getResponseHeader("HX-Reswap") === "none") event.detail.shouldSwap = false;
+});
+on("htmx:afterRequest", (event) => {
+  const { status } = event.detail.xhr;
+  if (isPoll(event) && status) offline.hidden = status < 400;
+});
+on("htmx:sendError", (event) => {
+  if (isPoll(event)) offline.hidden = false;
+  else toast("The console can't be reached. Try again.", "bad");
+});
+on("htmx:afterSwap", (event) => {
+  tick();
+  showSelection();
+  if (event.detail.target !== dialog) return;
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector("[aria-invalid=true]")?.focus();
+});
+on("done", (event) => {
+  dialog.close();
+  toast(event.detail.value);
+});
+on("failed", (event) => {
+  if (event.target.id === "live") return;
+  if (!dialog.open) return toast(event.detail.value, "bad");
+  const message = dialog.querySelector("[role=alert]");
+  message.textContent = event.detail.value;
+  message.hidden = false;
+});
+
+on("change", ({ target }) => {
+  if (target.matches("[data-select-all]")) {
+    for (const box of all("[data-select]")) box.checked = target.checked;
+  }
+  if (target.matches("[data-submits]")) target.form.requestSubmit();
+  showSelection();
+});
+on("click", ({ target }) => {
+  for (const menu of all(".menu[open]")) {
+    if (!menu.querySelector("summary").contains(target)) menu.open = false;
+  }
+  if (target.closest("[data-close]")) dialog.close();
+  if (target.closest("[data-switch-theme]")) switchTheme();
+  const source = target.closest("[data-copy]")?.dataset.copy;
+  if (source) {
+    const text = document.getElementById(source);
+    getSelection().selectAllChildren(text);
+    // The clipboard exists only over HTTPS and on localhost.
+    navigator.clipboard?.writeText(text.textContent).then(() => toast("Copied."));
+  }
+});
+
+function moveFocus(step) {
+  const links = all("main a.name");
+  const here = links.findIndex((link) => link.closest("tr, li")?.contains(document.activeElement));
+  links[Math.max(0, here + step)]?.focus();
+}
+
+const SHORTCUTS = {
+  "/": () => document.querySelector("input[type=search]")?.select(),
+  j: () => moveFocus(1),
+  k: () => moveFocus(-1),
+  x: () => document.activeElement.closest("tr")?.querySelector("[data-select]")?.click(),
+};
+
+on("keydown", (event) => {
+  if (event.key === "Escape") for (const menu of all(".menu[open]")) menu.open = false;
+  const typing = event.target.matches("input:not([type=checkbox]), select, textarea");
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  if (typing || modified || dialog.open || !Object.hasOwn(SHORTCUTS, event.key)) return;
+  event.preventDefault();
+  SHORTCUTS[event.key]();
+});
+
+showSelection();
