@@ -1,0 +1,287 @@
+"""A game as it stands after some number of saves, and what one more save makes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import msgspec
+
+from spawnworker.definition.model import Document, Game, Kits, Rule, Spawner, World
+from spawnworker.errors import Invalid
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    """A spawner, with enough of its past for a shard that is many revisions behind."""
+
+    id: int
+    name: str
+    spawner: Spawner
+    document: Document = field(repr=False)
+    changed_in: int
+    restarts: int
+    scenes: tuple[tuple[int, str], ...]  # (since revision, scene), oldest first
+    deleted: Literal["leave", "despawn"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    rate: float
+    start: int
+    until: int
+    scene: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    what: Literal["setting", "world", "kit", "spawner", "instances"]
+    name: str
+    action: Literal["added", "changed", "renamed", "deleted", "upgraded"]
+    text: str
+
+
+class Worlds(Mapping[int, World]):
+    """Every version of a world. Few are played, so each comes from a function, when asked for."""
+
+    def __init__(self, sources: Mapping[int, Callable[[], World]]) -> None:
+        self.sources = sources
+
+    def __getitem__(self, version: int) -> World:
+        return self.sources[version]()
+
+    def __contains__(self, version: object) -> bool:
+        return version in self.sources
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.sources)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Revision:
+    number: int
+    name: str
+    time_zone: str = "UTC"
+    shards: int = 1
+    version: int = 0
+    worlds: Worlds = field(default_factory=lambda: Worlds({}))
+    kits: Kits = field(default_factory=dict)
+    spawners: dict[int, Saved] = field(default_factory=dict)  # by id, deleted ones included
+    rates: tuple[Rate, ...] = ()
+    upgrade: tuple[int, int] | None = None  # shards behind this revision move to this version
+    # The file last applied, without its world, and with spawner ids in place of its spawners.
+    outline: Document = field(default_factory=dict)
+
+    @cached_property
+    def named(self) -> dict[str, Saved]:
+        """The spawners that are not deleted."""
+        return {saved.name: saved for saved in self.spawners.values() if not saved.deleted}
+
+    @cached_property
+    def game(self) -> Game:
+        return Game(
+            name=self.name,
+            time_zone=self.time_zone,
+            shards=self.shards,
+            world=self.worlds[self.version],
+            kits=self.kits,
+            spawners={name: saved.spawner for name, saved in self.named.items()},
+        )
+
+
+Revised = tuple[Revision, list[Change]]
+
+
+def revise(
+    previous: Revision | None,
+    game: Game,
+    document: Document,
+    *,
+    prune: bool = False,
+    despawn: bool = False,
+    upgrade: bool = False,
+    played: Collection[int] | None = None,
+) -> Revised:
+    """Apply a game file. If it changes nothing, the result is `previous` itself.
+
+    `played` is the world versions of running instances, if they are known.
+    """
+    draft = Draft(previous or Revision(0, game.name))
+    draft.set_settings(game)
+    draft.set_world(game.world)
+    documents = dict(zip(game.spawners, (document.get("spawners") or {}).values(), strict=True))
+    ids = draft.put(game.spawners, documents)
+    if prune:
+        for saved in draft.previous.named.values():
+            if saved.id not in ids:
+                draft.delete(saved, despawn=despawn)
+    kit_documents = dict(zip(game.kits, (document.get("kits") or {}).values(), strict=True))
+    kit_documents = draft.set_kits(game.kits, kit_documents, prune=prune)
+    draft.set(outline=document | {"world": None, "kits": kit_documents, "spawners": list(ids)})
+    if played is None:
+        played = [(draft.previous.upgrade or (0, 1))[1]]
+    if upgrade and 0 < min([draft.previous.version, *played]) < draft.next.version:
+        draft.upgrade()
+    return draft.finish()
+
+
+class Draft:
+    """The next revision in the making. What does not change stays the same object."""
+
+    def __init__(self, previous: Revision) -> None:
+        self.previous = previous
+        self.number = previous.number + 1
+        self.next = replace(previous, number=self.number, spawners=dict(previous.spawners))
+        self.changes: list[Change] = []
+
+    def finish(self) -> Revised:
+        return (self.next if self.changes else self.previous), self.changes
+
+    def set(self, **fields: Any) -> None:
+        self.next = replace(self.next, **fields)
+
+    def set_settings(self, game: Game) -> None:
+        for key in ("time_zone", "shards"):
+            old, new = getattr(self.previous, key), getattr(game, key)
+            self.set(**{key: new})
+            if self.previous.number and old != new:
+                self.changes.append(Change("setting", key, "changed", f"{old} becomes {new}"))
+
+    def set_world(self, world: World) -> None:
+        worlds, version = self.previous.worlds, self.previous.version
+        if version and same(worlds[version], world):
+            return
+        self.set(version=version + 1, worlds=Worlds({**worlds.sources, version + 1: lambda: world}))
+        action: Literal["added", "changed"] = "changed" if version else "added"
+        self.changes.append(Change("world", self.next.name, action, f"version {version + 1}"))
+
+    def upgrade(self) -> None:
+        self.set(upgrade=(self.number, self.next.version))
+        text = f"running instances move to version {self.next.version}"
+        self.changes.append(Change("instances", self.next.name, "upgraded", text))
+
+    def set_kits(self, kits: Kits, documents: Document, *, prune: bool) -> Document:
+        """Take these kits, and return the documents of all that the game then has."""
+        old, changed = self.previous.kits, set()
+        kits, documents = dict(kits), dict(documents)
+        for name, rules in kits.items():
+            if name in old and same(old[name], rules):
+                kits[name] = old[name]
+            else:
+                changed.add(name)
+                self.changes.append(Change("kit", name, "changed" if name in old else "added", ""))
+        for name in [name for name in old if name not in kits]:
+            if prune:
+                self.changes.append(Change("kit", name, "deleted", ""))
+            else:
+                kits[name], documents[name] = old[name], self.previous.outline["kits"][name]
+        self.set(kits=kits)
+        if changed:
+            self._touch_users_of(changed)
+        return documents
+
+    def _touch_users_of(self, kits: Iterable[str]) -> None:
+        for saved in self.next.spawners.values():
+            if saved.deleted or saved.changed_in == self.number:
+                continue
+            used = {rule.kit for rule in reach(saved.spawner.rules, self.next.kits)}
+            if through := sorted(kit for kit in kits if kit in used):
+                self.next.spawners[saved.id] = replace(saved, changed_in=self.number)
+                text = f"through the kit {', '.join(through)}"
+                self.changes.append(Change("spawner", saved.name, "changed", text))
+
+    def put(self, spawners: Mapping[str, Spawner], documents: Document) -> dict[int, str]:
+        """Add, change or rename these spawners, and return their names by id, in order."""
+        known = self._recognise(spawners)
+        ids = {}
+        for name in sorted(spawners, key=lambda name: (spawners[name].scene, name)):
+            spawner, old = spawners[name], known.get(name)
+            ids[name] = old.id if old else len(self.next.spawners)
+            if old is None:
+                scenes = ((self.number, spawner.scene),)
+                saved = Saved(ids[name], name, spawner, documents[name], self.number, 0, scenes)
+                self.next.spawners[saved.id] = saved
+                self.changes.append(Change("spawner", name, "added", f"in {spawner.scene}"))
+            elif old.name != name or not same(old.spawner, spawner):
+                self._change(old, name, spawner, documents[name])
+        return {ids[name]: name for name in spawners}
+
+    def _recognise(self, spawners: Mapping[str, Spawner]) -> dict[str, Saved]:
+        """For each name, the saved spawner that it continues."""
+        named = self.previous.named
+        heirs: dict[str, str] = {}
+        for name, spawner in spawners.items():
+            source = spawner.renamed_from
+            # The key stays in the file after it has done its work.
+            done = name in named and named[name].spawner.renamed_from == source
+            if source is None or source not in named or source == name or done:
+                continue
+            if heirs.setdefault(source, name) != name:
+                raise Invalid(f"Both {heirs[source]} and {name} are renamed from {source}.")
+        known = {name: named[name] for name in spawners if name in named and name not in heirs}
+        for source, name in heirs.items():
+            if name in known:
+                raise Invalid(f"{source} cannot be renamed to {name}: that spawner exists already.")
+            known[name] = named[source]
+        return known
+
+    def _change(self, old: Saved, name: str, spawner: Spawner, document: Document) -> None:
+        was = old.spawner
+        restarts = spawner.when != was.when or (spawner.enabled and not was.enabled)
+        moves = ((self.number, spawner.scene),) if spawner.scene != was.scene else ()
+        self.next.spawners[old.id] = Saved(
+            old.id,
+            name,
+            spawner,
+            document,
+            self.number,
+            old.restarts + restarts,
+            old.scenes + moves,
+        )
+        keys = [
+            key
+            for key in document | old.document
+            if key != "renamed_from" and not same(getattr(was, key), getattr(spawner, key))
+        ]
+        renamed = name != old.name
+        notes = [
+            f"from {old.name}" * renamed,
+            ", ".join(keys),
+            "its schedule restarts" * restarts,
+        ]
+        text = "; ".join(filter(None, notes)) or "renamed_from"
+        self.changes.append(Change("spawner", name, "renamed" if renamed else "changed", text))
+
+    def delete(self, saved: Saved, *, despawn: bool) -> None:
+        self.next.spawners[saved.id] = replace(
+            saved, changed_in=self.number, deleted="despawn" if despawn else "leave"
+        )
+        text = "its objects are despawned" if despawn else "its objects stay"
+        self.changes.append(Change("spawner", saved.name, "deleted", text))
+
+
+def same(one: object, other: object) -> bool:
+    """Equality that tells `true` from 1, as a game reading its props does."""
+    return one is other or (one == other and _spelled(one) == _spelled(other))
+
+
+def _spelled(value: object) -> bytes:
+    return msgspec.json.encode(value, order="deterministic")
+
+
+def reach(rules: Iterable[Rule], kits: Kits) -> Iterator[Rule]:
+    """These rules and all that they lead to through picks, contents and kits, each kit once."""
+    pending, entered = list(rules), set()
+    while pending:
+        rule = pending.pop()
+        yield rule
+        pending += rule.contains
+        pending += rule.pick or ()
+        if rule.kit is not None and rule.kit not in entered:
+            entered.add(rule.kit)
+            pending += kits.get(rule.kit, ())

@@ -1,0 +1,106 @@
+"""Whole games: apply a file, export one, list them."""
+
+from datetime import datetime
+
+import msgspec
+
+from spawnworker.definition import Checked, InvalidGame, Problem, check_document
+from spawnworker.definition.model import Document, Game
+from spawnworker.definition.revision import Revision, revise
+from spawnworker.errors import Invalid
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.games.outside import weigh_file
+from spawnworker.operations.games.saving import Applied, Plan, Standing, save
+from spawnworker.store import catalog
+from spawnworker.store.database import transaction
+
+
+class GameSummary(msgspec.Struct):
+    name: str
+    revision: int
+    version: int
+    spawners: int
+    time_zone: str
+    shards: int
+    saved_at: datetime
+
+
+def apply(
+    backend: Backend,
+    game: str,
+    checked: Checked,
+    actor: str,
+    *,
+    dry_run: bool = False,
+    prune: bool = False,
+    despawn: bool = False,
+    force: bool = False,
+    upgrade: bool = False,
+) -> Applied:
+    filed, document = checked.valid(), checked.document
+    if filed.name != game:
+        raise Invalid(f"This file is for the game {filed.name!r}, not {game!r}.")
+    if despawn and not prune:
+        raise Invalid("despawn is for the objects of pruned spawners, so it needs prune.")
+    world = document.get("world") or {}
+
+    def make_plan(standing: Standing) -> Plan:
+        before = standing.revision
+        after, changes = revise(
+            before,
+            filed,
+            document,
+            prune=prune,
+            despawn=despawn,
+            upgrade=upgrade,
+            played=standing.played,
+        )
+        outside = weigh_file(standing.outside, before, after, filed, force)
+        if changes:
+            _check_leftovers(after, filed, world)
+        return Plan(after, changes, checked.warnings, outside, world)
+
+    return save(backend, game, actor, "apply", make_plan, dry_run=dry_run, may_create=True)
+
+
+def _check_leftovers(revision: Revision, filed: Game, world: Document) -> None:
+    """What the file leaves out stays in the game, and has to go on making sense there."""
+    if len(revision.named) == len(filed.spawners) and len(revision.kits) == len(filed.kits):
+        return
+    if errors := check_document(_document(revision, world)).errors:
+        advice = "this is not in the file but stays in the game unless you prune, and would break"
+        raise InvalidGame([Problem(None, None, e.path, f"{advice}: {e.text}") for e in errors])
+
+
+def export(backend: Backend, game: str) -> Document:
+    with transaction(backend.db) as connection:
+        game_id, revision = backend.games.find(connection, game)
+        world = catalog.world_document(connection, game_id, revision.version)
+    return _document(revision, world)
+
+
+def _document(revision: Revision, world: Document) -> Document:
+    in_order = map(
+        revision.spawners.__getitem__, [*revision.outline["spawners"], *revision.spawners]
+    )
+    spawners = {saved.name: saved.document for saved in in_order if not saved.deleted}
+    document = revision.outline | {"world": world, "spawners": spawners}
+    return {key: value for key, value in document.items() if key != "kits" or value}
+
+
+def list_games(backend: Backend, only: str | None = None) -> list[GameSummary]:
+    with transaction(backend.db) as connection:
+        rows = catalog.latest(connection, only)
+    heads = [msgspec.json.decode(row.head, type=catalog.Head) for row in rows]
+    return [
+        GameSummary(
+            head.name,
+            row.number,
+            head.version,
+            head.spawners,
+            head.time_zone,
+            head.shards,
+            row.saved_at,
+        )
+        for row, head in zip(rows, heads, strict=True)
+    ]

@@ -1,0 +1,86 @@
+"""The past: a spawner's revisions, going back to one, and the audit log."""
+
+from datetime import datetime
+
+import msgspec
+
+from spawnworker.definition.model import Document
+from spawnworker.errors import NotFound
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.games.saving import Applied, Plan, Standing, save
+from spawnworker.operations.games.spawners import lookup, plan_put
+from spawnworker.store import catalog
+from spawnworker.store.audit import AuditEntry, entries
+from spawnworker.store.database import transaction
+
+
+class SpawnerRevision(msgspec.Struct):
+    """A spawner as one save left it. `revision` is the game's, so the numbers have gaps."""
+
+    revision: int
+    name: str
+    action: str  # added, changed, renamed, kit_changed or deleted
+    actor: str
+    saved_at: datetime
+    definition: Document
+
+
+def revisions(
+    backend: Backend, game: str, name: str, *, before: int | None = None, limit: int = 50
+) -> list[SpawnerRevision]:
+    """Newest first, and on into the deleted spawners that had this name."""
+    with transaction(backend.db) as connection:
+        game_id, revision = backend.games.find(connection, game)
+        ids = [saved.id for saved in revision.spawners.values() if saved.name == name]
+        end = revision.number + 1
+        end = end if before is None else max(0, min(before, end))
+        rows = catalog.history(connection, game_id, ids or [lookup(revision, name).id], end, limit)
+    return [
+        SpawnerRevision(
+            row.revision,
+            row.name,
+            row.action,
+            row.actor,
+            row.saved_at,
+            msgspec.json.decode(row.document),
+        )
+        for row in rows
+    ]
+
+
+def restore(
+    backend: Backend,
+    game: str,
+    name: str,
+    number: int,
+    actor: str,
+    *,
+    if_match: int | None = None,
+    dry_run: bool = False,
+    key: str | None = None,
+    fingerprint: bytes = b"",
+) -> Applied:
+    """Save a spawner again as it was in a revision. It keeps the name that it has now."""
+    found = revisions(backend, game, name, before=number + 1, limit=1)
+    if not found or found[0].revision != number:
+        raise NotFound(f"The spawner {name} has no revision {number}.")
+
+    def make_plan(standing: Standing) -> Plan:
+        # An old renamed_from would take over whichever spawner has that name today.
+        document = {k: v for k, v in found[0].definition.items() if k != "renamed_from"}
+        if (now := standing.revision.named.get(name)) and now.spawner.renamed_from:
+            document["renamed_from"] = now.spawner.renamed_from
+        return plan_put(standing, name, document, actor, if_match)
+
+    action = "restore_spawner"
+    return save(
+        backend, game, actor, action, make_plan, dry_run=dry_run, key=key, fingerprint=fingerprint
+    )
+
+
+def audit(
+    backend: Backend, game: str | None, *, before: int | None = None, limit: int = 100
+) -> list[AuditEntry]:
+    with transaction(backend.db) as connection:
+        game_id = None if game is None else backend.games.find(connection, game)[0]
+        return entries(connection, game_id, before, limit)

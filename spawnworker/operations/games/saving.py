@@ -1,0 +1,188 @@
+"""The one way that a game changes: plan a revision, preview it, lock the game, write it."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import msgspec
+import sqlalchemy as sa
+
+from spawnworker.definition import Caution, missing
+from spawnworker.definition.model import Document
+from spawnworker.definition.revision import Change, Revision, Saved
+from spawnworker.errors import NotFound, Unavailable
+from spawnworker.operations import idempotency
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.status import Affected, preview
+from spawnworker.store import audit, catalog, outside_edits
+from spawnworker.store.database import transaction
+from spawnworker.store.outside_edits import OutsideEdit
+
+MOST_CHANGES_AUDITED = 20
+
+
+class SpawnerView(msgspec.Struct):
+    """A spawner as it was written. `revision` is the last one that changed it."""
+
+    name: str
+    scene: str
+    enabled: bool
+    revision: int
+    definition: Document
+
+    @classmethod
+    def of(cls, saved: Saved) -> "SpawnerView":
+        spawner = saved.spawner
+        return cls(saved.name, spawner.scene, spawner.enabled, saved.changed_in, saved.document)
+
+
+class Applied(msgspec.Struct):
+    """What a save changed or, in a dry run, would change."""
+
+    game: str
+    revision: int
+    version: int
+    changes: list[Change]
+    warnings: list[Caution]
+    affected: Affected
+    created: bool
+    dry_run: bool
+    spawner: SpawnerView | None = None
+
+
+@dataclass
+class Standing:
+    """What a save starts from. For a new game, that is revision 0."""
+
+    game_id: int | None
+    revision: Revision
+    outside: dict[str, OutsideEdit] = field(default_factory=dict)
+    played: frozenset[int] = frozenset()  # the world versions of running instances
+
+
+@dataclass
+class Plan:
+    revision: Revision
+    changes: list[Change]
+    warnings: list[Caution]
+    outside: dict[str, OutsideEdit | None]  # to write, or to forget
+    world: Document | None = None
+    spawner: str | None = None  # set when the save is about this one alone
+
+
+def current(backend: Backend, game: str) -> tuple[int, Revision]:
+    with transaction(backend.db) as connection:
+        return backend.games.find(connection, game)
+
+
+def save(
+    backend: Backend,
+    game: str,
+    actor: str,
+    action: str,
+    make_plan: Callable[[Standing], Plan],
+    *,
+    dry_run: bool,
+    may_create: bool = False,
+    key: str | None = None,
+    fingerprint: bytes = b"",
+) -> Applied:
+    """All slow work is done before locking, and again only if another save came between."""
+    with transaction(backend.db) as connection:
+        standing = _read_standing(backend, connection, game, may_create)
+        if key is not None and standing.game_id is not None:
+            with connection.begin_nested() as look:
+                first = idempotency.claim(connection, standing.game_id, key, fingerprint)
+                look.rollback()
+            if first is not None:
+                return msgspec.json.decode(first, type=Applied)
+    plan = make_plan(standing)
+    affected = Affected()
+    if plan.changes and standing.game_id is not None and standing.played:
+        affected = preview(backend, standing.game_id, plan.revision)
+    if dry_run or not (plan.changes or plan.outside or key):
+        return _answer(standing, plan, affected, dry_run)
+
+    with transaction(backend.db) as connection:
+        if standing.game_id is not None:
+            first = idempotency.claim(connection, standing.game_id, key, fingerprint)
+            if first is not None:
+                return msgspec.json.decode(first, type=Applied)
+        locked = catalog.lock(connection, game)
+        if locked.revision and (now := _read_standing(backend, connection, game)) != standing:
+            standing, plan = now, make_plan(now)
+        tag = locked.tag
+        if plan.changes:
+            tag = catalog.write(
+                connection, locked.id, standing.revision, plan.revision, actor, plan.world
+            )
+            audit.record(connection, locked.id, actor, action, plan.spawner or game, _detail(plan))
+        outside_edits.write(connection, locked.id, plan.outside)
+        answer = _answer(standing, plan, affected, dry_run)
+        idempotency.remember(connection, locked.id, key, msgspec.json.encode(answer))
+    # The save stands, whether or not the cache can be warmed.
+    with suppress(Unavailable), transaction(backend.db) as connection:
+        backend.games.at_least(connection, locked.id, plan.revision.number, tag, plan.revision)
+    return answer
+
+
+def _read_standing(
+    backend: Backend, connection: sa.Connection, game: str, may_create: bool = False
+) -> Standing:
+    try:
+        game_id, revision = backend.games.find(connection, game)
+    except NotFound:
+        if not may_create:
+            raise
+        return Standing(None, Revision(0, game))
+    played = catalog.played_versions(connection, game_id, revision)
+    return Standing(game_id, revision, outside_edits.read(connection, game_id), played)
+
+
+def _answer(standing: Standing, plan: Plan, affected: Affected, dry_run: bool) -> Applied:
+    revision, before = plan.revision, standing.revision
+    saved = revision.named.get(plan.spawner or "")
+    return Applied(
+        game=revision.name,
+        revision=revision.number,
+        version=revision.version,
+        changes=plan.changes,
+        warnings=plan.warnings + _missing_in_versions(standing, plan),
+        affected=affected,
+        created=saved.id not in before.spawners if saved else not before.number,
+        dry_run=dry_run,
+        spawner=SpawnerView.of(saved) if saved else None,
+    )
+
+
+def _missing_in_versions(standing: Standing, plan: Plan) -> list[Caution]:
+    revision = plan.revision
+    if revision.upgrade != standing.revision.upgrade:
+        return []
+    names = list(revision.named) if plan.spawner is None else {plan.spawner} & revision.named.keys()
+    return [
+        Caution(
+            "missing_in_version",
+            name,
+            f"running instances play version {version} of the world, which has no "
+            f"{', '.join(lacking)}: upgrade them",
+        )
+        for version in sorted(standing.played)
+        if version < revision.version
+        for name in names
+        if (
+            lacking := missing(
+                revision.named[name].spawner, revision.kits, revision.worlds[version]
+            )
+        )
+    ]
+
+
+def _detail(plan: Plan) -> Document:
+    told = [
+        f"{change.action} {change.what} {change.name}" + f": {change.text}" * bool(change.text)
+        for change in plan.changes[:MOST_CHANGES_AUDITED]
+    ]
+    if untold := len(plan.changes) - len(told):
+        told.append(f"and {untold:,} more")
+    return {"revision": plan.revision.number, "changes": told}

@@ -1,0 +1,132 @@
+"""Single spawners: find, read, save and delete one."""
+
+from spawnworker.definition import Caution, check_spawner
+from spawnworker.definition.limits import MOST_SPAWNERS
+from spawnworker.definition.model import Document
+from spawnworker.definition.revision import Draft, Revision, Saved, reach
+from spawnworker.definition.wording import nearest, show
+from spawnworker.engine import contents as trees
+from spawnworker.errors import Conflict, NotFound, TooLarge
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.games.outside import note_edit
+from spawnworker.operations.games.saving import Applied, Plan, SpawnerView, Standing, current, save
+
+
+class Changed(Conflict):
+    """The spawner is no longer at the revision that the request started from."""
+
+
+def lookup(revision: Revision, name: str) -> Saved:
+    if saved := revision.named.get(name):
+        return saved
+    guess = nearest(name, revision.named)
+    hint = f" Did you mean {show(guess)}?" if guess else ""
+    raise NotFound(f"The game {revision.name} has no spawner {show(name)}.{hint}")
+
+
+def find_spawners(
+    backend: Backend, game: str, *, type: str | None = None, scene: str | None = None
+) -> list[SpawnerView]:
+    _, revision = current(backend, game)
+    return [
+        SpawnerView.of(saved)
+        for _, saved in sorted(revision.named.items())
+        if scene is None or saved.spawner.scene == scene
+        if type is None or any(r.type == type for r in reach(saved.spawner.rules, revision.kits))
+    ]
+
+
+def get_spawner(backend: Backend, game: str, name: str) -> SpawnerView:
+    return SpawnerView.of(lookup(current(backend, game)[1], name))
+
+
+def contents(backend: Backend, game: str, name: str) -> trees.Contents:
+    _, revision = current(backend, game)
+    return trees.contents(lookup(revision, name).spawner, revision.kits, revision.game.world)
+
+
+def put_spawner(
+    backend: Backend,
+    game: str,
+    name: str,
+    document: Document,
+    actor: str,
+    *,
+    if_match: int | None = None,
+    dry_run: bool = False,
+) -> Applied:
+    """`if_match` is the revision of the spawner that the edit started from; 0 for a new one."""
+
+    def make_plan(standing: Standing) -> Plan:
+        return plan_put(standing, name, document, actor, if_match)
+
+    return save(backend, game, actor, "save_spawner", make_plan, dry_run=dry_run)
+
+
+def plan_put(
+    standing: Standing, name: str, document: Document, actor: str, if_match: int | None
+) -> Plan:
+    before = standing.revision
+    checked = check_spawner(name, document, before.game)
+    spawner = checked.valid().spawners[name]
+    draft = Draft(before)
+    (spawner_id,) = draft.put({name: spawner}, {name: document})
+    old = before.spawners.get(spawner_id)
+    _require_match(name, old, if_match)
+    if old is None and len(before.named) >= MOST_SPAWNERS:
+        raise TooLarge(f"A game has at most {MOST_SPAWNERS:,} spawners.")
+    if old and (old.name, old.spawner.scene) != (name, spawner.scene):
+        _check_dependants(draft.next, old)
+    return _plan(standing, draft, name, actor, checked.warnings)
+
+
+def delete_spawner(
+    backend: Backend,
+    game: str,
+    name: str,
+    actor: str,
+    *,
+    despawn: bool = False,
+    if_match: int | None = None,
+    dry_run: bool = False,
+) -> Applied:
+    def make_plan(standing: Standing) -> Plan:
+        old = lookup(standing.revision, name)
+        _require_match(name, old, if_match)
+        draft = Draft(standing.revision)
+        draft.delete(old, despawn=despawn)
+        _check_dependants(draft.next, old)
+        return _plan(standing, draft, name, actor, [])
+
+    return save(backend, game, actor, "delete_spawner", make_plan, dry_run=dry_run)
+
+
+def _plan(standing: Standing, draft: Draft, name: str, actor: str, warnings: list[Caution]) -> Plan:
+    after, changes = draft.finish()
+    outside = note_edit(standing.outside, standing.revision, after, actor)
+    return Plan(after, changes, warnings, outside, spawner=name)
+
+
+def _require_match(name: str, old: Saved | None, if_match: int | None) -> None:
+    if if_match is None or if_match == (old.changed_in if old else 0):
+        return
+    if old is None:
+        raise Changed(f"{name} has been deleted or renamed since you read it.")
+    if if_match == 0:
+        raise Changed(f"There is a spawner {old.name} already.")
+    raise Changed(f"{old.name} has changed since you read it: it is at revision {old.changed_in}.")
+
+
+def _check_dependants(after: Revision, gone: Saved) -> None:
+    """Another spawner of the scene may wait for this one to be alive."""
+    waiting = [
+        saved.name
+        for saved in after.named.values()
+        if saved.spawner.scene == gone.spawner.scene
+        and gone.name in awaited(saved.spawner, after.kits)
+    ]
+    if waiting:
+        raise Conflict(
+            f"{listed(waiting[:10], 'and')} would be left with a condition on {gone.name} being "
+            "alive in that scene. Change that condition first."
+        )
