@@ -1,0 +1,88 @@
+"""The calls on one game. Answers are as the API's OpenAPI document describes them."""
+
+from spawnworker.client.data import Json
+from spawnworker.client.follower import Follower
+from spawnworker.client.modes import AnyMode, call
+from spawnworker.client.resource import spawner_path
+
+
+class Game(Follower[AnyMode]):
+    """Made by `Client.game`."""
+
+    @call
+    async def apply(
+        self,
+        file: bytes | Json,
+        *,
+        source: str | None = None,
+        dry_run: bool = False,
+        prune: bool = False,
+        despawn: bool = False,
+        force: bool = False,
+        upgrade: bool = False,
+    ) -> Json:
+        """Save a game file: its bytes, or its data. Error messages call it `source`."""
+        flags = _flags(dry_run=dry_run, prune=prune, despawn=despawn, force=force, upgrade=upgrade)
+        return await self._ask("PUT", "", file, query={"source": source, **flags})
+
+    @call
+    async def export(self) -> Json:
+        return await self._ask("GET")
+
+    @call
+    async def export_yaml(self) -> bytes:
+        return await self._wire.send("GET", self._path, query={"format": "yaml"})
+
+    @call
+    async def instances(self) -> list[Json]:
+        return await self._pages("/instances", "instances", None)
+
+    @call
+    async def spawners(self, *, type: str | None = None, scene: str | None = None) -> list[Json]:
+        return await self._pages("/spawners", "spawners", None, type=type, scene=scene)
+
+    @call
+    async def spawner(self, name: str) -> Json:
+        return await self._ask("GET", spawner_path(name))
+
+    @call
+    async def save_spawner(
+        self, name: str, definition: Json, *, revision: int | None = None
+    ) -> Json:
+        """Create or replace a spawner; with `revision`, only if nobody has changed it since."""
+        return await self._ask("PUT", spawner_path(name), definition, headers=_if_match(revision))
+
+    @call
+    async def delete_spawner(
+        self, name: str, *, despawn: bool = False, revision: int | None = None
+    ) -> Json:
+        query, headers = _flags(despawn=despawn), _if_match(revision)
+        return await self._ask("DELETE", spawner_path(name), query=query, headers=headers)
+
+    @call
+    async def contents(self, spawner: str) -> Json:
+        """The tree of what a spawner would place."""
+        return await self._ask("GET", f"{spawner_path(spawner)}/contents")
+
+    @call
+    async def revisions(self, spawner: str, *, most: int | None = None) -> list[Json]:
+        """Its saved versions, newest first."""
+        return await self._pages(f"{spawner_path(spawner)}/revisions", "revisions", most)
+
+    @call
+    async def restore(self, spawner: str, revision: int, *, dry_run: bool = False) -> Json:
+        path = f"{spawner_path(spawner)}/revisions/{revision:d}/restore"
+        return await self._ask("POST", path, query=_flags(dry_run=dry_run))
+
+    @call
+    async def audit(self, *, most: int | None = 100) -> list[Json]:
+        """Who did what, newest first."""
+        return await self._pages("/audit", "entries", most)
+
+
+def _flags(**flags: bool) -> dict[str, bool]:
+    return {name: True for name, raised in flags.items() if raised}
+
+
+def _if_match(revision: int | None) -> dict[str, str]:
+    return {} if revision is None else {"If-Match": f'"{revision:d}"'}

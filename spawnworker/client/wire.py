@@ -1,0 +1,123 @@
+"""Requests: the address, the token, and trying again without doing anything twice."""
+
+import json
+import os
+import random
+import time
+from collections.abc import Mapping
+from typing import Any, Generic
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from spawnworker.client.data import Json
+from spawnworker.client.errors import ClientError, Unreachable, refusal
+from spawnworker.client.modes import AnyMode
+
+PASSING = {429, 502, 503, 504}  # Answers that the same request may not get again.
+FIRST_DELAY = 0.1
+LONGEST_DELAY = 5.0
+CONNECT_TIMEOUT = 5.0
+
+
+def segment(name: str) -> str:
+    """A name as one part of a path. What would lead to another path is refused."""
+    if name in ("", ".", "..") or "/" in name or not name.isprintable():
+        raise ClientError(f"{name!a} is not a name.")
+    return quote(name, safe="")
+
+
+def to_json(body: object) -> bytes:
+    # The standard library refuses NaN. msgspec would send null, which unsets a fact.
+    try:
+        return json.dumps(body, allow_nan=False).encode()
+    except (TypeError, ValueError) as error:
+        raise ClientError(f"This cannot be sent as JSON: {error}.") from None
+
+
+def new_key() -> str:
+    return os.urandom(16).hex()
+
+
+def present(**values: Any) -> dict[str, Any]:
+    """The arguments that were given."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+class Wire(Generic[AnyMode]):
+    """The connections to one server."""
+
+    def __init__(
+        self, mode: AnyMode, url: httpx.URL, token: str, patience: float, timeout: float
+    ) -> None:
+        self.mode = mode
+        self._api = str(url).rstrip("/") + "/api/v1"
+        self._address = f"{url.scheme}://{url.netloc.decode()}"  # Without any password.
+        self._headers = {"Authorization": f"Bearer {token}", "User-Agent": "spawnworker-client"}
+        self._patience = patience
+        self._timeout = timeout
+
+    async def json(self, method: str, path: str, body: object = None, **options: Any) -> Json:
+        """Send a body as JSON, or as it is if it is bytes, and read the answer."""
+        content = body if body is None or isinstance(body, bytes) else to_json(body)
+        answer = await self.send(method, path, content, **options)
+        try:
+            return msgspec.json.decode(answer or b"{}", type=Json)
+        except msgspec.DecodeError:
+            raise ClientError(f"{self._address} does not answer as Spawnworker does.") from None
+
+    async def send(
+        self,
+        method: str,
+        path: str,
+        content: bytes | None = None,
+        *,
+        query: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        key: str | None = None,
+        wait: float = 0,
+        patience: float | None = None,
+    ) -> bytes:
+        """Send until the server answers. `wait` is how long it may hold the request."""
+        sent = {**self._headers, "Content-Type": "application/json", **(headers or {})}
+        if method == "POST":
+            sent["Idempotency-Key"] = key or new_key()
+        timeout = httpx.Timeout(self._timeout + wait, connect=CONNECT_TIMEOUT)
+        try:
+            request = httpx.Request(
+                method,
+                self._api + path,
+                params=present(**query or {}),
+                headers=sent,
+                content=content,
+                extensions={"timeout": timeout.as_dict()},
+            )
+        except (httpx.InvalidURL, UnicodeError) as error:
+            raise ClientError(f"This cannot be sent: {error}.") from None
+        response = await self._persist(request, self._patience if patience is None else patience)
+        if not response.is_success:
+            raise refusal(response)
+        return response.content
+
+    async def _persist(self, request: httpx.Request, patience: float) -> httpx.Response:
+        deadline = None
+        ceiling = FIRST_DELAY
+        while True:
+            # Jitter keeps a fleet from coming back all at once.
+            delay = random.uniform(ceiling / 2, ceiling)
+            try:
+                response = await self.mode.send(request)
+            except httpx.TransportError as error:
+                cause = f"Cannot reach {self._address}: {str(error) or type(error).__name__}"
+            else:
+                if response.status_code not in PASSING:
+                    return response
+                cause = f"{self._address} is unavailable: {refusal(response)}"
+                asked = response.headers.get("Retry-After", "")
+                delay += int(asked) if asked.isdecimal() else 0
+            deadline = deadline or time.monotonic() + patience
+            if time.monotonic() + delay > deadline:
+                raise Unreachable(cause, delay)
+            await self.mode.sleep(delay)
+            ceiling = min(ceiling * 2, LONGEST_DELAY)
