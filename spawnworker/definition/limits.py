@@ -18,3 +18,5 @@ LONGEST_DURATION = 36_500 * 86_400_000
 
 # Lists and mappings inside each other: room for the deepest rule with the deepest condition.
 MOST_DOCUMENT_NESTING = 128
+MOST_ALIASED_VALUES = 1_000_000  # that YAML aliases add to a file
+MOST_ERRORS = 1_000  # listed for one file

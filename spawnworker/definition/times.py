@@ -120,7 +120,7 @@ def spell_window(window: Window) -> str:
 
 
 def read_date(value: object, *, day_ends: bool = False) -> datetime:
-    """A local date and time. A bare date is its first moment or, with `day_ends`, the next day's."""
+    """A local date and time. A bare date means its start or, with `day_ends`, its end."""
     if isinstance(value, str) and (match := _DATE.fullmatch(value.strip())):
         with suppress(ValueError):
             day = date(*map(int, match.groups()[:3]))

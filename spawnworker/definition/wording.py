@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Collection, Iterable
-from difflib import get_close_matches
-from itertools import islice
+
+from spawnworker.definition.limits import MOST_NAME_LENGTH
 
 _LONGEST_QUOTE = 60
 _MOST_LISTED = 16
-_MOST_COMPARED = 20_000
 
 
 def show(value: object) -> str:
@@ -32,10 +31,16 @@ def listed(words: Iterable[str], last: str = "or") -> str:
 
 def nearest(word: str, known: Collection[str]) -> str | None:
     """The known word that this one most likely misspells."""
-    word = word[:_LONGEST_QUOTE].casefold()
-    folded = {each.casefold(): each for each in islice(known, _MOST_COMPARED)}
-    matches = get_close_matches(word, folded, n=1)
-    return folded[matches[0]] if matches else None
+    from rapidfuzz import fuzz, process  # Only a mistake needs it loaded.
+
+    match = process.extractOne(
+        word[:MOST_NAME_LENGTH],
+        iter(known),
+        scorer=fuzz.ratio,
+        processor=str.casefold,
+        score_cutoff=60,
+    )
+    return match[0] if match else None
 
 
 def unknown(what: str, word: str, known: Collection[str]) -> str:

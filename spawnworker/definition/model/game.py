@@ -10,7 +10,7 @@ from spawnworker.definition.model.areas import WhereValue
 from spawnworker.definition.model.conditions import ConditionValue
 from spawnworker.definition.model.record import Record, key
 from spawnworker.definition.model.rules import Rule
-from spawnworker.definition.model.schedules import Start, WhenValue
+from spawnworker.definition.model.schedules import START, WhenValue
 from spawnworker.definition.model.world import World
 from spawnworker.definition.values import (
     Duration,
@@ -57,7 +57,7 @@ class Spawner(Record):
     enabled: bool = True
     notes: Text | None = None
     source: Text | None = None
-    when: WhenValue = Start()
+    when: WhenValue = START
     where: WhereValue | None = None
     limits: Limits = Limits()
     lifetime: Lifetime | None = None

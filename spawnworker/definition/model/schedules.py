@@ -71,7 +71,8 @@ class OnEvent(Record):
 
 When = Start | Repopulate | Every | Daily | OnceAfter | FewerThan | Cron | OnEvent
 
-_WORDS = {"start": Start(), "repopulate": Repopulate()}
+START = Start()
+_WORDS = {"start": START, "repopulate": Repopulate()}
 WhenValue = Annotated[
     When,
     forms(

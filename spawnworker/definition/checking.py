@@ -1,0 +1,139 @@
+"""Reads and checks a whole game file, one spawner or one rule, finding all errors at once."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from spawnworker.definition.checks.cautions import Cautions
+from spawnworker.definition.checks.game import GameChecks
+from spawnworker.definition.limits import MOST_SPAWNERS
+from spawnworker.definition.model import Game, Kits, Rule, Spawner, World
+from spawnworker.definition.parsing import salvage
+from spawnworker.definition.problems import Caution, Findings, InvalidGame, OversizedGame, Problem
+from spawnworker.definition.reading import read
+from spawnworker.definition.values import Json, read_name
+
+_TOO_MANY = f"a game has at most {MOST_SPAWNERS:,} spawners"
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`game` is None if there are errors. Warnings are looked for only if there are none."""
+
+    game: Game | None
+    document: Json
+    errors: list[Problem] = field(default_factory=list)
+    warnings: list[Caution] = field(default_factory=list)
+    oversized: bool = False
+
+    def valid(self) -> Game:
+        if self.game is None:
+            raise (OversizedGame if self.oversized else InvalidGame)(self.errors)
+        return self.game
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A game is a great many objects and no cycles; looking for some takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
+def load(data: bytes, source: str) -> Checked:
+    """Checks a YAML or JSON file. Errors name `source` as the file."""
+    try:
+        reading = read(data, source)
+    except InvalidGame as error:
+        return Checked(None, None, error.problems, oversized=isinstance(error, OversizedGame))
+    checked = check_document(reading.document)
+    errors = reading.locate(checked.errors)
+    return Checked(None, reading.document, errors) if errors else checked
+
+
+@_collector_paused()
+def check_document(document: Json) -> Checked:
+    findings = Findings()
+    game = _read_game(document, findings)
+    if game is None:
+        return Checked(None, document, findings.problems)
+    checks = GameChecks(game.world, game.kits, game.spawners, findings)
+    checks.kits()
+    checks.world()
+    needs = {name: checks.spawner(each, ("spawners", name)) for name, each in game.spawners.items()}
+    checks.links(game.spawners, {name: each.spawners for name, each in needs.items()})
+    if findings.problems:
+        return Checked(None, document, findings.problems)
+    cautions = Cautions(game.world, game.kits)
+    warnings = [
+        warning
+        for name, spawner in game.spawners.items()
+        for warning in cautions.of_spawner(name, spawner, needs[name])
+    ]
+    return Checked(game, document, warnings=warnings)
+
+
+def check_spawner(name: str, document: Json, game: Game) -> Checked:
+    """Checks one new or edited spawner of a valid game.
+
+    The answer holds the game with that spawner in it, and the spawner's own document.
+    The paths of its errors start with `("spawners", name)`.
+    """
+    findings, path = Findings(), ("spawners", name)
+    spawner = _read_spawner(name, document, findings)
+    if spawner is None:
+        return Checked(None, document, findings.problems)
+    spawners = game.spawners | {name: spawner}
+    if len(spawners) > MOST_SPAWNERS:
+        findings.add(path, _TOO_MANY)
+    checks = GameChecks(game.world, game.kits, spawners, findings)
+    needs = checks.spawner(spawner, path)
+    if needs.spawners or game.spawners.get(name, spawner).scene != spawner.scene:
+        survey = checks.survey.of_spawner
+        checks.links(spawners, {other: survey(each).spawners for other, each in spawners.items()})
+    if findings.problems:
+        return Checked(None, document, findings.problems)
+    warnings = Cautions(game.world, game.kits).of_spawner(name, spawner, needs)
+    return Checked(replace(game, spawners=spawners), document, warnings=warnings)
+
+
+def check_rule(rule: Rule, world: World, kits: Kits, scene: str | None) -> list[Problem]:
+    """Checks a rule that is loaded by hand: into a scene or, with none, for a player."""
+    findings = Findings()
+    GameChecks(world, kits, None, findings).loaded_rule(rule, scene)
+    return findings.problems
+
+
+def _read_game(document: Json, findings: Findings) -> Game | None:
+    """As much of the game as can be read. Spawners are read one by one, so each fails alone."""
+    if document is None:
+        findings.add((), "the file is empty; `spawnworker init` writes a game to start from")
+        return None
+    written = document.get("spawners") if isinstance(document, dict) else None
+    if not isinstance(written, dict):
+        return salvage(Game, document, (), findings)
+    if len(written) > MOST_SPAWNERS:
+        findings.add(("spawners",), _TOO_MANY)
+        return None
+    game = salvage(Game, document | {"spawners": {}}, (), findings)
+    spawners = {}
+    for name, each in written.items():
+        if findings.full:
+            return None
+        if spawner := _read_spawner(str(name), each, findings):
+            spawners[str(name)] = spawner
+    return game and replace(game, spawners=spawners)
+
+
+def _read_spawner(name: str, document: Json, findings: Findings) -> Spawner | None:
+    try:
+        read_name(name)
+    except ValueError as error:
+        findings.add(("spawners", name), str(error))
+    return salvage(Spawner, document, ("spawners", name), findings)

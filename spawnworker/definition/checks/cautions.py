@@ -1,0 +1,163 @@
+"""Warnings: what a valid spawner will do that its designer probably did not mean."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+
+from spawnworker.definition.geometry import surface
+from spawnworker.definition.model import (
+    Area,
+    AtPlace,
+    Cron,
+    Daily,
+    Every,
+    Kits,
+    Limits,
+    OnceAfter,
+    OnPath,
+    Repopulate,
+    Rule,
+    Spawner,
+    Spots,
+    Where,
+    World,
+)
+from spawnworker.definition.needs import Needs
+from spawnworker.definition.places import eligible
+from spawnworker.definition.problems import Caution
+from spawnworker.definition.wording import nearest, show
+
+Found = tuple[str, str]  # a code and a sentence
+
+_STANDING_LIMITS = {"in_scene", "in_instance", "total"}
+_NO_LIMITS = Limits()
+
+
+class Cautions:
+    """For a game that has no errors."""
+
+    def __init__(self, world: World, kits: Kits) -> None:
+        self._world, self._kits = world, kits
+        self._of_kits: dict[tuple[str, str, int, bool], list[Found]] = {}
+        self._of_targets: dict[tuple[str, int, bool, bool], list[Found]] = {}
+
+    def of_spawner(self, name: str, spawner: Spawner, needs: Needs) -> list[Caution]:
+        found = [
+            *self._quantities(spawner, needs),
+            *self._approvals(needs),
+            *self._conditions(spawner, needs),
+            *self._placements(spawner.rules, spawner.scene, spawner.where, several=False),
+        ]
+        return [Caution(code, name, text) for code, text in found]
+
+    def _quantities(self, spawner: Spawner, needs: Needs) -> Iterator[Found]:
+        limits = _stated(spawner.limits)
+        if (
+            isinstance(spawner.when, Every | Daily | Cron | Repopulate)
+            and not spawner.lifetime
+            and _STANDING_LIMITS.isdisjoint(limits)
+            and any(rule.keep is None for rule in spawner.rules)
+        ):
+            yield (
+                "piles_up",
+                "Each run adds objects and nothing takes them away. "
+                "Add a lifetime or an in_scene limit, or use keep.",
+            )
+        for key, limit in limits.items():
+            # Seats that an hourly or daily limit holds back are filled later.
+            seats_count = key in _STANDING_LIMITS
+            least = max(
+                rule.count.low if rule.keep is None else rule.keep * seats_count
+                for rule in spawner.rules
+            )
+            if limit < least:
+                text = f"The {key} limit is {limit}, but a rule asks for at least {least}."
+                yield "limit_below_count", text
+        if limits and not spawner.lifetime:
+            for name in sorted(needs.types):
+                if not (self._world.types[name].pickable or self._world.types[name].destroyable):
+                    yield (
+                        "never_frees",
+                        f"{show(name)} can be neither picked nor destroyed and has no lifetime, "
+                        "so spawning stops at the limit.",
+                    )
+
+    def _approvals(self, needs: Needs) -> Iterator[Found]:
+        for name in sorted(each for each in needs.types if self._world.types[each].needs_approval):
+            yield "skips_approval", f"{show(name)} needs approval, but spawns already approved."
+
+    def _conditions(self, spawner: Spawner, needs: Needs) -> Iterator[Found]:
+        if isinstance(spawner.when, OnceAfter) and spawner.only_while and not spawner.otherwise:
+            yield (
+                "once_may_skip",
+                "Its only run is lost if the conditions are false at that moment. "
+                "Add otherwise: wait, or otherwise: skip if that is meant.",
+            )
+        if (facts := self._world.facts) is not None:
+            named = needs.facts | ({"period"} if needs.period and not self._world.clock else set())
+            for name in sorted(each for each in named if each not in facts):
+                hint = f" Did you mean {show(match)}?" if (match := nearest(name, facts)) else ""
+                yield "unknown_fact", f"The world lists no fact {show(name)}.{hint}"
+
+    def _placements(
+        self, rules: Iterable[Rule], scene: str, default: Where | None, *, several: bool
+    ) -> list[Found]:
+        found: list[Found] = []
+        for rule in rules:
+            where = rule.where or default
+            many = several or (rule.count.high if rule.keep is None else rule.keep) > 1
+            if rule.pick:
+                found += self._placements(rule.pick, scene, where, several=many)
+            elif rule.kit:
+                use = (rule.kit, scene, id(where), many)
+                if use not in self._of_kits:
+                    kit = self._kits[rule.kit]
+                    self._of_kits[use] = self._placements(kit, scene, where, several=many)
+                found += self._of_kits[use]
+            elif rule.type and not (isinstance(where, Area) and _is_uncut(where)):
+                mob, stacks = self._world.types[rule.type].kind == "mob", many and not rule.scatter
+                target = (scene, id(where), mob, stacks)
+                if target not in self._of_targets:
+                    self._of_targets[target] = list(self._target(scene, where, mob, stacks))
+                found += self._of_targets[target]
+        return list(dict.fromkeys(found))
+
+    def _target(self, name: str, where: Where | None, mob: bool, stacks: bool) -> Iterator[Found]:
+        scene = self._world.scenes[name]
+        label = f"the scene {show(name)}"
+        areas: list[Area | None]
+        match where:
+            case Area():
+                label, areas, stacks = "the area", [where], False
+            case Spots(spots):
+                areas = [scene.places[at].area if isinstance(at, str) else at for at in spots]
+                label, stacks = "every spot", False
+            case AtPlace(place):
+                label, areas = f"the place {show(place)}", [scene.places[place].area]
+            case OnPath(path):
+                label = f"the path {show(path)}"
+                areas = [scene.places[at].area for at in eligible(scene, mob=mob, path=path)]
+            case None if scene.area:
+                areas = [scene.area]
+            case None:
+                areas = [scene.places[at].area for at in eligible(scene, mob=mob, path=None)]
+            case _:
+                return
+        surfaces = [surface(area) if area else None for area in areas]
+        if not areas:
+            what = "a mob" if mob else "an item or a structure"
+            yield "no_location", f"There is no area or eligible place for {what} in {label}."
+        elif all(each and each.empty for each in surfaces):
+            yield "no_location", f"The except areas cover all of {label}."
+        elif stacks and any(each and not each.has_extent for each in surfaces):
+            yield "same_spot", f"Several objects can land on one and the same spot in {label}."
+
+
+def _is_uncut(area: Area) -> bool:
+    return not area.excepts and not area.one_of
+
+
+def _stated(limits: Limits) -> dict[str, int]:
+    if limits == _NO_LIMITS:
+        return {}
+    written = {each.name: getattr(limits, each.name) for each in fields(limits)}
+    return {key: limit for key, limit in written.items() if limit is not None}

@@ -1,0 +1,134 @@
+"""Checks a game's world, kits and spawners against each other."""
+
+from collections.abc import Collection, Mapping
+
+from spawnworker.definition.checks.graphs import order_and_cycles
+from spawnworker.definition.checks.rules import RuleChecks, Setting
+from spawnworker.definition.checks.sizes import Sizes
+from spawnworker.definition.limits import CEILING
+from spawnworker.definition.model import (
+    Kits,
+    OnEvent,
+    Repopulate,
+    Rule,
+    Scene,
+    Spawner,
+    Spots,
+    ToPlayer,
+    World,
+)
+from spawnworker.definition.needs import Needs, Survey
+from spawnworker.definition.problems import Findings, Path
+from spawnworker.definition.wording import show
+
+_SCENES = ("world", "scenes")
+
+
+class GameChecks:
+    def __init__(
+        self, world: World, kits: Kits, spawners: Collection[str] | None, findings: Findings
+    ) -> None:
+        self._world, self._kits, self._fail = world, kits, findings.add
+        self._sizes = Sizes(kits, findings)
+        self.survey = Survey(self._sizes.kits)
+        self._checks = RuleChecks(world, self.survey, spawners, findings)
+
+    def kits(self) -> None:
+        """Comes first, unless the kits are known to be sound."""
+        for name in self._sizes.check_kits():
+            self.survey.of_kit(name)  # From the innermost outwards, so that it never recurses far.
+        for name, rules in self._kits.items():
+            self._checks.rules(rules, ("kits", name), Setting(), own=False)
+
+    def world(self) -> None:
+        if len(set(self._world.difficulties)) < len(self._world.difficulties):
+            self._fail(("world", "difficulties"), "a difficulty is listed twice")
+        for name, scene in self._world.scenes.items():
+            self._scene(name, scene, (*_SCENES, name))
+
+    def spawner(self, spawner: Spawner, path: Path) -> Needs:
+        setting = Setting(spawner.scene, isinstance(spawner.when, OnEvent), path)
+        scene = self._spawning_scene(spawner.scene, (*path, "scene"))
+        if scene and isinstance(spawner.when, Repopulate) and not scene.repopulate_every:
+            text = f"repopulate needs a repopulate_every on the scene {show(spawner.scene)}"
+            self._fail((*path, "when"), text, (*_SCENES, spawner.scene, "repopulate_every"))
+        if spawner.where:
+            self._checks.where(spawner.where, (*path, "where"), setting)
+        self._checks.conditions(spawner.only_while, (*path, "only_while"), setting)
+        self._checks.rules(spawner.rules, (*path, "rules"), setting, own=True)
+        self._sizes.check(spawner.rules, (*path, "rules"))
+        self._seats(spawner, (*path, "rules"))
+        needs = self.survey.of_spawner(spawner)
+        if spawner.otherwise == "despawn":
+            self._despawn(spawner, needs, (*path, "otherwise"))
+        return needs
+
+    def loaded_rule(self, rule: Rule, scene: str | None) -> None:
+        if scene is not None:
+            self._spawning_scene(scene, ("scene",))
+        self._checks.rule(rule, (), Setting(scene, has_player=scene is None))
+        self._sizes.check([rule], ())
+
+    def links(self, spawners: Mapping[str, Spawner], watched: Mapping[str, set[str]]) -> None:
+        """Checks `alive` conditions, given the spawners that each one watches."""
+        watched = {name: others for name, others in watched.items() if others}
+        for name, others in watched.items():
+            here = spawners[name].scene
+            for other in sorted(others):
+                if other in spawners and (there := spawners[other].scene) != here:
+                    text = (
+                        f"alive works within one scene, but {show(name)} is in {show(here)} "
+                        f"and {show(other)} in {show(there)}"
+                    )
+                    both = [("spawners", each, "scene") for each in (name, other)]
+                    self._fail(("spawners", name), text, *both)
+        _, cycles = order_and_cycles({name: sorted(others) for name, others in watched.items()})
+        for name, cycle in cycles.items():
+            self._fail(("spawners", name), f"alive conditions form a cycle: {cycle}")
+
+    def _scene(self, name: str, scene: Scene, path: Path) -> None:
+        if scene.area:
+            self._checks.area(scene.area, (*path, "area"))
+        for index, area in enumerate(scene.no_spawn):
+            self._checks.area(area, (*path, "no_spawn", index))
+        for place_name, place in scene.places.items():
+            if place.area:
+                self._checks.area(place.area, (*path, "places", place_name, "area"))
+        for path_name, stops in scene.paths.items():
+            for index, stop in enumerate(stops):
+                at = (*path, "paths", path_name, index)
+                self._checks.known("place", stop, scene.places, at, (*path, "places"))
+        if scene.initial:
+            at = (*path, "initial")
+            self._spawning_scene(name, at)
+            self._checks.rules(scene.initial, at, Setting(name, False, path), own=False)
+            self._sizes.check(scene.initial, at)
+
+    def _spawning_scene(self, name: str, path: Path) -> Scene | None:
+        scenes = self._world.scenes
+        if self._checks.known("scene", name, scenes, path, _SCENES) and scenes[name].universe:
+            self._fail(path, f"nothing can spawn in {show(name)}, which is a universe")
+        return scenes.get(name)
+
+    def _seats(self, spawner: Spawner, path: Path) -> None:
+        seats = 0
+        for index, rule in enumerate(spawner.rules):
+            if not rule.keep:
+                continue
+            seats += rule.keep
+            where = rule.where or spawner.where
+            if isinstance(where, Spots) and rule.keep > len(where.spots):
+                text = f"keep is {rule.keep}, but the number of spots is {len(where.spots)}"
+                self._fail((*path, index, "keep"), text)
+            elif isinstance(where, ToPlayer):
+                self._fail((*path, index, "keep"), "what a player is given is not kept: use count")
+        if seats > CEILING:
+            text = f"keep adds up to {seats:,}, but a spawner holds at most {CEILING}: split it"
+            self._fail(path, text)
+
+    def _despawn(self, spawner: Spawner, needs: Needs, path: Path) -> None:
+        gate = Needs()
+        gate.add_conditions(spawner.only_while)
+        for name in sorted(gate.counted & needs.types):
+            text = f"despawn cannot go with a condition that counts {show(name)}, its own type"
+            self._fail(path, text)

@@ -1,0 +1,187 @@
+"""Checks rules, with their places and conditions, against the world."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from spawnworker.definition.checks.areas import check_area
+from spawnworker.definition.limits import MOST_NESTING
+from spawnworker.definition.model import (
+    ONCE,
+    Alive,
+    All,
+    AnyOf,
+    Area,
+    AtPlace,
+    Condition,
+    Difficulty,
+    Entry,
+    Not,
+    Objects,
+    ObjectType,
+    OnPath,
+    Rule,
+    Species,
+    Spots,
+    ToPlayer,
+    Where,
+    World,
+)
+from spawnworker.definition.needs import Survey
+from spawnworker.definition.problems import Findings, Path
+from spawnworker.definition.wording import show, unknown
+
+_TYPES = ("world", "types")
+
+
+class Setting(NamedTuple):
+    """Where a list of rules is used. A kit's is not known until a rule uses the kit."""
+
+    scene: str | None = None
+    has_player: bool = True
+    owner: Path = ()
+
+
+class RuleChecks:
+    def __init__(
+        self, world: World, survey: Survey, spawners: Collection[str] | None, findings: Findings
+    ) -> None:
+        """With `spawners` as None, the names in `alive` conditions are taken on trust."""
+        self._world, self._survey, self._spawners = world, survey, spawners
+        self._findings = findings
+        self._fail = findings.add
+        self._ids: set[str] = set()
+
+    def rules(self, rules: Iterable[Rule], path: Path, setting: Setting, *, own: bool) -> None:
+        """`own` is for the list that a spawner holds itself: only its rules may `keep`."""
+        self._ids = set()
+        for index, rule in enumerate(rules):
+            self.rule(rule, (*path, index), setting, own=own)
+
+    def rule(self, rule: Rule, path: Path, setting: Setting, *, own: bool = False) -> None:
+        self._subject(rule, path, setting)
+        self._seats(rule, path, own=own)
+        if rule.id:
+            if rule.id in self._ids:
+                self._fail((*path, "id"), f"another rule has the id {show(rule.id)} already")
+            self._ids.add(rule.id)
+        if rule.where:
+            self.where(rule.where, (*path, "where"), setting)
+        if rule.only_if:
+            self.conditions(rule.only_if, (*path, "only_if"), setting)
+        if rule.pick or rule.contains:
+            for key, inner in (("pick", rule.pick or ()), ("contains", rule.contains)):
+                for index, each in enumerate(inner):
+                    self.rule(each, (*path, key, index), setting)
+
+    def where(self, where: Where, path: Path, setting: Setting) -> None:
+        match where:
+            case Area():
+                self.area(where, path)
+            case AtPlace(place):
+                self._in_scene("place", place, (*path, "place"), setting)
+            case OnPath(name):
+                self._in_scene("path", name, (*path, "path"), setting)
+            case ToPlayer():
+                self._needs_player("where: player", path, setting)
+            case Spots(spots):
+                for index, spot in enumerate(spots):
+                    if isinstance(spot, str):
+                        self._in_scene("place", spot, (*path, "spots", index), setting)
+                    else:
+                        self.area(spot, (*path, "spots", index))
+
+    def area(self, area: Area, path: Path) -> None:
+        check_area(area, path, self._findings, geo=self._world.coordinates == "geo")
+
+    def conditions(
+        self, conditions: Iterable[Condition], path: Path, setting: Setting, depth: int = 1
+    ) -> None:
+        for index, condition in enumerate(conditions):
+            self._condition(condition, (*path, index), setting, depth)
+
+    def known(self, what: str, name: str, names: Collection[str], path: Path, home: Path) -> bool:
+        """Whether the name is among those listed at `home`. If not, that is an error at `path`."""
+        if name in names:
+            return True
+        if self._findings.wanted(path, (*home, name)):  # Finding the nearest name takes time.
+            self._fail(path, unknown(what, name, names))
+        return False
+
+    def _subject(self, rule: Rule, path: Path, setting: Setting) -> None:
+        is_entry = isinstance(rule, Entry)
+        nothing = isinstance(rule, Entry) and rule.nothing
+        if (rule.type, rule.kit, rule.pick, nothing or None).count(None) != 3:
+            keys = "type, kit, pick and nothing" if is_entry else "type, kit and pick"
+            self._fail(path, f"a rule has exactly one of {keys}", path)
+        if rule.type and self._type(rule.type, (*path, "type")).payload:
+            self._fail((*path, "type"), f"{show(rule.type)} is a payload, which cannot be spawned")
+        if rule.kit and self.known("kit", rule.kit, self._survey.kits, (*path, "kit"), ("kits",)):
+            self._kit(rule.kit, (*path, "kit"), setting)
+        if rule.pick and not any(entry.weight for entry in rule.pick):
+            self._fail((*path, "pick"), "every weight is 0, so nothing could be drawn")
+
+    def _type(self, name: str, path: Path) -> ObjectType:
+        types = self._world.types
+        return types[name] if self.known("type", name, types, path, _TYPES) else ObjectType()
+
+    def _seats(self, rule: Rule, path: Path, *, own: bool) -> None:
+        if rule.keep is None:
+            if rule.respawn:
+                self._fail((*path, "respawn"), "respawn goes with keep", (*path, "keep"))
+        elif not own or rule.kit:
+            self._fail(
+                (*path, "keep"), "keep is for a spawner's own type and pick rules: use count"
+            )
+        elif rule.count is not ONCE:
+            self._fail((*path, "count"), "a rule has count or keep, not both")
+        elif rule.pick:
+            self._kept_entries(rule.pick, (*path, "pick"))
+
+    def _kept_entries(self, entries: Iterable[Entry], path: Path) -> None:
+        for index, entry in enumerate(entries):
+            if entry.kit or entry.nothing or entry.count != ONCE:
+                self._fail((*path, index), "under keep, each entry is one object of a type")
+            self._kept_entries(entry.pick or (), (*path, index, "pick"))
+
+    def _kit(self, name: str, path: Path, setting: Setting) -> None:
+        needs, within = self._survey.of_kit(name), f"kit {show(name)}"
+        for what, names in (("place", needs.places), ("path", needs.paths)):
+            for each in sorted(names):
+                self._in_scene(what, each, path, setting, label=f"{what} of {within}:")
+        if needs.player:
+            self._needs_player(f"{within} has where: player or species, which", path, setting)
+
+    def _in_scene(
+        self, what: str, name: str, path: Path, setting: Setting, label: str | None = None
+    ) -> None:
+        if setting.scene and (scene := self._world.scenes.get(setting.scene)):
+            names = scene.places if what == "place" else scene.paths
+            home = ("world", "scenes", setting.scene, f"{what}s")
+            self.known(label or what, name, names, path, home)
+
+    def _needs_player(self, what: str, path: Path, setting: Setting) -> None:
+        if not setting.has_player:
+            text = f"{what} needs an event's player, so it goes with when: {{event: NAME}}"
+            self._fail(path, text, (*setting.owner, "when"))
+
+    def _condition(self, condition: Condition, path: Path, setting: Setting, depth: int) -> None:
+        if depth > MOST_NESTING:
+            self._fail(path, f"conditions are nested more than {MOST_NESTING} deep")
+            return
+        match condition:
+            case All(parts):
+                self.conditions(parts, (*path, "all"), setting, depth + 1)
+            case AnyOf(parts):
+                self.conditions(parts, (*path, "any"), setting, depth + 1)
+            case Not(part):
+                self._condition(part, (*path, "not"), setting, depth + 1)
+            case Objects(name):
+                self._type(name, (*path, "objects"))
+            case Difficulty(tests):
+                levels, home = self._world.difficulties, ("world", "difficulties")
+                for _, name in tests:
+                    self.known("difficulty", name, levels, (*path, "difficulty"), home)
+            case Alive(name) if self._spawners is not None:
+                self.known("spawner", name, self._spawners, (*path, "alive"), ("spawners",))
+            case Species():
+                self._needs_player("species", path, setting)

@@ -1,0 +1,124 @@
+"""What rules ask of the world and of other spawners, with kits followed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from spawnworker.definition.model import (
+    Alive,
+    All,
+    AnyOf,
+    AtPlace,
+    Condition,
+    Fact,
+    Kits,
+    Not,
+    Objects,
+    OnPath,
+    Period,
+    Rule,
+    Spawner,
+    Species,
+    Spots,
+    ToPlayer,
+    Where,
+    World,
+)
+
+
+@dataclass(slots=True)
+class Needs:
+    types: set[str] = field(default_factory=set)  # that are placed
+    counted: set[str] = field(default_factory=set)  # types that conditions count
+    places: set[str] = field(default_factory=set)
+    paths: set[str] = field(default_factory=set)
+    facts: set[str] = field(default_factory=set)
+    spawners: set[str] = field(default_factory=set)  # that must be alive
+    period: bool = False
+    player: bool = False
+
+    def add(self, other: "Needs") -> None:
+        self.types |= other.types
+        self.counted |= other.counted
+        self.places |= other.places
+        self.paths |= other.paths
+        self.facts |= other.facts
+        self.spawners |= other.spawners
+        self.period |= other.period
+        self.player |= other.player
+
+    def add_where(self, where: Where | None) -> None:
+        match where:
+            case AtPlace(place):
+                self.places.add(place)
+            case OnPath(path):
+                self.paths.add(path)
+            case Spots(spots):
+                self.places.update(spot for spot in spots if isinstance(spot, str))
+            case ToPlayer():
+                self.player = True
+
+    def add_conditions(self, conditions: Iterable[Condition]) -> None:
+        for condition in conditions:
+            match condition:
+                case All(parts) | AnyOf(parts):
+                    self.add_conditions(parts)
+                case Not(part):
+                    self.add_conditions([part])
+                case Objects(type_name):
+                    self.counted.add(type_name)
+                case Fact(name, in_scene=False):
+                    self.facts.add(name)
+                case Alive(spawner):
+                    self.spawners.add(spawner)
+                case Period():
+                    self.period = True
+                case Species():
+                    self.player = True
+
+
+class Survey:
+    """Finds needs, going through each kit once. No kit may include itself."""
+
+    def __init__(self, kits: Kits) -> None:
+        self.kits = kits
+        self._of_kits: dict[str, Needs] = {}
+
+    def of_spawner(self, spawner: Spawner) -> Needs:
+        needs = Needs()
+        needs.add_where(spawner.where)
+        needs.add_conditions(spawner.only_while)
+        self._add_rules(needs, spawner.rules)
+        return needs
+
+    def of_kit(self, name: str) -> Needs:
+        if name not in self._of_kits:
+            needs = Needs()
+            self._add_rules(needs, self.kits.get(name, ()))
+            self._of_kits[name] = needs
+        return self._of_kits[name]
+
+    def _add_rules(self, needs: Needs, rules: Iterable[Rule]) -> None:
+        for rule in rules:
+            if rule.type:
+                needs.types.add(rule.type)
+            if rule.kit:
+                needs.add(self.of_kit(rule.kit))
+            if rule.where:
+                needs.add_where(rule.where)
+            if rule.only_if:
+                needs.add_conditions(rule.only_if)
+            if rule.contains or rule.pick:
+                self._add_rules(needs, rule.contains + (rule.pick or ()))
+
+
+def missing(spawner: Spawner, kits: Kits, world: World) -> list[str]:
+    """What the spawner names and this world lacks, each as in "type 'coin'"."""
+    needs = Survey(kits).of_spawner(spawner)
+    types = needs.types | needs.counted
+    lacking = {"type": {name for name in types if name not in world.types}}
+    if scene := world.scenes.get(spawner.scene):
+        lacking["place"] = {name for name in needs.places if name not in scene.places}
+        lacking["path"] = {name for name in needs.paths if name not in scene.paths}
+    else:
+        lacking["scene"] = {spawner.scene}
+    return [f"{what} {name!r}" for what, names in lacking.items() for name in sorted(names)]

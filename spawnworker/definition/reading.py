@@ -1,0 +1,99 @@
+"""From the bytes of a YAML or JSON file to plain data, and from paths in it back to lines."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from spawnworker.definition.limits import MOST_FILE_BYTES
+from spawnworker.definition.parsing import parse
+from spawnworker.definition.problems import InvalidGame, OversizedGame, Problem, leads
+from spawnworker.definition.scalars import read_plain
+from spawnworker.definition.values import Json
+from spawnworker.definition.yaml_tree import TOO_DEEP, YamlTree
+
+T = TypeVar("T")
+
+# JSON is YAML too, but for these characters and escapes.
+_ONLY_IN_JSON = re.compile(r"\\u[dD][89a-fA-F]..|[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+
+
+@dataclass
+class Reading:
+    """A file that could be read. Its only problems so far are keys given twice."""
+
+    source: str
+    text: str
+    is_json: bool = False
+    document: Json = None
+    problems: list[Problem] = field(default_factory=list)
+
+    def locate(self, problems: list[Problem]) -> list[Problem]:
+        """All of the file's problems, these included, with their lines and in order."""
+        if not problems and not self.problems:
+            return []
+        text = _ONLY_IN_JSON.sub("?", self.text.strip("\t")) if self.is_json else self.text
+        wanted = {lead for problem in problems for lead in leads(problem.path)}
+        tree = YamlTree(text, self.source, wanted)
+        with suppress(InvalidGame):  # Odd JSON keeps the lines that were found up to there.
+            tree.read()
+        located = tree.repeats or [replace(each, line=1) for each in self.problems]
+        for problem in problems:
+            line = next((tree.lines[at] for at in leads(problem.path) if at in tree.lines), 1)
+            located.append(replace(problem, file=self.source, line=line))
+        return sorted(located, key=lambda problem: problem.line or 0)
+
+
+def read_document(data: bytes, source: str) -> Json:
+    """Raises InvalidGame, which names `source` as the file."""
+    reading = read(data, source)
+    if reading.problems:
+        raise InvalidGame(reading.locate([]))
+    return reading.document
+
+
+def read_as(shape: type[T], data: bytes, source: str) -> T:
+    """Reads a file as any type that pydantic knows. Raises InvalidGame with every error's line."""
+    reading = read(data, source)
+    try:
+        parsed = parse(shape, reading.document)
+    except InvalidGame as error:
+        raise InvalidGame(reading.locate(error.problems)) from None
+    if reading.problems:
+        raise InvalidGame(reading.locate([]))
+    return parsed
+
+
+def read(data: bytes, source: str) -> Reading:
+    if len(data) > MOST_FILE_BYTES:
+        text = f"the file is larger than {MOST_FILE_BYTES >> 20} MB"
+        raise OversizedGame([Problem(source, None, (), text)])
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidGame([Problem(source, line, (), "this is not UTF-8 text")]) from None
+    if re.match(r"\s*[{\[]", text):
+        try:
+            return _read_json(Reading(source, text, is_json=True))
+        except RecursionError:
+            raise InvalidGame([Problem(source, 1, (), TOO_DEEP)]) from None
+        except json.JSONDecodeError as error:
+            if source.lower().endswith(".json"):
+                cause = f"not valid JSON at column {error.colno}: {error.msg}"
+                raise InvalidGame([Problem(source, error.lineno, (), cause)]) from None
+    tree = YamlTree(text, source)
+    return Reading(source, text, document=tree.read(), problems=tree.repeats)
+
+
+def _read_json(reading: Reading) -> Reading:
+    def mapping(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+        entries = dict(pairs)
+        if len(entries) < len(pairs):
+            reading.problems = [Problem(reading.source, None, (), "a key is given twice")]
+        return entries
+
+    # int() itself raises on thousands of digits; this way the value's own check refuses them.
+    reading.document = json.loads(reading.text, object_pairs_hook=mapping, parse_int=read_plain)
+    return reading

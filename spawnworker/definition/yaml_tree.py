@@ -1,0 +1,182 @@
+"""Builds plain data from libyaml's events.
+
+Ready-made loaders follow YAML 1.1 or forget how a name was spelled, and they recurse and expand
+aliases before any limit can be applied. Events leave all that in our hands, at much the same speed.
+"""
+
+from collections.abc import Collection
+from typing import Any, NoReturn
+
+import yaml
+from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
+
+from spawnworker.definition import limits
+from spawnworker.definition.problems import InvalidGame, Path, Problem
+from spawnworker.definition.scalars import read_plain, spell_plain
+from spawnworker.definition.values import Json
+from spawnworker.definition.wording import show
+
+# Under these keys `0123`, `1.10` and `1e3` are names or text, and keep their spelling.
+_TEXT_KEYS = frozenset(
+    """game name notes source type kit scene place path spots id class slot_class on_spawn
+    difficulties difficulty event alive species objects fact scene_fact renamed_from
+    only_instances spawner repopulate run pause resume""".split()  # noqa: SIM905
+)
+_FREE_FORM_KEYS = frozenset({"props", "facts", "scene_facts"})
+_TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
+_OTHER_TAGS = [f"tag:yaml.org,2002:{tag}" for tag in ("int", "float", "bool", "null", "map", "seq")]
+_MERGE = "<<"
+
+
+class YamlTree:
+    """One reading of a file. It notes the lines of the `wanted` paths only, as that is slow."""
+
+    def __init__(self, text: str, source: str, wanted: Collection[Path] = ()) -> None:
+        self.lines: dict[Path, int] = {}
+        self.repeats: list[Problem] = []
+        self._data, self._source, self._wanted = text.encode(), source, wanted
+        self._next: Any = yaml.CSafeLoader(self._data).get_event
+        self._path: list[str | int] = []
+        self._anchors: dict[str, Json] = {}
+        self._aliased_values = self._aliased_text = 0
+        self._sizes: dict[int, tuple[Json, int, int, int]] = {}
+
+    def read(self) -> Json:
+        documents = []
+        try:
+            while event := self._next():
+                if isinstance(event, yaml.NodeEvent):
+                    if (document := self._value(event)) is not None:
+                        documents.append(document)
+                    if len(documents) > 1:
+                        self._refuse(event, "a second document starts here; a file holds one")
+        except yaml.MarkedYAMLError as error:
+            raise InvalidGame([self._syntax_problem(error)]) from None
+        except yaml.reader.ReaderError as error:
+            line = self._data.count(b"\n", 0, error.position) + 1
+            raise InvalidGame([Problem(self._source, line, (), error.reason)]) from None
+        return documents[0] if documents else None
+
+    def _value(self, event: Any) -> Json:
+        if self._wanted:
+            self._note_line(event)
+        kind = type(event)
+        if kind is AliasEvent:
+            return self._alias(event)
+        if event.tag and event.tag not in (*_TEXT_TAGS, *_OTHER_TAGS):
+            self._refuse(event, f"unknown tag {show(event.tag)}; put text with a '!' in quotes")
+        if kind is ScalarEvent:
+            value = event.value
+            if event.tag not in _TEXT_TAGS and (event.tag or not event.style):
+                value = read_plain(value)
+                if type(value) is not str and spell_plain(value) != event.value:
+                    value = event.value if value is not None and self._in_text() else value
+        else:
+            self._check_depth(event, 1)
+            value = self._mapping() if kind is MappingStartEvent else self._list()
+        if event.anchor:
+            self._anchors[event.anchor] = value
+        return value
+
+    def _list(self) -> list[Json]:
+        items: list[Json] = []
+        path = self._path
+        while type(event := self._next()) is not SequenceEndEvent:
+            path.append(len(items))
+            items.append(self._value(event))
+            path.pop()
+        return items
+
+    def _mapping(self) -> dict[str, Json]:
+        entries: dict[str, Json] = {}
+        merged: list[Json] = []
+        path = self._path
+        while type(event := self._next()) is not MappingEndEvent:
+            if type(event) is not ScalarEvent:
+                self._refuse(event, "a key must be plain text; is a bracket or a comma misplaced?")
+            key = event.value
+            if event.anchor:
+                self._anchors[event.anchor] = key
+            path.append(key)
+            if self._wanted:
+                self._note_line(event)
+            value = self._value(self._next())
+            if key == _MERGE and not event.style:
+                sources = value if isinstance(value, list) else [value]
+                if not all(isinstance(each, dict) for each in sources):
+                    self._refuse(event, f"{_MERGE} takes a mapping, or a list of them")
+                merged += sources
+            elif key not in entries:
+                entries[key] = value
+            elif len(self.repeats) < limits.MOST_ERRORS:
+                self.repeats.append(self._problem(event, f"the key {show(key)} is given twice"))
+            path.pop()
+        if merged:
+            return {key: each[key] for each in reversed(merged) for key in each} | entries
+        return entries
+
+    def _alias(self, event: Any) -> Json:
+        if event.anchor not in self._anchors:
+            self._refuse(
+                event,
+                f"no finished anchor {show(event.anchor)} comes before this alias; "
+                "put text that starts with '*' in quotes",
+            )
+        value = self._anchors[event.anchor]
+        _, values, text, depth = self._size(value)
+        self._check_depth(event, depth)
+        self._aliased_values += values
+        self._aliased_text += text
+        if self._aliased_values > limits.MOST_ALIASED_VALUES:
+            self._refuse(event, f"aliases expand to over {limits.MOST_ALIASED_VALUES:,} values")
+        if self._aliased_text + len(self._data) > limits.MOST_FILE_BYTES:
+            self._refuse(event, f"aliases expand the file past {limits.MOST_FILE_BYTES >> 20} MB")
+        return value
+
+    def _size(self, value: Json) -> tuple[Json, int, int, int]:
+        """The value, which must outlive its id, then its values, characters and depth."""
+        if not isinstance(value, dict | list):
+            return value, 1, len(value) if isinstance(value, str) else 0, 0
+        if id(value) not in self._sizes:
+            inside = [*value, *value.values()] if isinstance(value, dict) else value
+            _, values, text, depths = zip((None, 1, 0, 0), *map(self._size, inside), strict=True)
+            self._sizes[id(value)] = value, sum(values), sum(text), max(depths) + 1
+        return self._sizes[id(value)]
+
+    def _in_text(self) -> bool:
+        keys = [step for step in self._path if isinstance(step, str)]
+        if not keys or not _FREE_FORM_KEYS.isdisjoint(keys):
+            return False
+        return keys[-1] in _TEXT_KEYS or keys[-2:-1] == ["paths"]
+
+    def _note_line(self, event: Any) -> None:
+        if (path := tuple(self._path)) in self._wanted:
+            self.lines.setdefault(path, event.start_mark.line + 1)
+
+    def _check_depth(self, event: Any, depth: int) -> None:
+        if len(self._path) + depth > limits.MOST_DOCUMENT_NESTING:
+            self._refuse(event, TOO_DEEP)
+
+    def _problem(self, event: Any, text: str) -> Problem:
+        return Problem(self._source, event.start_mark.line + 1, tuple(self._path[:16]), text)
+
+    def _refuse(self, event: Any, text: str) -> NoReturn:
+        raise InvalidGame([*self.repeats, self._problem(event, text)])
+
+    def _syntax_problem(self, error: Any) -> Problem:
+        line = error.problem_mark.line + 1
+        text = f"not valid YAML: {error.problem}"
+        if error.context_mark and error.context_mark.line + 1 != line:
+            text += f" {error.context} that starts on line {error.context_mark.line + 1}"
+        written = b"".join(self._data.splitlines()[line - 1 : line])
+        if written.lstrip(b" ").startswith(b"\t"):
+            text = "a tab cannot indent a line in YAML: use spaces"
+        elif "mapping values" in text:
+            text += "; check the indentation, and put text that holds ': ' in quotes"
+        return Problem(self._source, line, (), text)
+
+
+TOO_DEEP = (
+    f"this is nested too deep: rules, kits and conditions may be {limits.MOST_NESTING} deep, "
+    f"and a file {limits.MOST_DOCUMENT_NESTING}"
+)
