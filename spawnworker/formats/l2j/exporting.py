@@ -1,0 +1,75 @@
+"""Writing a game's spawners back as L2J spawn lists."""
+
+from collections import defaultdict
+from pathlib import PureWindowsPath
+from typing import Literal
+
+from spawnworker.definition import check_document
+from spawnworker.definition.model import Area, Document, Game, Spawner
+from spawnworker.definition.problems import Path, Problem
+from spawnworker.formats.account import FormatError, counted
+from spawnworker.formats.l2j.list_writing import ListWriter
+from spawnworker.formats.l2j.naming import scene_names
+from spawnworker.formats.l2j.sayable import gaps_in_spawner, gaps_in_world
+from spawnworker.formats.names import Names
+
+Dialect = Literal["flat", "grouped"]
+
+_LATER_PROPS = {"ai", "db_name", "db_save", "group", "locations", "minions", "parameters"}
+
+
+def export_l2j(document: Document, dialect: Dialect | None = None) -> dict[str, bytes]:
+    """The files by their relative paths. Raises FormatError with all that they cannot say."""
+    game = check_document(document).valid()
+    problems: list[Problem] = []
+
+    def cannot_say(path: Path, what: str) -> None:
+        problems.append(Problem(None, None, path, f"L2J cannot say {what}"))
+
+    for where, what in gaps_in_world(game):
+        cannot_say(where, what)
+    scatters = {rule.scatter for each in game.spawners.values() for rule in each.rules} - {None, 0}
+    scatter = scatters.pop() if len(scatters) == 1 else None
+    lists: defaultdict[str, dict[str, Spawner]] = defaultdict(dict)
+    for name, spawner in game.spawners.items():
+        for where, what in gaps_in_spawner(spawner, scatter):
+            cannot_say(("spawners", name, *where), what)
+        if game.world.coordinates == "flat" and all(rule.type for rule in spawner.rules):
+            lists[_path(spawner.source, spawner.scene)][name] = spawner
+
+    scenes = {path: next(iter(spawners.values())).scene for path, spawners in lists.items()}
+    for scene in game.world.scenes.keys() - {each.scene for each in game.spawners.values()}:
+        scenes.setdefault(_path(None, scene), scene)
+    scenes = dict(sorted(scenes.items(), key=lambda item: item[0].split("/")))
+
+    zones = Names()
+    for place in {place for scene in game.world.scenes.values() for place in scene.places}:
+        zones.claim(place)
+    grouped = dialect == "grouped" if dialect else _is_of_later_chronicle(game)
+    files = {
+        path: ListWriter(game.world, grouped, zones, cannot_say).write(
+            path, scene, scene == implied, lists[path]
+        )
+        for (path, scene), implied in zip(scenes.items(), scene_names(list(scenes)), strict=True)
+    }
+    if problems:
+        raise FormatError(
+            f"nothing was exported, because of {counted(len(problems), 'error')}:", problems
+        )
+    return files
+
+
+def _path(source: str | None, scene: str) -> str:
+    # A hidden file would be passed over by the next import.
+    path = PureWindowsPath(source or f"Others/{scene.lstrip('.')[:60] or 'scene'}.xml").as_posix()
+    return path if path.lower().endswith(".xml") else f"{path}.xml"
+
+
+def _is_of_later_chronicle(game: Game) -> bool:
+    """Whether the game uses what only the grouped dialect has."""
+    return any(
+        not _LATER_PROPS.isdisjoint(rule.props)
+        or (isinstance(where := rule.where or spawner.where, Area) and where.one_of)
+        for spawner in game.spawners.values()
+        for rule in spawner.rules
+    )

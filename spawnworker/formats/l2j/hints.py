@@ -1,0 +1,32 @@
+"""Labels that an export leaves for a later import, in processing instructions that L2J skips."""
+
+import json
+
+from lxml import etree
+
+from spawnworker.definition.model import Document
+from spawnworker.definition.values import Json
+from spawnworker.formats.markup import Element, Node
+
+_TARGET = "spawnworker"
+
+
+def add_hints(element: Element, **hints: Json) -> None:
+    if given := {key: value for key, value in hints.items() if value is not None}:
+        element.insert(0, etree.PI(_TARGET, json.dumps(given).replace(">", r"\u003e")))
+
+
+def read_hints(node: Node) -> Document:
+    for instruction in node.element.iterchildren(etree.PI):
+        if isinstance(instruction, etree._ProcessingInstruction) and instruction.target == _TARGET:
+            try:
+                hints = json.loads(instruction.text or "")
+            except (ValueError, RecursionError):
+                hints = None
+            if isinstance(hints, dict) and all(
+                isinstance(value, int | float if key == "scatter" else str)
+                for key, value in hints.items()
+            ):
+                return hints
+            node.error(f"the <?{_TARGET}?> instruction in this element is damaged: remove it")
+    return {}

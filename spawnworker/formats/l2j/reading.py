@@ -1,0 +1,217 @@
+"""Reading the files of a pack into blocks of rows that each know where they spawn."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from spawnworker.definition.limits import MOST_FILE_BYTES
+from spawnworker.definition.model import Document
+from spawnworker.formats.account import Account, Origin, counted
+from spawnworker.formats.files import NamedFile
+from spawnworker.formats.l2j.hints import read_hints
+from spawnworker.formats.l2j.props import add_element_props, attribute_props, overlay, read_ai_data
+from spawnworker.formats.l2j.rows import Row, read_row
+from spawnworker.formats.l2j.shapes import read_shape
+from spawnworker.formats.l2j.territories import Atlas, Site
+from spawnworker.formats.markup import Element, Node, descendants, spelled_tag
+
+DAY_AND_NIGHT = "DayNightSpawns"
+PERIOD_GROUPS = {"day": "dayTime", "night": "nightTime"}
+
+_PERIODS = {group.lower(): period for period, group in PERIOD_GROUPS.items()}
+_SPAWN_ZONES = ("npcspawnterritory", "spawnterritory")
+_USED = frozenset({"name", "zone", "spawnbydefault"})
+
+
+@dataclass(slots=True)
+class Holder:
+    """A block or a group, as far as its rows' places depend on it."""
+
+    site: Site
+    zone: str | None
+
+
+@dataclass(slots=True)
+class Block:
+    origin: Origin
+    name: str | None
+    enabled: bool
+    hints: Document
+    rows: list[Row] = field(default_factory=list)
+    holders: list[tuple[Holder, ...]] = field(default_factory=list)  # Per row, innermost first.
+    named: dict[str, Site] = field(default_factory=dict)
+    ai_data: Document = field(default_factory=dict)  # What is in force for the next row.
+
+
+@dataclass(slots=True)
+class SpawnList:
+    file: NamedFile
+    hints: Document
+    blocks: list[Block]
+
+
+class Pack:
+    def __init__(self, account: Account, *, with_water: bool) -> None:
+        self.lists: list[SpawnList] = []
+        self.water: list[Document] = []
+        self.zones = 0
+        self._account = account
+        self._with_water = with_water
+        self._atlas = Atlas(account)
+        self._room = MOST_FILE_BYTES
+
+    def read(self, file: NamedFile, root: Element) -> None:
+        top = Node(root, file.label, self._account)
+        nodes = list(top) if top.tag == "list" else [top]
+        blocks = [node for node in nodes if node.tag == "spawn"]
+        zones = [node for node in nodes if node.tag == "zone"]
+        if nodes and not blocks and not zones and not any(map(_is_row, nodes)):
+            self._account.remark("passed over", Origin(file.label), "no spawn list or zone file")
+            return
+        for node in nodes:
+            if node.tag not in ("spawn", "zone"):
+                self._pass_over(node)
+        enabled = top.flag("enabled") is not False
+        self._read_zones(zones, enabled)
+        if blocks or not zones:
+            read = [self._read_block(node, enabled) for node in blocks]
+            self.lists.append(SpawnList(file, read_hints(top), read))
+
+    def _pass_over(self, node: Node) -> None:
+        tag = spelled_tag(node.element)
+        if node.tag == "npc" or any(True for _ in descendants(node.element, ("npc",))):
+            node.error(f"NPCs belong in a <spawn> block, but here is <{tag}>")
+        else:
+            self._account.remark("passed over", node.origin, f"the element <{tag}>")
+
+    def _read_zones(self, zones: list[Node], enabled: bool) -> None:
+        unused: Counter[str] = Counter()
+        for zone in zones:
+            kind = zone.text("type") or "untyped"
+            if kind.lower() in _SPAWN_ZONES:
+                zone.require("name")
+                site = Site(zone.origin, zone.text("name"), [read_shape(zone) or {}])
+                self._atlas.add(site.name or "", site)
+            elif kind.lower() == "waterzone" and self._with_water and enabled:
+                self.water.append(read_shape(zone) or {})
+            else:
+                unused[kind] += 1
+        self.zones += len(zones) - unused.total()
+        for kind, number in unused.items():
+            text = f"{counted(number, 'zone')} of the type {kind}"
+            self._account.remark("passed over", Origin(zones[0].file), text)
+
+    def _read_block(self, node: Node, enabled: bool) -> Block:
+        enabled = node.flag("spawnByDefault") is not False and enabled
+        block = Block(
+            node.origin, node.text("name") or node.text("zone"), enabled, read_hints(node)
+        )
+        props = attribute_props(node, _USED)
+        by_period = str(props.get("ai")).lower() == DAY_AND_NIGHT.lower()
+        if by_period:
+            del props["ai"]
+        self._read_holder(node, block, (), props, by_period)
+        for name, site in block.named.items():
+            self._atlas.add(name, site)
+        if not block.rows and not block.named:
+            self._account.remark("passed over", block.origin, "a block without NPCs")
+        return block
+
+    def _read_group(
+        self, node: Node, block: Block, around: tuple[Holder, ...], by_period: bool
+    ) -> None:
+        name, first = node.text("name"), len(block.rows)
+        period = _PERIODS.get((name or "").lower()) if by_period else None
+        props = attribute_props(node, _USED)
+        if name and not period:
+            props["group"] = name
+        self._read_holder(node, block, around, props, by_period)
+        is_off = node.flag("spawnByDefault") is False and not period
+        for row in block.rows[first:]:
+            row.period = row.period or period
+            if is_off and row.switched_off_in is None:
+                row.switched_off_in = name or ""
+
+    def _read_holder(
+        self, node: Node, block: Block, around: tuple[Holder, ...], props: Document, by_period: bool
+    ) -> None:
+        site = Site(node.origin, within=around[0].site if around else None)
+        holders = (Holder(site, node.text("zone")), *around)
+        names = [name for key in ("zone", "name") if (name := node.text(key))]
+        first = len(block.rows)
+        for child in node:
+            if child.tag == "npc":
+                self._add_row(child, block, holders)
+            elif child.tag == "group":
+                self._read_group(child, block, holders, by_period)
+            elif child.tag == "aidata":
+                block.ai_data = block.ai_data | read_ai_data(child)
+                self._use_room(child.origin, block.ai_data, 1)
+            elif child.tag in ("territories", "territory", "banned_territory"):
+                for territory in child if child.tag == "territories" else [child]:
+                    _add_territory(territory, block, site, names)
+            elif child.text("id") and child.tag != "minions":
+                child.error(f"expected <npc>, not <{spelled_tag(child.element)}>")
+            else:
+                add_element_props(props, child)
+        if props:
+            self._use_room(node.origin, props, len(block.rows) - first)
+            for row in block.rows[first:]:
+                row.props = overlay(props, row.props)
+
+    def _add_row(self, node: Node, block: Block, holders: tuple[Holder, ...]) -> None:
+        row = read_row(node)
+        if not row.count:
+            self._account.remark("left out", row.origin, f"NPC {row.npc} has a count of 0")
+            return
+        if block.ai_data:
+            self._use_room(row.origin, block.ai_data, 1)
+            row.props["ai_data"] = block.ai_data
+        block.rows.append(row)
+        block.holders.append(holders)
+
+    def _use_room(self, origin: Origin, props: Document, copies: int) -> None:
+        """What rows inherit is repeated in each, so a small file could ask for a huge game."""
+        self._room -= len(repr(props)) * copies
+        if self._room < 0:
+            size = f"{MOST_FILE_BYTES >> 20} MB"
+            self._account.error(origin, f"the settings that rows inherit add up to over {size}")
+            self._account.stop_on_errors()
+
+    def place_rows(self) -> None:
+        """Give each row its territory. A zone may be defined in any file, so this comes last."""
+        for spawn_list in self.lists:
+            for block in spawn_list.blocks:
+                for row, holders in zip(block.rows, block.holders, strict=True):
+                    site = self._site_of(row, holders, block)
+                    if site and not row.spots:
+                        row.ground = self._atlas.ground(site, holders[0].site.outwards())
+
+    def _site_of(self, row: Row, holders: tuple[Holder, ...], block: Block) -> Site | None:
+        if row.zone:
+            return block.named.get(row.zone) or self._atlas.find(row.zone, row.origin)
+        for holder in holders:
+            if holder.zone:
+                own = block.named.get(holder.zone)
+                return own or self._atlas.find(holder.zone, holder.site.origin)
+            if holder.site.areas:
+                return holder.site
+        return None
+
+
+def _is_row(node: Node) -> bool:
+    """Tells a misplaced row from an NPC's definition, which is an `<npc>` in a `<list>` too."""
+    return node.tag == "npc" and any(map(node.text, ("x", "zone", "respawnDelay", "respawnTime")))
+
+
+def _add_territory(node: Node, block: Block, site: Site, holder_names: list[str]) -> None:
+    if node.tag == "banned_territory":
+        site.banned.append(read_shape(node) or {})
+    elif node.tag == "territory":
+        area = read_shape(node) or {}
+        names = [name] if (name := node.text("name")) else holder_names
+        site.areas.append(area)
+        site.name = site.name or next(iter(names), None)
+        for name in dict.fromkeys(names):
+            block.named.setdefault(name, Site(node.origin, name, within=site)).areas.append(area)
+    else:
+        node.error(f"expected <territory> or <banned_territory>, not <{spelled_tag(node.element)}>")

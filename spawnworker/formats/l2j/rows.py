@@ -1,0 +1,188 @@
+"""One `<npc>` row, read by itself."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from math import gcd
+
+from lxml import etree
+
+from spawnworker.definition.limits import LONGEST_DURATION
+from spawnworker.definition.model import Document, Span
+from spawnworker.definition.wording import listed
+from spawnworker.formats.account import Origin
+from spawnworker.formats.l2j.hints import read_hints
+from spawnworker.formats.l2j.props import add_element_props, attribute_props
+from spawnworker.formats.l2j.territories import Ground
+from spawnworker.formats.markup import Element, Node, attributes
+
+ANY_HEADING = Span(0, 65535)
+SECOND = 1000
+
+_DAY = 86_400
+_UNITS = {
+    "sec": 1,
+    "min": 60,
+    "hour": 3600,
+    "day": _DAY,
+    "week": 7 * _DAY,
+    "month": 30 * _DAY,
+    "year": 365 * _DAY,
+}
+_TIME = re.compile(rf"([-+]?\d{{1,12}}(?:\.\d{{1,9}})?)\s*(?:({'|'.join(_UNITS)})(?:ond|ute)?s?)?")
+_USED = frozenset(
+    {"id", "count", "x", "y", "z", "heading", "zone", "periodofday"}
+    | {"respawndelay", "respawntime", "respawnrandom"}
+)
+
+
+@dataclass(slots=True)
+class Row:
+    origin: Origin
+    npc: int
+    count: int
+    respawn: Span | None
+    spots: list[list[int]]  # Where it stands, each equally likely. Empty in a territory.
+    heading: int | None  # None is random.
+    zone: str | None
+    period: str | None
+    props: Document
+    comment: str | None = None
+    hints: Document = field(default_factory=dict)
+    # These follow from what is around the row.
+    ground: Ground | None = None
+    switched_off_in: str | None = None  # The name of its group, if that is off by default.
+
+
+def read_row(node: Node) -> Row:
+    npc, count = node.whole("id"), node.whole("count")
+    if npc is None:
+        node.require("id")
+    elif npc < 0:
+        node.wrong("id", "0 or more")
+    if count is not None and count < 0:
+        node.wrong("count", "0 or more")
+    period = node.choice("periodOfDay", ("day", "night", "none", "all"))
+    spot = _spot(node)
+    row = Row(
+        origin=node.origin,
+        npc=npc or 0,
+        count=1 if count is None else count,
+        respawn=_respawn(node),
+        spots=[spot] if spot else [],
+        heading=_heading(node),
+        zone=node.text("zone"),
+        period=period if period in ("day", "night") else None,
+        props=attribute_props(node, _USED),
+        comment=_comment(node.element),
+    )
+    if len(node.element):
+        row.hints = read_hints(node)
+        for child in node:
+            if child.tag == "locations":
+                _read_locations(child, row)
+            else:
+                add_element_props(row.props, child)
+    if row.props.get("respawn_pattern"):
+        text = f"NPC {row.npc} has a respawnPattern, which the game has to follow by itself"
+        node.account.remark("kept in props", row.origin, text)
+    return row
+
+
+def _spot(node: Node) -> list[int] | None:
+    x, y, z = node.whole("x"), node.whole("y"), node.whole("z")
+    if x is None or y is None:
+        if x is not None or y is not None:
+            node.require("x", "y")
+        return None
+    if x == y == 0:
+        return None
+    return [x, y] if z is None else [x, y, z]
+
+
+def _heading(node: Node) -> int | None:
+    heading = node.whole("heading")
+    return None if heading is None or heading == -1 else heading % (ANY_HEADING.high + 1)
+
+
+def _respawn(node: Node) -> Span | None:
+    delay, spread = _seconds(node, "respawnDelay"), abs(_seconds(node, "respawnRandom"))
+    if node.text("respawnTime"):
+        time = _seconds(node, "respawnTime")
+        if delay and delay != time:
+            node.error("respawnDelay and respawnTime disagree: keep one of them")
+        delay = time
+    if delay <= 0:
+        return None
+    if (delay + spread) * SECOND > LONGEST_DURATION:
+        node.error("the respawn delay is longer than 100 years")
+    return Span(max(1, delay - spread) * SECOND, (delay + spread) * SECOND)
+
+
+def _seconds(node: Node, key: str) -> int:
+    if not (text := node.text(key)):
+        return 0
+    seconds, has_unit = _read_time(text)
+    if seconds is None:
+        node.wrong(key, f"a number of whole seconds, or a number and {listed(_UNITS)}")
+    elif seconds > 0 and not has_unit and key != "respawnDelay" and node.text("respawnTime"):
+        node.wrong(key, "a time with a unit, such as 60sec or 36hour")
+    return seconds or 0
+
+
+@lru_cache(maxsize=1024)
+def _read_time(text: str) -> tuple[int | None, bool]:
+    if not (match := _TIME.fullmatch(text.lower())):
+        return None, False
+    seconds = round(float(match[1]) * _UNITS[match[2] or "sec"], 3)
+    return int(seconds) if seconds.is_integer() else None, bool(match[2])
+
+
+def _read_locations(locations: Node, row: Row) -> None:
+    """A row may list several spots with a chance each. Likelier ones are repeated."""
+    nodes = list(locations)
+    if row.spots or not nodes:  # Its own coordinates come first.
+        row.props["locations"] = [attributes(node.element) for node in nodes]
+        return
+    chances = []
+    for node in nodes:
+        node.require("x", "y", "z")
+        chances.append(1 if (chance := node.number("chance")) is None else chance)
+        if chances[-1] < 0:
+            node.wrong("chance", "0 or more")
+    if min(chances) < 0 or not any(chances):
+        locations.error("no location can be drawn with these chances")
+        return
+
+    total = sum(chances)
+    shares = [chance and max(1, round(100 * chance / total)) for chance in chances]
+    common = gcd(*map(int, shares))
+    for node, share in zip(nodes, shares, strict=True):
+        row.spots += [[node.whole(key) or 0 for key in "xyz"]] * (int(share) // common)
+    headings = {_heading(node) for node in nodes}
+    if len(headings) > 1 or len(set(chances)) > 1:
+        row.props["locations"] = [attributes(node.element) for node in nodes]
+    if headings != {None}:
+        row.heading = headings.pop() if len(headings) == 1 else None
+
+
+def _comment(row: Element) -> str | None:
+    """The comment on the row's line. Line numbers won't do: libxml2 blurs those past 65,535."""
+    before = row.getprevious()
+    candidates = (
+        (row.getnext(), row.tail),
+        (row[0] if len(row) else None, row.text),
+        (before, None if before is None else before.tail),
+    )
+    for comment, between in candidates:
+        if isinstance(comment, etree._Comment) and "\n" not in (between or ""):
+            if comment is before and _follows_a_row(comment):
+                return None
+            text = " ".join((comment.text or "").split())
+            return None if not text or "<" in text else text
+    return None
+
+
+def _follows_a_row(comment: Element) -> bool:
+    earlier = comment.getprevious()
+    return earlier is not None and "\n" not in (earlier.tail or "")

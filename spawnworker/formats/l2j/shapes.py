@@ -1,0 +1,126 @@
+"""The shapes of territories and zones: reading, repairing and writing them."""
+
+from typing import Any
+
+import shapely
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
+
+from spawnworker.definition.limits import MOST_POLYGON_POINTS
+from spawnworker.definition.model import Area, Document
+from spawnworker.formats.markup import Element, Node, add
+
+_NODES_OF = {"NPoly": "at least 3 nodes", "Cuboid": "2 nodes", "Cylinder": "1 node"}
+_MOST_PIECES = 50  # An outline that is more tangled than this is replaced by its hull.
+
+
+def read_shape(territory: Node) -> Document | None:
+    """The area of a `<territory>`, `<banned_territory>` or `<zone>`."""
+    errors = len(territory.account.problems)
+    shape = territory.choice("shape", _NODES_OF) or "NPoly"
+    nodes = [node for node in territory if node.tag == "node"]
+    points: list[Any] = []
+    for node in nodes:
+        points.append([node.whole("x"), node.whole("y")])
+        if None in points[-1]:
+            node.require("x", "y")
+    heights = [z for key in ("minZ", "maxZ") if (z := territory.whole(key)) is not None]
+    if len(heights) == 1:
+        territory.require("minZ", "maxZ")
+    if len(territory.account.problems) > errors:
+        return None
+
+    area: Document
+    if shape == "Cylinder" and len(points) == 1:
+        radius = territory.whole("rad") or nodes[0].whole("rad") or 0
+        if radius <= 0:
+            territory.error("a Cylinder needs a rad above 0, on itself or on its node")
+        area = {"at": points[0], "radius": radius}
+    elif shape == "Cuboid" and len(points) == 2:
+        area = {"box": points}
+    elif shape != "NPoly" or len(points) < 3:
+        territory.error(f"the shape {shape} has {_NODES_OF[shape]}, not {len(points)}")
+        return None
+    elif len(points) > MOST_POLYGON_POINTS:
+        territory.error(f"a polygon has at most {MOST_POLYGON_POINTS:,} nodes, not {len(points):,}")
+        return None
+    else:
+        area = {"polygon": _sound(points, territory)}
+    return {**area, "z": sorted(heights)} if heights else area
+
+
+def _sound(points: list[list[int]], territory: Node) -> list[list[int]]:
+    outline = shapely.polygons(points)
+    if shapely.is_valid(outline) or not shapely.convex_hull(outline).area:
+        return points
+    repaired, how = _repair(outline)
+    territory.account.remark("repaired", territory.origin, how)
+    return [[int(x), int(y)] for x, y in repaired.exterior.coords[:-1]]
+
+
+def _repair(outline: Any) -> tuple[Polygon, str]:
+    """One simple polygon with whole-number corners, so that it can be exported again."""
+    pieces = _pieces(shapely.make_valid(outline))
+    if 0 < len(pieces) + sum(len(piece.interiors) for piece in pieces) <= _MOST_PIECES:
+        whole = _joined(pieces)
+        if 0 < len(whole.exterior.coords) <= MOST_POLYGON_POINTS:
+            return whole, "the polygon crossed or touched itself, and now has a simple outline"
+    return outline.convex_hull, "the polygon was too tangled, and is now its convex hull"
+
+
+def _joined(pieces: list[Polygon]) -> Polygon:
+    """Joins pieces by narrow bridges and opens holes by narrow cuts, which keeps the surface."""
+    whole, *rest = pieces
+    while rest:
+        rest.sort(key=whole.distance)
+        piece = rest.pop(0)
+        bridge = _thickened(shapely.shortest_line(whole, piece))
+        whole = _largest(shapely.union_all([whole, bridge, piece], grid_size=1))
+    for hole in whole.interiors:
+        cut = _thickened(shapely.shortest_line(hole, whole.exterior))
+        whole = _largest(shapely.difference(whole, cut, grid_size=1))
+    return _largest(shapely.set_precision(Polygon(whole.exterior), 1))
+
+
+def _thickened(line: BaseGeometry) -> Polygon:
+    corners = [
+        (round(x) + dx, round(y) + dy)
+        for x, y in shapely.get_coordinates(line)
+        for dx in (-1, 1)
+        for dy in (-1, 1)
+    ]
+    return _largest(shapely.MultiPoint(corners).convex_hull)
+
+
+def _pieces(geometry: BaseGeometry) -> list[Polygon]:
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    return [part for part in parts if isinstance(part, Polygon)]
+
+
+def _largest(geometry: BaseGeometry) -> Polygon:
+    return max(_pieces(geometry), key=lambda piece: piece.area, default=Polygon())
+
+
+def write_shape(parent: Element, tag: str, area: Area, name: str | None = None) -> None:
+    """Raises ValueError, with what it is, for an area that no territory has the shape of."""
+    points: Any = area.polygon or area.box or (area.at,)
+    if area.at and not (area.radius and area.radius.high):
+        raise ValueError("a single point as a territory")
+    if area.radius and area.radius.low:
+        raise ValueError("a ring")
+    if any(len(point) > 2 for point in points):
+        raise ValueError("an area whose points have heights; give it a z band")
+    low, high = whole_numbers(area.z) if area.z else (None, None)
+    shape = "Cuboid" if area.box else "Cylinder" if area.at else None
+    radius = whole_numbers(area.radius)[1] if area.radius else None
+    values = {"name": name, "shape": shape, "minZ": low, "maxZ": high, "rad": radius}
+    territory = add(parent, tag, values)
+    for point in points:
+        add(territory, "node", dict(zip("xy", whole_numbers(point), strict=True)))
+
+
+def whole_numbers(numbers: tuple[float, ...]) -> list[int]:
+    for number in numbers:
+        if number % 1 or abs(number) >= 2**31:
+            raise ValueError(f"{number}, as its coordinates are whole numbers of 32 bits")
+    return [int(number) for number in numbers]

@@ -1,0 +1,1 @@
+"""Stationeers spawn data."""

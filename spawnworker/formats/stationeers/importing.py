@@ -1,0 +1,226 @@
+"""Making a game of Stationeers spawn data."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+
+from spawnworker.definition import InvalidGame
+from spawnworker.definition.model import Document, ObjectType
+from spawnworker.definition.parsing import parse
+from spawnworker.definition.reading import read
+from spawnworker.definition.values import Name
+from spawnworker.formats.account import Account, Imported, Origin, Progress, counted
+from spawnworker.formats.files import NamedFile
+from spawnworker.formats.markup import Element, Node, descendants, parse_all, spelled_tag
+from spawnworker.formats.names import Names, snake_case, suffixed, to_name
+from spawnworker.formats.stationeers.details import CONTENTS, DIFFICULTIES, THINGS, read_id
+from spawnworker.formats.stationeers.kits import Kits, has_contents
+from spawnworker.formats.stationeers.splitting import Splitter
+
+SCENE = "world"
+
+_EVENTS = ("None", "NewWorld", "NewPlayer", "RespawnPlayer", "NewPlayerKit", "RespawnPlayerKit")
+_FACTS = {"startcondition": "start_condition", "world": "world"}
+
+
+@dataclass
+class _Trigger:
+    """Something that runs by itself, and so becomes a spawner."""
+
+    node: Node
+    source: str
+    event: str
+    fact: tuple[str, str] | None = None  # The start condition or world that it belongs to.
+    notes: str | None = None
+
+
+@dataclass
+class _Survey:
+    files: int = 0
+    spawns: list[Node] = field(default_factory=list)
+    bare: list[_Trigger] = field(default_factory=list)
+    chosen: dict[tuple[str, str], list[_Trigger]] = field(default_factory=dict)
+
+    def read(self, file: NamedFile, root: Element, account: Account) -> None:
+        top = Node(root, file.label, account)
+        spawns = [Node(each, file.label, account) for each in descendants(root, ("spawn",))]
+        if top.tag in CONTENTS:
+            spawns = [top, *spawns] if top.tag == "spawn" else spawns
+            self.bare.append(_Trigger(top, file.name, "NewWorld"))
+        elif top.tag not in ("gamedata", "startcondition") or not self._read_data(top, file):
+            account.remark(
+                "passed over", Origin(file.label), "no spawns, things or start conditions"
+            )
+            return
+        self.files += 1
+        # Definitions at the top of a file come last, and so win over those inside others.
+        self.spawns += sorted(spawns, key=lambda node: node.element.getparent() is root)
+
+    def _read_data(self, top: Node, file: NamedFile) -> bool:
+        """Whether it holds anything of ours."""
+        others: Counter[str] = Counter()
+        nodes = list(top) if top.tag == "gamedata" else [top]
+        for node in nodes:
+            if node.tag == "startcondition":
+                self._read_choice(node, file)
+            elif node.tag == "spawn" and node.text("Id"):
+                if not has_contents(node):
+                    text = f"the spawn {node.text('Id')} holds nothing"
+                    node.account.remark("passed over", node.origin, text)
+            elif node.tag in CONTENTS:
+                self.bare.append(_Trigger(node, file.name, "NewWorld"))
+            elif worlds := list(_worlds_with_spawns(node)):
+                for world in worlds:
+                    self._read_choice(world, file)
+            else:
+                others[spelled_tag(node.element)] += 1
+        is_ours = others.total() < len(nodes)
+        for tag, number in others.items() if is_ours else ():
+            top.account.remark("passed over", Origin(top.file), counted(number, f"<{tag}> element"))
+        return is_ours
+
+    def _read_choice(self, node: Node, file: NamedFile) -> None:
+        fact = _FACTS.get(node.tag, "world"), read_id(node)
+        if fact in self.chosen:
+            text = f"this replaces an earlier <{spelled_tag(node.element)}> {fact[1]}"
+            node.account.remark("note", node.origin, text)
+        self.chosen[fact] = []
+        for child in node:
+            if child.tag == "spawn":
+                event = child.choice("Event", _EVENTS) or "None"
+                self.chosen[fact].append(_Trigger(child, file.name, event, fact, _caption(node)))
+            elif child.tag in THINGS:
+                child.error("a thing here needs a <Spawn> with an Event around it")
+
+
+def _worlds_with_spawns(node: Node) -> Iterator[Node]:
+    if node.tag in ("world", "worldsettings"):
+        if node.text("Id") and any(child.tag == "spawn" for child in node):
+            yield node
+        for child in node:
+            yield from _worlds_with_spawns(child)
+
+
+def _caption(node: Node) -> str | None:
+    """What the game's menu shows of a start condition."""
+    if node.tag != "startcondition":
+        return None
+    parts = [f"{key}={value}" for key, value in node.element.items() if key.lower() != "id"]
+    for child in node:
+        if child.tag != "spawn":
+            tag = spelled_tag(child.element)
+            parts += [f"{tag}.{key}={value}" for key, value in child.element.items()]
+    return ", ".join(parts) or None
+
+
+def import_stationeers(
+    files: Sequence[NamedFile],
+    game_name: str,
+    *,
+    types: NamedFile | None = None,
+    skip_missing: bool = False,
+    spawn_radius: float = 10,
+    progress: Progress | None = None,
+) -> Imported:
+    """Raises FormatError, with every error found, unless all of the files can be imported."""
+    account, survey = Account(), _Survey()
+    for file, root in parse_all(files, account, progress):
+        survey.read(file, root, account)
+    given_types = _read_types(types, account) if types else {}
+    kits = Kits(account, skip_missing=skip_missing)
+    kits.define(survey.spawns)
+    kits.read_definitions()
+
+    facts: Document = {}
+    for fact, value in survey.chosen:
+        facts.setdefault(fact, value)
+    splitter = Splitter(kits.rules, {name for name, each in given_types.items() if "slots" in each})
+    spawners, origins, names = {}, dict(kits.origins), Names()
+    for trigger in [*survey.bare, *(each for group in survey.chosen.values() for each in group)]:
+        spawner, rules = _spawner(trigger, kits)
+        for batch in filter(
+            None, [rules] if spawner["where"] == "player" else splitter.split(rules)
+        ):
+            spawners[name := names.claim(_name(trigger))] = {**spawner, "rules": batch}
+            origins["spawners", name] = trigger.node.origin
+    account.stop_on_errors()
+    if not survey.files:
+        raise account.nothing_found("Stationeers spawn data (a <GameData>, <Spawn> or thing)")
+
+    own_types = {
+        name: {"kind": kind} if kind != "item" else {} for name, kind in kits.kinds.items()
+    }
+    world = {
+        "difficulties": list(DIFFICULTIES),
+        **({"facts": facts} if facts else {}),
+        "types": {
+            name: own_types.get(name, {}) | given_types.get(name, {})
+            for name in sorted(own_types | given_types)
+        },
+        "scenes": {SCENE: {"area": {"at": [0, 0], "radius": spawn_radius}}},
+    }
+    document = {"game": game_name, "world": world, "kits": kits.rules, "spawners": spawners}
+    return account.close(document, _summary(survey, kits, document), origins)
+
+
+def _read_types(file: NamedFile, account: Account) -> Document:
+    """The `types` of a game file: alone, under that key, or in a whole game."""
+    try:
+        reading = read(file.data or b"", file.label)
+    except InvalidGame as error:
+        account.problems += error.problems
+        return {}
+    types, keys, problems = reading.document, [], []
+    for key in ("world", "types"):
+        if isinstance(types, dict) and key in types:
+            types = types[key]
+            keys.append(key)
+    try:
+        parse(dict[Name, ObjectType], types)
+    except InvalidGame as error:
+        problems = [replace(each, path=(*keys, *each.path)) for each in error.problems]
+    account.problems += reading.locate(problems)
+    return {} if problems else {str(name): each or {} for name, each in types.items()}
+
+
+def _name(trigger: _Trigger) -> str:
+    own = to_name(trigger.node.text("Id") or "")
+    if not trigger.fact:
+        return own or to_name(PurePosixPath(trigger.source).stem) or "start"
+    return suffixed(suffixed(trigger.fact[1], snake_case(trigger.event)), own)
+
+
+def _spawner(trigger: _Trigger, kits: Kits) -> tuple[Document, list[Document]]:
+    node, event = trigger.node, trigger.event
+    rules = kits.rules_of(node)
+    spawner: Document = {"scene": SCENE, "source": trigger.source}
+    if trigger.notes:
+        spawner["notes"] = trigger.notes
+    if event == "None":
+        node.account.remark("disabled", node.origin, "a <Spawn> with no Event never runs")
+        spawner["enabled"] = False
+    if event in ("None", "NewWorld"):
+        spawner["when"] = "start"
+        rules = kits.for_start(rules, node.origin)
+    else:
+        spawner["when"] = {"event": snake_case(event)}
+    spawner["where"] = "player" if event.endswith("Kit") else {"origin": "inside"}
+    if trigger.fact:
+        # Were it to wait, choosing another start condition later would land a second lander.
+        fact, value = trigger.fact
+        spawner |= {"only_while": [{"fact": fact, "is": value}], "otherwise": "skip"}
+    return spawner, rules
+
+
+def _summary(survey: _Survey, kits: Kits, document: Document) -> list[str]:
+    conditions = sum(fact == "start_condition" for fact, _ in survey.chosen)
+    lines = [
+        f"Read {counted(survey.files, 'file')}, {counted(conditions, 'start condition')}, "
+        f"{counted(len(survey.spawns), 'spawn')}, {counted(kits.things, 'thing')}.",
+        f"Made {counted(len(document['world']['types']), 'type')}, "
+        f"{counted(len(kits.rules), 'kit')} and {counted(len(document['spawners']), 'spawner')}.",
+    ]
+    if kits.missing:
+        lines.append(f"Left out {counted(len(kits.missing), 'spawn')} that no file defines.")
+    return lines
