@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import httpx
@@ -38,10 +39,14 @@ class Servers:
         self.database_url = start_postgres(supervisor, folder)
         self.redis_url = start_redis(supervisor, folder)
         self._numbers = itertools.count()
-        self._template = self.new_database("template0")
-        engine = connect(Settings(database_url=self._template, redis_url=self.redis_url))
+
+    @cached_property
+    def _template(self):
+        url = self.new_database("template0")
+        engine = connect(Settings(database_url=url, redis_url=self.redis_url))
         metadata.create_all(engine)
         engine.dispose()
+        return url
 
     def new_database(self, template=None):
         """The URL of a new database: migrated, unless `template` is "template0"."""
@@ -133,6 +138,6 @@ class Stack:
     def child(self, name):
         """The process of postgres, redis, beat, worker or web."""
         for process in psutil.Process(self.process.pid).children():
-            if process.name().startswith(name) or name in process.cmdline():
+            if process.name().startswith(name) or name in " ".join(process.cmdline()).split():
                 return process
         return None

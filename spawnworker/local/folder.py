@@ -1,5 +1,6 @@
 """The data folder: what `up` keeps from one run to the next."""
 
+import errno
 import fcntl
 import json
 import os
@@ -22,6 +23,15 @@ def free_port(wanted: int = 0, host: str = LOOPBACK) -> int:
         return int(listener.getsockname()[1])
 
 
+def require_free_port(port: int, host: str = LOOPBACK) -> None:
+    try:
+        free_port(port, host)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Conflict(f"Port {port} is already in use. Choose another with --port.") from None
+        raise Invalid(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+
+
 def write_private(path: Path, text: str) -> None:
     """Replaces a file in one step, readable by its owner alone from the start."""
     draft = path.with_name(f".{path.name}.new")
@@ -37,7 +47,9 @@ class DataFolder:
         self.path = path.resolve()
         self._kept_in = self.path / "secrets.json"
         try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self.path / ".gitignore").write_text("*\n")  # it will hold passwords
             (self.path / "logs").mkdir(mode=0o700, exist_ok=True)
             (self.path / "up.lock").touch(mode=0o600)
         except OSError as error:

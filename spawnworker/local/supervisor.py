@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -25,14 +25,14 @@ class Child:
 
     name: str
     command: Sequence[str | Path]
-    log: Path | None = None  # None: the terminal
+    log: Path
     stop_signal: signal.Signals = signal.SIGTERM
     options: dict[str, Any] = field(default_factory=dict)  # for Popen
     process: subprocess.Popen[bytes] = field(init=False)
     started_at: float = field(init=False)
 
     def start(self) -> None:
-        with self.log.open("ab") if self.log else nullcontext() as output:
+        with self.log.open("ab") as output:
             self.process = subprocess.Popen(
                 self.command,
                 stdin=subprocess.DEVNULL,
@@ -54,8 +54,6 @@ class Child:
             time.sleep(0.05)
 
     def last_words(self) -> str:
-        if self.log is None:
-            return ""
         lines = self.log.read_text(errors="replace").splitlines()
         return f"{self.log} ends with: {' '.join(lines[-3:])}"
 

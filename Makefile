@@ -1,0 +1,62 @@
+# Needs only Python 3.11 or newer, and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: help demo test lint format bench bench-full chaos screenshot migration constraints browser
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
+
+demo: $(VENV)/.installed ## Start everything and play a small game with bots (ARGS="--port 9000")
+	@exec $(BIN)/spawnworker up --demo $(ARGS)
+
+test: $(VENV)/.developing browser ## Run the tests against real servers (ARGS="tests/engine -x")
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.developing ## Check style, types and the direction of imports
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	@mkdir -p $(VENV)/typed && ln -sfn "$(CURDIR)/admin" $(VENV)/typed/spawnworker_admin
+	MYPYPATH=$(VENV)/typed $(BIN)/mypy -p spawnworker -p spawnworker_admin
+	$(BIN)/lint-imports
+
+format: $(VENV)/.developing ## Mend the style
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+
+bench: $(VENV)/.developing ## Measure the standard workload beside its peers
+	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+bench-full: $(VENV)/.developing ## Measure every target
+	$(BIN)/python -m tests.benchmarks --full $(ARGS)
+
+chaos: $(VENV)/.developing ## Kill and freeze processes while bots play, then check the outcome
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+screenshot: $(VENV)/.developing browser ## Take the README's picture of the demo
+	$(BIN)/python -m tests.screenshot
+
+migration: $(VENV)/.developing ## Draft the next migration from the tables (MESSAGE="Add ...")
+	$(BIN)/python -m tests.migrations "$(MESSAGE)"
+
+constraints: ## Pin the newest version of every dependency
+	rm -rf build/pins && $(PYTHON) -m venv build/pins
+	build/pins/bin/python -m pip install --quiet --editable '.[dev]'
+	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
+
+browser: $(VENV)/.developing
+	$(BIN)/python -m tests.chromium
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+$(VENV)/.developing: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev]'
+	@touch $@ $(VENV)/.installed

@@ -1,0 +1,4 @@
+release: spawnworker migrate
+web: spawnworker web --host 0.0.0.0
+worker: spawnworker worker
+beat: spawnworker beat

@@ -1,0 +1,1 @@
+"""Alembic migrations. `make migration MESSAGE="..."` drafts the next from the tables."""

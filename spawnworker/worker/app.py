@@ -1,0 +1,57 @@
+"""The Celery application: one queue and one task, the tick. Timers are rows, never messages."""
+
+import os
+from urllib.parse import parse_qsl, urlsplit
+
+from celery import Celery
+
+from spawnworker.settings import Settings
+from spawnworker.store import redis_keys as keys
+
+CHECK = "spawnworker.check"
+TICK_SECONDS = 0.1
+
+
+def create_app(settings: Settings) -> Celery:
+    # Another application's CELERY_BROKER_URL would win over REDIS_URL.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    app = Celery("spawnworker", fixups=[])
+    url = urlsplit(settings.redis_url)
+    app.conf.update(
+        broker_url=url._replace(query="").geturl(),
+        broker_use_ssl=_tls_options(url.query) if url.scheme == "rediss" else None,
+        broker_transport_options={
+            "global_keyprefix": keys.PREFIX,
+            "priority_steps": [0],
+            "socket_timeout": 3,
+            "socket_connect_timeout": 1,
+            # A connection that has gone silent is given up after a few of these.
+            "health_check_interval": 2,
+            # Sending fails at once rather than wait for Redis: the next tick is on its way.
+            "max_retries": 0,
+        },
+        task_publish_retry=False,
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,
+        task_default_queue=keys.QUEUE_NAME,
+        task_ignore_result=True,
+        task_time_limit=120,
+        # A tick stays in the queue until a process is free for it.
+        worker_prefetch_multiplier=1,
+        worker_disable_prefetch=True,
+        worker_enable_prefetch_count_reduction=False,
+        worker_enable_remote_control=False,
+        worker_proc_alive_timeout=30,
+        beat_schedule={"tick": {"task": CHECK, "schedule": TICK_SECONDS}},
+    )
+    return app
+
+
+def _tls_options(query: str) -> dict[str, object]:
+    """Left to itself, kombu would not verify the certificate."""
+    given = {name: value for name, value in parse_qsl(query) if name.startswith("ssl_")}
+    verify = given.get("ssl_cert_reqs") != "none"
+    check_name = given.get("ssl_check_hostname", "").lower() not in ("0", "false", "no")
+    return {"ssl_cert_reqs": "required", **given, "ssl_check_hostname": verify and check_name}
