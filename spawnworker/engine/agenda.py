@@ -1,0 +1,177 @@
+"""Doing the work that is due, in order of time."""
+
+from collections import Counter
+from collections.abc import Mapping
+from heapq import heapify, heappop, heappush
+from typing import cast
+
+from spawnworker.engine import population, runs
+from spawnworker.engine.calendar import MINUTE, SECOND
+from spawnworker.engine.edits import look_again
+from spawnworker.engine.reports import set_players
+from spawnworker.engine.state import ObjectPage, ScenePage, SpawnerPage, Thing
+from spawnworker.engine.turn import EXPIRY, LAPSE, RESPAWN, RUN, Copy, ShardNeeded, Turn
+from spawnworker.errors import Unavailable
+
+LATE_AFTER = 5 * SECOND
+RETRY_AFTER = MINUTE
+
+
+class SpawnerFailed(Exception):
+    """A spawner's work raised, and left the state half changed. Take the turn again without it."""
+
+    def __init__(self, spawner_id: int, text: str) -> None:
+        super().__init__(text)
+        self.spawner_id = spawner_id
+
+
+class Agenda:
+    """Entries are never withdrawn: one that no longer matches the state is passed over."""
+
+    def __init__(self, turn: Turn, failed: Mapping[int, str]) -> None:
+        self.turn = turn
+        self.outcomes = Counter[str]()
+        self._failed = failed
+        self._despawned: dict[int, int] = {}
+        entries, spawners = turn.agenda, turn.rulebook.revision.spawners
+        for shard in turn.shards.values():
+            for key, page in shard.pages.items():
+                if isinstance(page, SpawnerPage):
+                    entries += [
+                        (state.due, state.phase, spawners[id].name, id)
+                        for id, state in page.spawners.items()
+                        if state.due is not None
+                    ]
+                elif (due := page.due()) is not None:
+                    phase = LAPSE if isinstance(page, ScenePage) else EXPIRY
+                    entries.append((due, phase, key, shard.number))
+        heapify(entries)
+
+    def work(self, until: int, now: int | None, budget: int | None = None) -> bool:
+        """Do what is due up to `until`, and say whether all of it fitted in the budget.
+
+        Work that is late by `now` is stamped with that. Without `now`, none is ever late.
+        """
+        turn, entries, done = self.turn, self.turn.agenda, 0
+        shards = turn.shards.values()
+        written = sum(len(shard.events) for shard in shards) if budget else 0
+        while entries and entries[0][0] <= until:
+            done += 1
+            # Counting events costs as much as a small run, so it is done now and then.
+            if (
+                budget
+                and not done % 16
+                and (done + sum(len(shard.events) for shard in shards) - written > budget)
+            ):
+                return False
+            due, phase, name, id = heappop(entries)
+            time = now if now is not None and now - due > LATE_AFTER else due
+            if phase > EXPIRY:
+                self._visit(due, phase, name, id, time)
+            elif phase == EXPIRY:
+                self._expire(due, name, id, time)
+            else:
+                self._lapse(due, name, id, time)
+            self.follow_up()
+        return True
+
+    def follow_up(self) -> None:
+        """Wake the spawners that wait for what has changed, and enter their next work."""
+        turn = self.turn
+        if turn.changed:
+            watchers = turn.rulebook.watchers
+            for topic in turn.changed if watchers else ():
+                for copy in turn.copies(watchers[topic]) if topic in watchers else ():
+                    if runs.is_watching(copy):
+                        look_again(turn, copy)
+            turn.changed.clear()
+        for copy in turn.stirred.values():
+            self._enter(copy)
+        turn.stirred.clear()
+
+    def _enter(self, copy: Copy) -> None:
+        state = copy.state
+        work = runs.next_work(self.turn, copy)
+        if work is None:
+            state.due = None
+        else:
+            state.due, state.phase = work
+            heappush(self.turn.agenda, (*work, copy.blueprint.name, copy.id))
+
+    def _visit(self, due: int, phase: int, name: str, spawner_id: int, time: int) -> None:
+        turn = self.turn
+        saved = turn.rulebook.revision.spawners[spawner_id]
+        if saved.deleted or saved.name != name:
+            return
+        copy = turn.copy(spawner_id)
+        state, shard = copy.state, copy.shard
+        if state.due != due or state.phase != phase:
+            return
+        shard.time = time = max(time, shard.time)
+        turn.move_to(time)
+        turn.stirred[spawner_id] = copy
+        if spawner_id in self._failed:
+            state.error, state.retry_at = self._failed[spawner_id], time + RETRY_AFTER
+            self.outcomes["error"] += 1
+            return
+        try:
+            if phase == RUN:
+                self.outcomes[runs.run_scheduled(turn, copy)] += 1
+            elif phase == RESPAWN:
+                self._settle(copy)
+            else:
+                self._despawn(copy)
+        except (ShardNeeded, Unavailable):
+            raise
+        except Exception as error:
+            raise SpawnerFailed(spawner_id, f"{type(error).__name__}: {error}") from error
+
+    def _despawn(self, copy: Copy) -> None:
+        turn, state = self.turn, copy.state
+        state.error = state.retry_at = None
+        if runs.despawn_if_unwanted(turn, copy):
+            self._despawned[copy.id] = turn.time
+        # What else it has to do comes after the other spawners' despawns.
+        del turn.stirred[copy.id]
+        state.due, state.phase = state.due or turn.time, RESPAWN
+        heappush(turn.agenda, (state.due, RESPAWN, copy.blueprint.name, copy.id))
+
+    def _settle(self, copy: Copy) -> None:
+        turn = self.turn
+        if self._despawned.get(copy.id) == turn.time and not runs.unmet(turn, copy):
+            # Two spawners that switch each other on and off would never let this moment end.
+            copy.state.recheck = turn.time + SECOND
+        else:
+            runs.settle(turn, copy)
+
+    def _expire(self, due: int, key: str, number: int, time: int) -> None:
+        turn, entries = self.turn, self.turn.agenda
+        pages = {(number, key)}
+        while entries and entries[0][:2] == (due, EXPIRY):
+            _, _, key, number = heappop(entries)
+            pages.add((number, key))
+        expired: list[Thing] = []
+        # A shorter key is an older page.
+        for number, key in sorted(pages, key=lambda page: (page[0], len(page[1]), page[1])):
+            shard = turn.shards[number]
+            page = cast(ObjectPage | None, shard.pages.get(key))
+            mortal = [thing for thing in page.living() if thing.expires_at] if page else []
+            ending = [thing for thing in mortal if (thing.expires_at or 0) <= due]
+            if ending:
+                shard.time = time = max(time, shard.time)
+                expired += ending
+            if len(ending) < len(mortal):
+                later = min(t.expires_at for t in mortal if t.expires_at and t.expires_at > due)
+                heappush(entries, (later, EXPIRY, key, number))
+        spawners = turn.rulebook.revision.spawners
+        expired.sort(key=lambda thing: spawners[thing.placed_by or 0].name)
+        turn.move_to(time)
+        population.remove(turn, expired, "expired")
+
+    def _lapse(self, due: int, key: str, number: int, time: int) -> None:
+        turn, scene = self.turn, key[1:]
+        if turn.scene(scene).players_lapse == due:
+            shard = turn.shards[number]
+            shard.time = time = max(time, shard.time)
+            turn.move_to(time)
+            set_players(turn, scene, 0, lapses=False)

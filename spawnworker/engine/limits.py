@@ -1,0 +1,100 @@
+"""How much room a spawner's limits leave."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from spawnworker.definition.limits import CEILING
+from spawnworker.engine.answers import Code
+from spawnworker.engine.calendar import end_of_day, end_of_hour
+from spawnworker.engine.phrases import counted
+from spawnworker.engine.state import SpawnerState
+from spawnworker.engine.turn import Copy, Turn
+
+
+class Hindrance(NamedTuple):
+    """Something that holds a rule back, and when it ends by itself, if it does."""
+
+    code: Code
+    text: str
+    ends_at: int | None = None
+
+
+MEASURES: dict[str, Callable[[Turn, Copy, str], int]] = {
+    "in_scene": lambda turn, copy, type: turn.scene(copy.blueprint.scene).counts.get(type, 0),
+    "in_instance": lambda turn, _, type: sum(s.counts.get(type, 0) for s in turn.every_scene()),
+    "per_hour": lambda turn, copy, _: copy.state.this_hour * (turn.time < copy.state.hour_ends),
+    "per_day": lambda turn, copy, _: copy.state.today * (turn.time < copy.state.day_ends),
+    "total": lambda turn, copy, _: copy.state.total,
+    "ceiling": lambda turn, copy, _: copy.state.live,
+}
+BY_TYPE = ("in_scene", "in_instance")
+# Objects that are handed to a player are not kept, so only these count them.
+QUOTAS = ("per_hour", "per_day", "total")
+
+
+def room(turn: Turn, copy: Copy, type: str, wanted: int, *, given: bool) -> int:
+    """How many of the wanted objects fit under every limit."""
+    for name, most in copy.blueprint.limits:
+        if not given or name in QUOTAS:
+            left = most - MEASURES[name](turn, copy, type)
+            if left < wanted:
+                wanted = max(left, 0)
+    return wanted
+
+
+def in_the_way(
+    turn: Turn, copy: Copy, wanted: Mapping[str, int], *, given: bool
+) -> Hindrance | None:
+    """The limit that objects of these types and numbers would pass together."""
+    together = sum(wanted.values())
+    passed = [
+        _describe(turn, copy, name, most, type, found)
+        for name, most in copy.blueprint.limits
+        if not given or name in QUOTAS
+        for type, number in (wanted.items() if name in BY_TYPE else [("", together)])
+        if (found := MEASURES[name](turn, copy, type)) + number > most
+    ]
+    if not passed:
+        return None
+    # A limit that no clock lifts outlasts those that one does.
+    return max(passed, key=lambda h: (h.code == "limit", h.ends_at is None, h.ends_at or 0))
+
+
+def resets_at(turn: Turn, name: str) -> int | None:
+    end = {"per_hour": end_of_hour, "per_day": end_of_day}.get(name)
+    return end(turn.zone, turn.time) if end else None
+
+
+def charge(turn: Turn, state: SpawnerState, number: int) -> None:
+    """Count new top-level objects toward a spawner's quotas."""
+    if turn.time >= state.hour_ends:
+        state.this_hour, state.hour_ends = 0, end_of_hour(turn.zone, turn.time)
+    if turn.time >= state.day_ends:
+        state.today, state.day_ends = 0, end_of_day(turn.zone, turn.time)
+    state.this_hour += number
+    state.today += number
+    state.total += number
+
+
+def refund(turn: Turn, state: SpawnerState, spawned_at: int) -> None:
+    state.total -= 1
+    if end_of_hour(turn.zone, spawned_at) == state.hour_ends:
+        state.this_hour -= 1
+    if end_of_day(turn.zone, spawned_at) == state.day_ends:
+        state.today -= 1
+
+
+def _describe(turn: Turn, copy: Copy, name: str, most: int, type: str, found: int) -> Hindrance:
+    objects = counted(found, "object")
+    if name == "ceiling":
+        text = f"It has {objects} live, and no spawner may have more than {CEILING}."
+        return Hindrance("ceiling", text)
+    held = f"holds {found:,} × {turn.type_title(type)}"
+    fact = {
+        "in_scene": f"{turn.scene_title(copy.blueprint.scene)} {held}",
+        "in_instance": f"The instance {held}",
+        "per_hour": f"It has spawned {objects} this hour",
+        "per_day": f"It has spawned {objects} today",
+        "total": f"It has spawned {objects} in all",
+    }[name]
+    return Hindrance("limit", f"{fact} and the limit is {most:,} ({name}).", resets_at(turn, name))

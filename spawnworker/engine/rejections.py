@@ -1,0 +1,76 @@
+"""Placing an object again when the game has rejected its position."""
+
+from msgspec import structs
+
+from spawnworker.definition import parse_rule
+from spawnworker.engine import limits, population, seats
+from spawnworker.engine.batch import Batch
+from spawnworker.engine.blueprint import Node, Stage, find_node, root_of
+from spawnworker.engine.conditions import Occasion
+from spawnworker.engine.edits import look_again
+from spawnworker.engine.placement import Position
+from spawnworker.engine.rolls import dice
+from spawnworker.engine.state import Thing
+from spawnworker.engine.turn import Copy, Turn
+from spawnworker.engine.versions import initial_rules
+
+MOST_REJECTIONS = 5
+
+
+def reject(turn: Turn, thing: Thing, by: str | None) -> None:
+    copy = None if thing.spawner is None else turn.copy(thing.spawner)
+    node = _rule_of(turn, thing, copy) if thing.rejections < MOST_REJECTIONS else None
+    if node is None:
+        population.remove(turn, [thing], "rejected", by)
+        return
+    family = [structs.replace(each) for each in (thing, *population.contents(turn, thing))]
+    seated, thing.seated = thing.seated, False
+    population.remove(turn, [thing], "rejected", by)
+    name = copy and copy.blueprint.name
+    roll = dice(f"{turn.head.seed} {name} {thing.rule} {thing.at} {thing.rejections} {turn.time}")
+    occasion = Occasion(origin=(thing.asked or {}).get("origin"))
+    batch = Batch(turn, turn.shard_of(thing), thing.scene, roll, copy, occasion)
+    position = None if copy and copy.halted else batch.locate(node, batch.ground(node))
+    if position is not None:
+        _place_again(batch, family, position)
+    elif copy is not None:
+        limits.refund(turn, copy.state, thing.spawned_at)
+        if seated:
+            key = root_of(thing.rule)
+            seats.owe(copy.state, key, seats.new_ticket(copy.state, key))
+            look_again(turn, copy)
+
+
+def _rule_of(turn: Turn, thing: Thing, copy: Copy | None) -> Node | None:
+    """The rule that chose its position, unless the game or an edit has had a hand in it since."""
+    if thing.rule is None or any(trace.whereabouts for trace in thing.traces or ()):
+        return None
+    if copy is not None:
+        rules = copy.blueprint.rules if copy.blueprint.scene == thing.scene else {}
+    elif thing.created_by == "initial":
+        rules = initial_rules(turn, turn.world, thing.scene)
+    elif thing.asked is not None and "rule" in thing.asked:
+        stage = Stage(turn.world, turn.rulebook.revision.kits, thing.scene)
+        rules = stage.compile([parse_rule(thing.asked["rule"])])
+    else:
+        return None
+    node = find_node(rules, thing.rule)
+    return node if node and node.type and not (node.missing or node.for_player) else None
+
+
+def _place_again(batch: Batch, family: list[Thing], position: Position) -> None:
+    turn, top = batch.turn, family[0]
+    (_, top.place, roams, spot), top.at, top.z_range = position
+    if not top.loose:
+        top.roams, top.spot = roams, spot
+    top.rejections += 1
+    successors: dict[str | None, Thing] = {}
+    for thing in family:
+        parent = successors.get(thing.parent)
+        successors[thing.id] = thing
+        thing.parent, thing.children, thing.spawned_at = parent and parent.id, None, turn.time
+        if parent is not None:
+            thing.packed, thing.seated, thing.spawner = True, False, top.spawner
+        spec = turn.world.types.get(thing.type)
+        batch.enter(thing, spec.on_spawn if spec else ())
+        population.attach(turn, thing, parent)

@@ -1,0 +1,193 @@
+"""Taking in what a game server reports."""
+
+from collections.abc import Mapping
+from heapq import heappush
+from typing import Any
+
+from spawnworker.definition.geometry import spell_point
+from spawnworker.definition.model import GeoPoint, Point
+from spawnworker.definition.values import read_props
+from spawnworker.definition.wording import unknown
+from spawnworker.engine import population
+from spawnworker.engine.calendar import MINUTE
+from spawnworker.engine.edits import look_again
+from spawnworker.engine.events import At, Moved, Receipt, Spawned, Updated
+from spawnworker.engine.inputs import Addition, Move, Report, Update
+from spawnworker.engine.rejections import reject
+from spawnworker.engine.state import ObjectPage, Thing, Trace, scene_key
+from spawnworker.engine.turn import LAPSE, Turn
+from spawnworker.errors import Conflict, Invalid, TooLarge
+
+PLAYERS_LAPSE_AFTER = 5 * MINUTE
+MOST_TRACES = 20
+MOST_FACTS = 10_000
+MOST_DEPTH = 64
+
+
+def take_report(turn: Turn, report: Report, *, players_lapse: bool) -> Receipt:
+    if report.facts:
+        for number in range(turn.head.shards):
+            _set_facts(turn, turn.shards[number].head.facts, report.facts, None)
+    for scene, facts in report.scene_facts.items():
+        _set_facts(turn, turn.scene(known_scene(turn, scene)).facts, facts, scene)
+    for scene, players in report.players.items():
+        set_players(turn, known_scene(turn, scene), players, lapses=players_lapse)
+    clerk = _Clerk(turn, report)
+    for addition in report.added:
+        clerk.add(addition)
+    for update in report.updated:
+        clerk.update(update)
+    for move in report.moved:
+        clerk.move(move)
+    for id in dict.fromkeys(report.rejected):
+        if thing := clerk.live(id):
+            reject(turn, thing, report.by)
+    won = [thing for id in dict.fromkeys(report.removed) if (thing := clerk.live(id))]
+    population.remove(turn, won, "reported", report.by)
+    return Receipt([thing.id for thing in won], list(clerk.gone))
+
+
+def known_scene(turn: Turn, name: str) -> str:
+    if name not in turn.world.scenes:
+        raise Invalid(_not_in_world(turn, "scene", name, turn.world.scenes))
+    return name
+
+
+def known_point(turn: Turn, point: Point) -> At:
+    geo = turn.world.coordinates == "geo"
+    if isinstance(point, GeoPoint) != geo:
+        spelling = '{"lat": 48.2, "lon": 16.37}' if geo else "[x, y] or [x, y, z]"
+        raise Invalid(f"A point in this world is written {spelling}.")
+    return spell_point(point)
+
+
+def set_players(turn: Turn, scene: str, players: int, *, lapses: bool) -> None:
+    page = turn.scene(scene)
+    if page.players != players:
+        turn.changed["players", scene, ""] = None
+    page.players, page.players_lapse = players, None
+    if players and lapses:
+        page.players_lapse = lapse = turn.time + PLAYERS_LAPSE_AFTER
+        heappush(turn.agenda, (lapse, LAPSE, scene_key(scene), turn.scene_shard(scene).number))
+
+
+def _set_facts(turn: Turn, facts: dict[str, Any], new: dict[str, Any], scene: str | None) -> None:
+    for name, value in new.items():
+        if repr(facts.get(name)) != repr(value):
+            turn.changed["fact", scene, name] = None
+        if value is None:
+            facts.pop(name, None)
+        else:
+            facts[name] = value
+    if len(facts) > MOST_FACTS:
+        raise TooLarge(f"An instance or a scene has at most {MOST_FACTS:,} facts.")
+
+
+def _not_in_world(turn: Turn, what: str, name: str, known: Mapping[str, object]) -> str:
+    return f"Version {turn.version} of the world: {unknown(what, name, known)}"
+
+
+class _Clerk:
+    """Applies a report's entries, and notes the ids in them that are dead or unknown."""
+
+    def __init__(self, turn: Turn, report: Report) -> None:
+        self.turn = turn
+        self.by = report.by
+        self.things = turn.find(report.ids())
+        self.gone: dict[str, None] = {}
+
+    def live(self, id: str) -> Thing | None:
+        thing = self.things.get(id)
+        if thing is None or thing.removed_at is not None:
+            self.gone[id] = None
+            return None
+        return thing
+
+    def add(self, addition: Addition) -> None:
+        turn, id = self.turn, addition.id
+        spec = turn.world.types.get(addition.type)
+        if spec is None:
+            raise Invalid(_not_in_world(turn, "type", addition.type, turn.world.types))
+        if id in self.things:
+            raise Conflict(f"There is an object with the id {id} already.")
+        parent = None if addition.parent is None else self.live(addition.parent)
+        if addition.parent is not None and parent is None:
+            self.gone[id] = None
+            return
+        thing = self.things[id] = Thing(id, addition.type, "", "game", turn.time)
+        thing.mob, thing.props = spec.kind == "mob", (spec.props | addition.props) or None
+        thing.traces = [Trace(turn.time, self.by)] if self.by else None
+        self._put(thing, addition, parent)
+        shard = turn.shard_of(thing)
+        shard.pages[id] = ObjectPage([thing])
+        shard.live += 1
+        shard.events.append(
+            Spawned(turn.stamp, population.view(thing, None, turn.stamp), on_spawn=())
+        )
+
+    def update(self, update: Update) -> None:
+        if thing := self.live(update.id):
+            laid_over = (thing.props or {}) | update.props
+            props = {k: v for k, v in laid_over.items() if v is not None or k not in update.props}
+            try:
+                thing.props = read_props(props)
+            except ValueError as error:
+                raise TooLarge(f"Object {thing.id}: {error}.") from None
+            self._trace(thing, Trace(self.turn.time, self.by, None, updated=True))
+            event = Updated(self.turn.stamp, thing.id, props, thing.scene)
+            self.turn.shard_of(thing).events.append(event)
+
+    def move(self, move: Move) -> None:
+        turn = self.turn
+        thing = self.live(move.id)
+        parent = None if move.parent is None else self.live(move.parent)
+        if thing is None or (move.parent is not None and parent is None):
+            return
+        origin, inside = thing.scene, population.contents(turn, thing)
+        population.detach(turn, thing)
+        self._put(thing, move, parent)
+        thing.slot = thing.z_range = None
+        if thing.packed or not thing.mob:
+            for child in inside:
+                if child.packed:
+                    child.spawner = None
+            population.disown(turn, thing)
+            thing.rule, thing.packed = None, False
+        elif thing.spawner is not None and turn.copy(thing.spawner).state.owed:
+            look_again(turn, turn.copy(thing.spawner))
+        whereabouts = (thing.scene, thing.place, thing.at, thing.parent)
+        self._trace(thing, Trace(turn.time, self.by, whereabouts))
+        for each in [thing, *inside] if thing.scene != origin else [thing]:
+            each.scene = thing.scene
+            event = Moved(turn.stamp, each.id, each.scene, each.place, each.at, each.parent)
+            if each.scene != origin:
+                event.from_scene = origin
+                event.object = population.view_in(turn.rulebook.revision, each)
+            turn.shard_of(each).events.append(event)
+
+    def _put(self, thing: Thing, entry: Move, parent: Thing | None) -> None:
+        turn = self.turn
+        if parent is not None:
+            self._check_nesting(thing, parent)
+            thing.scene = parent.scene
+        elif entry.scene is not None:
+            thing.scene = known_scene(turn, entry.scene)
+        scene = turn.world.scenes.get(thing.scene)
+        places = scene.places if scene else {}
+        if entry.place is not None and entry.place not in places:
+            raise Invalid(_not_in_world(turn, "place", entry.place, places))
+        thing.place = entry.place
+        thing.at = None if entry.at is None else known_point(turn, entry.at)
+        population.attach(turn, thing, parent)
+
+    def _check_nesting(self, thing: Thing, parent: Thing) -> None:
+        for _ in range(MOST_DEPTH):
+            if parent is thing:
+                raise Invalid(f"Object {thing.id} cannot be put inside itself.")
+            if parent.parent is None:
+                return
+            parent = self.turn.find([parent.parent])[parent.parent]
+        raise TooLarge(f"Objects lie at most {MOST_DEPTH} deep inside each other.")
+
+    def _trace(self, thing: Thing, trace: Trace) -> None:
+        thing.traces = [*(thing.traces or ())[1 - MOST_TRACES :], trace]

@@ -1,0 +1,147 @@
+"""The engine's one way in: shards, a time and an input go in; changed shards and events come out.
+
+A step changes the shards that it is given. If it raises, they are half changed: throw them away.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from spawnworker.definition.wording import unknown
+from spawnworker.engine import edits, versions
+from spawnworker.engine.agenda import Agenda
+from spawnworker.engine.events import Event, Given, ObjectView, Spawned, nest
+from spawnworker.engine.inputs import Report, Start
+from spawnworker.engine.reports import known_point, take_report
+from spawnworker.engine.rulebook import Rulebook
+from spawnworker.engine.state import Head, ObjectPage, Shard
+from spawnworker.engine.turn import Turn
+from spawnworker.errors import Invalid
+
+Answer = TypeVar("Answer")
+
+
+def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: int) -> list[Shard]:
+    """The empty shards of an instance, for `Step.start`."""
+    revision = rulebook.revision
+    version = known_version(rulebook, options.version)
+    world = revision.worlds[version]
+    difficulty = options.difficulty or next(iter(world.difficulties), None)
+    if difficulty is not None and difficulty not in world.difficulties:
+        raise Invalid(f"{revision.name}: {unknown('difficulty', difficulty, world.difficulties)}")
+
+    def head() -> Head:
+        return Head(
+            instance=name,
+            shards=revision.shards,
+            seed=seed,
+            started_at=now,
+            first_revision=revision.number,
+            game_time_zone=revision.time_zone,
+            difficulty=difficulty,
+            time_zone=options.time_zone,
+            origin=options.origin and options.origin.spelled(),
+            facts={k: v for k, v in (world.facts or {}).items() if v is not None},
+            game_rates=revision.rates,
+        )
+
+    return [Shard(number, head(), 0, version, now) for number in range(revision.shards)]
+
+
+def known_version(rulebook: Rulebook, version: int | None) -> int:
+    latest = rulebook.revision.version
+    if version is not None and not 1 <= version <= latest:
+        name = rulebook.revision.name
+        raise Invalid(f"{name} has no world version {version}: the latest is {latest}.")
+    return version or latest
+
+
+class Step:
+    """Some shards of one instance, at a time.
+
+    `salt` is `SALT_LENGTH` random hex digits, which keep ids from ever being used twice.
+    `failed` names the spawners that raised in an earlier try, which are put off instead.
+    """
+
+    def __init__(
+        self,
+        rulebook: Rulebook,
+        shards: Sequence[Shard],
+        now: int,
+        salt: str,
+        failed: Mapping[int, str] | None = None,
+    ) -> None:
+        self.now = max(now, *(shard.time for shard in shards))
+        self.turn = Turn(rulebook, shards, self.now, salt)
+        self.agenda = Agenda(self.turn, failed or {})
+
+    def start(self, options: Start, *, players_lapse: bool = True) -> None:
+        """Place the `initial` objects and pick up every spawner. The first runs are then due."""
+        turn = self.turn
+        if options.origin is not None:
+            known_point(turn, options.origin.at)
+        report = Report.model_construct(
+            facts=options.facts, scene_facts=options.scene_facts, players=options.players
+        )
+        take_report(turn, report, players_lapse=players_lapse)
+        for shard in turn.shards.values():
+            versions.place_initial(turn, shard)
+        turn.changed.clear()
+        self.catch_up()
+
+    def catch_up(self, rulebook: Rulebook | None = None) -> None:
+        """Take in the saves that the shards have not seen. It comes before anything else."""
+        rulebook = rulebook or self.turn.rulebook
+        if any(shard.revision < rulebook.revision.number for shard in self.turn.shards.values()):
+            self.act(lambda turn: edits.catch_up(turn, rulebook))
+
+    def work(self, *, before_now: bool = False, budget: int | None = None) -> bool:
+        """Do the work that is due, and say whether the budget, in events and runs, covered it."""
+        horizons = [s.horizon for s in self.turn.shards.values() if s.horizon is not None]
+        return self.agenda.work(min([self.now - before_now, *horizons]), self.now, budget)
+
+    def act(self, action: Callable[[Turn], Answer]) -> Answer:
+        """Apply a report, an event or a command now. Do the earlier work first."""
+        turn = self.turn
+        turn.move_to(self.now)
+        for shard in turn.shards.values():
+            shard.time = self.now
+        answer = action(turn)
+        self.agenda.follow_up()
+        return answer
+
+    def look(self, question: Callable[[Turn], Answer]) -> Answer:
+        """Ask about the present, changing nothing."""
+        self.turn.move_to(self.now)
+        return question(self.turn)
+
+    # For shards that stay in memory, under a made-up clock.
+
+    def pass_time(self, until: int) -> None:
+        """Do the work before `until`, each piece on time, and make that the present."""
+        self.agenda.work(until - 1, None)
+        self.now = max(self.now, until)
+
+    def next_due(self) -> int | None:
+        """Nothing is due before this."""
+        return self.turn.agenda[0][0] if self.turn.agenda else None
+
+    def forget_the_dead(self) -> None:
+        for shard in self.turn.shards.values():
+            shelf = self.turn.shelves.get(shard.number)
+            for key, page in list(shard.pages.items()):
+                filling = shelf is not None and shelf.key == key
+                if isinstance(page, ObjectPage) and not filling and not page.living():
+                    del shard.pages[key]
+
+
+def placed_by(action: Callable[[Turn], object]) -> Callable[[Turn], list[ObjectView]]:
+    """The same action, answering with the objects that it placed or gave, contents nested."""
+
+    def act(turn: Turn) -> list[ObjectView]:
+        # Shards in memory may share one list.
+        marks = {id(s.events): (s.events, len(s.events)) for s in turn.shards.values()}
+        action(turn)
+        new: list[Event] = [event for events, mark in marks.values() for event in events[mark:]]
+        return nest([event.object for event in new if isinstance(event, Spawned | Given)])
+
+    return act

@@ -1,0 +1,205 @@
+"""One turn at an instance: the shards in hand, the moment, and the way to their pages."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from heapq import heappush
+from typing import cast
+from zoneinfo import ZoneInfo
+
+from spawnworker.definition.revision import Saved
+from spawnworker.engine.blueprint import Blueprint
+from spawnworker.engine.calendar import rfc3339
+from spawnworker.engine.rulebook import Rulebook, Topic, home
+from spawnworker.engine.state import (
+    OBJECTS_PER_PAGE,
+    ObjectPage,
+    ScenePage,
+    Shard,
+    SpawnerPage,
+    SpawnerState,
+    Thing,
+    id_prefix,
+    locate,
+    object_key,
+    scene_key,
+    shard_of_scene,
+    spawner_key,
+)
+
+# The order of the work of one moment.
+LAPSE, EXPIRY, DESPAWN, RESPAWN, RUN = range(5)
+
+_TWO_DIGITS = [f"{index:02x}" for index in range(OBJECTS_PER_PAGE)]
+
+
+class ShardNeeded(Exception):
+    """The turn reached into a shard that it does not hold. Take it again, with all of them."""
+
+
+class Shards(dict[int, Shard]):
+    def __missing__(self, number: int) -> Shard:
+        raise ShardNeeded
+
+
+class Copy:
+    """An instance's own copy of a spawner."""
+
+    __slots__ = ("blueprint", "id", "shard", "state")
+
+    def __init__(self, blueprint: Blueprint, state: SpawnerState, shard: Shard) -> None:
+        self.id = blueprint.saved.id
+        self.blueprint = blueprint
+        self.state = state
+        self.shard = shard
+
+    @property
+    def halted(self) -> bool:
+        return self.state.paused or not self.state.enabled or self.blueprint.missing is not None
+
+
+class Shelf:
+    """The object page that a shard is filling."""
+
+    __slots__ = ("expiry", "key", "number", "prefix", "things")
+
+    def __init__(self, shard: Shard, salt: str) -> None:
+        self.number = shard.head.pages_made
+        shard.head.pages_made += 1
+        self.key = object_key(self.number)
+        self.prefix = id_prefix(salt, shard.number, self.number)
+        self.things: list[Thing] = []
+        self.expiry: int | None = None
+        shard.pages[self.key] = ObjectPage(self.things)
+
+
+class Turn:
+    def __init__(self, rulebook: Rulebook, shards: Sequence[Shard], now: int, salt: str) -> None:
+        self.shards = Shards({shard.number: shard for shard in shards})
+        self.head = shards[0].head
+        self.salt = salt
+        self.time = now
+        self.stamp = rfc3339(now)
+        # (due, phase, spawner name or page key, spawner id or shard number)
+        self.agenda: list[tuple[int, int, str, int]] = []
+        # What the work in hand has changed, for the step to follow up.
+        self.stirred: dict[int, Copy] = {}
+        self.changed: dict[Topic, None] = {}
+        self.shelves: dict[int, Shelf] = {}
+        self._scenes: dict[str, ScenePage] = {}
+        self.play(rulebook, shards[0].version)
+
+    def play(self, rulebook: Rulebook, version: int) -> None:
+        self.rulebook = rulebook
+        self.version = version
+        self.world = rulebook.revision.worlds[version]
+        self.zone = ZoneInfo(self.head.time_zone or rulebook.revision.time_zone)
+        self._copies: dict[int, Copy] = {}
+        self._every_scene: list[ScenePage] | None = None
+
+    def move_to(self, time: int) -> None:
+        if time != self.time:
+            self.time, self.stamp = time, rfc3339(time)
+
+    def copy(self, spawner_id: int) -> Copy:
+        copy = self._copies.get(spawner_id)
+        if copy is None:
+            blueprint = self.rulebook.blueprint(spawner_id, self.version)
+            shard = self.shards[home(blueprint.saved, self.head)]
+            states = self.spawner_page(shard, spawner_id).spawners
+            state = states.get(spawner_id) or states.setdefault(spawner_id, SpawnerState())
+            copy = self._copies[spawner_id] = Copy(blueprint, state, shard)
+        return copy
+
+    def copies(self, spawners: Sequence[Saved]) -> list[Copy]:
+        """As `copy`, with their pages read together."""
+        self.read((home(saved, self.head), spawner_key(saved.id)) for saved in spawners)
+        return [self.copy(saved.id) for saved in spawners]
+
+    def spawner_page(self, shard: Shard, spawner_id: int) -> SpawnerPage:
+        key = spawner_key(spawner_id)
+        if key not in shard.pages:
+            shard.read([key])
+            shard.pages.setdefault(key, SpawnerPage({}))
+        return cast(SpawnerPage, shard.pages[key])
+
+    def scene(self, name: str) -> ScenePage:
+        page = self._scenes.get(name)
+        if page is None:
+            shard, key = self.scene_shard(name), scene_key(name)
+            if key not in shard.pages:
+                shard.read([key])
+                shard.pages.setdefault(key, ScenePage())
+            page = self._scenes[name] = cast(ScenePage, shard.pages[key])
+        return page
+
+    def scenes(self, names: Iterable[str]) -> list[ScenePage]:
+        """As `scene`, with their pages read together."""
+        names = list(dict.fromkeys(names))
+        self.read((shard_of_scene(name, self.head.shards), scene_key(name)) for name in names)
+        return [self.scene(name) for name in names]
+
+    def every_scene(self) -> list[ScenePage]:
+        if self._every_scene is None:
+            self._every_scene = self.scenes([*self.world.scenes, *self.head.former_scenes])
+        return self._every_scene
+
+    def scene_shard(self, name: str) -> Shard:
+        return self.shards[shard_of_scene(name, self.head.shards)]
+
+    def find(self, ids: Iterable[str]) -> dict[str, Thing]:
+        """Those of these objects that are live."""
+        wanted = dict.fromkeys(ids)
+        pages = {place for id in wanted if (place := locate(id, self.head.shards))}
+        found = {
+            thing.id: thing
+            for thing in self._things_in(list(pages))
+            if thing.id in wanted and thing.removed_at is None
+        }
+        return {id: found[id] for id in wanted if id in found}
+
+    def owned(self, spawner_id: int, state: SpawnerState, shard: Shard) -> list[Thing]:
+        """A spawner's own objects, oldest first, their contents aside."""
+        pages = [(shard.number, object_key(number)) for number in sorted(state.pages)]
+        return [
+            thing
+            for thing in self._things_in(pages)
+            if thing.spawner == spawner_id and thing.removed_at is None and not thing.packed
+        ]
+
+    def shard_of(self, thing: Thing) -> Shard:
+        place = locate(thing.id, self.head.shards) if self.head.shards > 1 else None
+        return self.shards[place[0] if place else 0]
+
+    def shelve(self, shard: Shard, thing: Thing) -> int:
+        """Give a new object its id and its place in a page, and return the page's number."""
+        shelf = self.shelves.get(shard.number)
+        if shelf is None or len(shelf.things) == OBJECTS_PER_PAGE:
+            shelf = self.shelves[shard.number] = Shelf(shard, self.salt)
+        thing.id = shelf.prefix + _TWO_DIGITS[len(shelf.things)]
+        shelf.things.append(thing)
+        if thing.expires_at != shelf.expiry and thing.expires_at is not None:
+            shelf.expiry = thing.expires_at
+            heappush(self.agenda, (shelf.expiry, EXPIRY, shelf.key, shard.number))
+        return shelf.number
+
+    def read(self, pages: Iterable[tuple[int, str]]) -> None:
+        """Read these pages, given by shard and key, at one go for each shard."""
+        keys = defaultdict(list)
+        for number, key in pages:
+            if key not in self.shards[number].pages:
+                keys[number].append(key)
+        for number, unread in keys.items():
+            self.shards[number].read(unread)
+
+    def _things_in(self, pages: list[tuple[int, str]]) -> list[Thing]:
+        self.read(pages)
+        found = (self.shards[number].pages.get(key) for number, key in pages)
+        return [thing for page in found if isinstance(page, ObjectPage) for thing in page.things]
+
+    def scene_title(self, name: str) -> str:
+        scene = self.world.scenes.get(name)
+        return (scene and scene.name) or name
+
+    def type_title(self, name: str) -> str:
+        spec = self.world.types.get(name)
+        return (spec and spec.name) or name

@@ -1,0 +1,1 @@
+"""The use cases that the workers, the API and the console share."""

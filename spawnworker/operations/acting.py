@@ -1,0 +1,105 @@
+"""Applying one input to one instance: lock, load, do the earlier work, step, commit."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from spawnworker.engine.agenda import SpawnerFailed
+from spawnworker.engine.events import encode
+from spawnworker.engine.state import locate
+from spawnworker.engine.turn import ShardNeeded, Turn
+from spawnworker.errors import Unavailable
+from spawnworker.operations import idempotency
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.steps import MOST_TRIES, Hand, time_of
+from spawnworker.store import audit, instances, shards
+from spawnworker.store.database import transaction
+from spawnworker.store.instances import Instance
+from spawnworker.store.tables import shard_id
+
+
+class Call(NamedTuple):
+    """Who asks. With an idempotency key comes a digest of what is asked."""
+
+    actor: str
+    key: str | None = None
+    fingerprint: bytes = b""
+
+
+@dataclass
+class Act:
+    apply: Callable[[Turn], object]
+    # What the audit log says of it, if anything.
+    action: str | None = None
+    detail: Mapping[str, Any] = field(default_factory=dict)
+    # The objects that it names, and the shards that are likely to do, given how many there are.
+    ids: Collection[str] = ()
+    shards: Callable[[int], Iterable[int]] = range
+
+
+def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> bytes:
+    """Returns the act's answer as JSON."""
+    failed: dict[int, str] = {}
+    for _ in range(MOST_TRIES):
+        try:
+            with transaction(backend.db) as connection:
+                answer, news = _attempt(backend, connection, game, name, act, call, failed)
+        except ShardNeeded:
+            act.shards = range
+        except SpawnerFailed as error:
+            failed[error.spawner_id] = str(error)
+        else:
+            backend.hint(news)
+            return answer
+    raise Unavailable(f"Too many spawners of {name} are failing: {next(iter(failed.values()))}")
+
+
+def _attempt(
+    backend: Backend,
+    connection: Connection,
+    game: str,
+    name: str,
+    act: Act,
+    call: Call,
+    failed: Mapping[int, str],
+) -> tuple[bytes, set[int]]:
+    game_id, revision, tag, instance = instances.find(connection, game, name)
+    backend.rulebook(connection, game_id, revision, tag)  # parsed before anything is locked
+    first_answer = idempotency.claim(connection, game_id, call.key, call.fingerprint)
+    if first_answer is not None:
+        return first_answer, set()
+    if instance is None or not (rows := _lock(connection, instance, act)):
+        raise instances.not_running(game, name)
+    hand, now = Hand.of(backend, connection, rows), time_of(backend, rows)
+    _read(connection, hand, now, act.ids)
+
+    step = hand.step(now, failed)
+    step.work(before_now=True)
+    answer = encode(step.act(act.apply))
+    step.work()
+
+    changes = hand.changes()
+    changes.write(connection)
+    if act.action is not None:
+        audit.record(connection, game_id, call.actor, act.action, name, act.detail)
+    idempotency.remember(connection, game_id, call.key, answer)
+    return answer, changes.instances_with_news
+
+
+def _lock(connection: Connection, instance: Instance, act: Act) -> list[shards.Row]:
+    if instance.idle_timeout is not None:
+        instances.touch(connection, [instance.id])
+    numbers = set(act.shards(instance.shards)) or {0}
+    return shards.select(connection, (shard_id(instance.id, n) for n in numbers), shards.WAIT)
+
+
+def _read(connection: Connection, hand: Hand, now: int, ids: Collection[str]) -> None:
+    shards.read_due(connection, hand.shards, now)
+    places = [locate(id, hand.shards[0].head.shards) for id in ids]
+    shards.read_pages(
+        connection,
+        [(s, [p[1] for p in places if p and p[0] == s.number]) for s in hand.shards],
+    )
+    shards.read_pages(connection, hand.foresee(now, set(ids)))

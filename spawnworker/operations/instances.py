@@ -1,0 +1,208 @@
+"""Starting, describing and stopping instances."""
+
+import secrets
+import time
+from typing import Any
+
+from msgspec import Struct, structs
+from sqlalchemy import Connection
+
+from spawnworker.definition.times import spell_duration
+from spawnworker.definition.values import read_name
+from spawnworker.engine.calendar import rfc3339
+from spawnworker.engine.inputs import Start
+from spawnworker.engine.rulebook import Rulebook
+from spawnworker.engine.state import FORMAT, Shard
+from spawnworker.engine.step import Step, new_shards
+from spawnworker.engine.turn import Turn
+from spawnworker.errors import Conflict, Invalid
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.looking import look_at, peek
+from spawnworker.operations.steps import new_salt
+from spawnworker.store import audit, instances
+from spawnworker.store.changes import Changes, new_tag
+from spawnworker.store.database import transaction
+from spawnworker.store.shards import Row, StoredShard
+from spawnworker.store.tables import shard_id
+
+# A large start lets the process's other requests in after each this many events.
+BREATH = 1_000
+
+
+class RateInForce(Struct):
+    """`whole_game` is false for a rate that was set for this instance alone."""
+
+    rate: float
+    scene: str | None
+    until: str
+    whole_game: bool
+
+
+class Rates(Struct):
+    rates: list[RateInForce]
+
+
+class SceneView(Struct):
+    """A scene's players and facts, and its top-level objects by type."""
+
+    players: int
+    facts: dict[str, Any]
+    objects: dict[str, int]
+
+
+class InstanceSummary(Struct):
+    """`live` counts every object, contents included."""
+
+    game: str
+    name: str
+    version: int
+    seed: int
+    difficulty: str | None
+    time_zone: str
+    shards: int
+    started_at: str
+    live: int
+
+
+class InstanceView(InstanceSummary):
+    facts: dict[str, Any]
+    scenes: dict[str, SceneView]
+    rates: list[RateInForce]
+    origin: dict[str, Any] | None
+    idle_timeout: str | None = None
+
+
+def start(
+    backend: Backend, game: str, name: str, options: Start, actor: str
+) -> tuple[InstanceView, bool]:
+    """Also says whether this call started it. Its first objects are in place either way."""
+    try:
+        read_name(name)
+    except ValueError as error:
+        raise Invalid(f"The instance's name: {error}.") from None
+    with transaction(backend.db) as connection:
+        game_id, revision, tag, running = instances.find(connection, game, name)
+        rulebook = backend.rulebook(connection, game_id, revision, tag)
+        now = backend.now(connection)
+    if running is None:
+        # The first population is made before the transaction, which then only has to write it.
+        turn = _populate(rulebook, name, options, now)
+        with transaction(backend.db) as connection:
+            if _store(connection, game_id, turn, options.idle_timeout):
+                audit.record(connection, game_id, actor, "start", name, {"version": turn.version})
+                return _with_timeout(view_of(turn), options.idle_timeout), True
+    view = describe(backend, game, name)
+    for key in ("version", "seed", "difficulty"):
+        if getattr(options, key) not in (None, has := getattr(view, key)):
+            raise Conflict(f"{name} is running already, with the {key} {has}.")
+    return view, False
+
+
+def stop(backend: Backend, game: str, name: str, actor: str) -> None:
+    with transaction(backend.db) as connection:
+        game_id, _, _, instance = instances.find(connection, game, name)
+        if instance is None or not instances.delete(connection, [instance.id]):
+            raise instances.not_running(game, name)
+        audit.record(connection, game_id, actor, "stop", name)
+    backend.hint([instance.id])
+
+
+def stop_idle(backend: Backend, limit: int) -> int:
+    """Stop instances that nobody has called for their idle timeout, and say how many."""
+    with transaction(backend.db) as connection:
+        idle = instances.lock_idle(connection, limit)
+        ids = [id for id, _, _ in idle]
+        if ids:
+            instances.delete(connection, ids)
+        for _, game_id, name in idle:
+            audit.record(connection, game_id, "idle timeout", "stop", name)
+    backend.hint(ids)
+    return len(ids)
+
+
+def describe(backend: Backend, game: str, name: str) -> InstanceView:
+    with look_at(backend, game, name) as (hand, now, instance):
+        return _with_timeout(hand.step(now).look(view_of), instance.idle_timeout)
+
+
+def list_instances(
+    backend: Backend, game: str, *, after: str | None = None, limit: int = 1_000
+) -> list[InstanceSummary]:
+    """In order of name."""
+    with transaction(backend.db, snapshot=True) as connection:
+        game_id, _ = backend.games.find(connection, game)
+        hands, _ = peek(
+            backend, connection, instances.page(connection, game_id, after or "", limit)
+        )
+    return [_summary(hand.rulebook, list(hand.shards)) for hand in hands]
+
+
+def view_of(turn: Turn) -> InstanceView:
+    names = list(turn.world.scenes)
+    return InstanceView(  # type: ignore[misc]
+        *structs.astuple(_summary(turn.rulebook, list(turn.shards.values()))),
+        facts=turn.head.facts,
+        scenes={
+            name: SceneView(page.players, page.facts, page.counts)
+            for name, page in zip(names, turn.scenes(names), strict=True)
+        },
+        rates=rates_in_force(turn),
+        origin=turn.head.origin,
+    )
+
+
+def rates_in_force(turn: Turn) -> list[RateInForce]:
+    return [
+        RateInForce(rate.rate, rate.scene, rfc3339(rate.until), whole_game)
+        for whole_game, rates in ((False, turn.head.rates), (True, turn.head.game_rates))
+        for rate in rates
+        if turn.time < rate.until
+    ]
+
+
+def _summary(rulebook: Rulebook, shards: list[Shard]) -> InstanceSummary:
+    head, revision = shards[0].head, rulebook.revision
+    return InstanceSummary(
+        revision.name,
+        head.instance,
+        shards[0].version,
+        head.seed,
+        head.difficulty,
+        head.time_zone or revision.time_zone,
+        head.shards,
+        rfc3339(head.started_at),
+        sum(shard.live for shard in shards),
+    )
+
+
+def _with_timeout(view: InstanceView, idle_timeout: int | None) -> InstanceView:
+    view.idle_timeout = None if idle_timeout is None else spell_duration(idle_timeout)
+    return view
+
+
+def _populate(rulebook: Rulebook, name: str, options: Start, now: int) -> Turn:
+    # Small enough for any JSON reader to hand back unchanged.
+    seed = secrets.randbits(53) if options.seed is None else options.seed
+    step = Step(rulebook, new_shards(rulebook, name, options, seed, now), now, new_salt())
+    step.start(options)
+    while not step.work(budget=BREATH):
+        time.sleep(0.0001)
+    return step.turn
+
+
+def _store(connection: Connection, game_id: int, turn: Turn, idle_timeout: int | None) -> bool:
+    head = turn.head
+    instance = instances.insert(
+        connection, game_id, head.instance, head.shards, head.started_at, idle_timeout
+    )
+    if instance is None:
+        return False
+    changes = Changes()
+    for number, shard in turn.shards.items():
+        blank = Row(
+            *(shard_id(instance.id, number), game_id, instance.id, number, FORMAT, 0, 0, None),
+            *(shard.time, None, 0, 0.0, 0, new_tag(), b"", 0, 0, shard.time),
+        )
+        changes.add(StoredShard(**structs.asdict(shard), row=blank, connection=connection))
+    changes.write(connection)
+    return True

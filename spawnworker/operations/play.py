@@ -1,0 +1,178 @@
+"""What game servers and game masters do to a running instance. Each returns its answer as JSON."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec import Struct
+from pydantic import BaseModel
+
+from spawnworker.engine import commands
+from spawnworker.engine.calendar import rfc3339, to_ms
+from spawnworker.engine.events import Placed
+from spawnworker.engine.inputs import (
+    GameEvent,
+    Load,
+    MoveTimer,
+    Report,
+    Selection,
+    SetRate,
+    Upgrade,
+)
+from spawnworker.engine.reports import take_report
+from spawnworker.engine.state import GAME_ID_PREFIX, locate, shard_of_scene
+from spawnworker.engine.step import known_version, placed_by
+from spawnworker.engine.turn import Turn
+from spawnworker.operations.acting import Act, Call, perform
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.instances import InstanceView, Rates, rates_in_force, view_of
+
+__all__ = ["Call"]
+
+
+class Switched(Struct):
+    """The spawners that were paused or resumed. Those that already were are left out."""
+
+    spawners: list[str]
+
+
+class Despawned(Struct):
+    """How many objects were removed, their contents aside."""
+
+    despawned: int
+
+
+class MovedTimer(Struct):
+    id: str
+    due_at: str
+
+
+def report(backend: Backend, game: str, instance: str, report: Report, call: Call) -> bytes:
+    """Answers with a Receipt."""
+    ids = report.ids()
+
+    def shards(count: int) -> Iterable[int]:
+        # The game's own objects are kept in the first shard, whatever their scene.
+        if report.facts or any(id.startswith(GAME_ID_PREFIX) for id in ids):
+            return range(count)
+        scenes = [*report.players, *report.scene_facts, *(m.scene for m in report.moved if m.scene)]
+        homes = [place[0] for id in ids if (place := locate(id, count))]
+        return homes + [shard_of_scene(scene, count) for scene in scenes]
+
+    act = Act(lambda turn: take_report(turn, report, players_lapse=True), ids=ids, shards=shards)
+    return perform(backend, game, instance, act, call)
+
+
+def send_event(backend: Backend, game: str, instance: str, event: GameEvent, call: Call) -> bytes:
+    """Answers with Placed."""
+    act = Act(_placing(lambda turn: commands.send_event(turn, event)), shards=_of(event.scene))
+    return perform(backend, game, instance, act, call)
+
+
+def run(backend: Backend, game: str, instance: str, which: str | Selection, call: Call) -> bytes:
+    """Answers with Placed."""
+    selection = _selection(which)
+    apply = _placing(lambda turn: commands.run(turn, commands.select(turn.rulebook, selection)))
+    return perform(backend, game, instance, Act(apply, "run", _told(selection)), call)
+
+
+def pause(backend: Backend, game: str, instance: str, which: str | Selection, call: Call) -> bytes:
+    """Answers with Switched."""
+    return perform(backend, game, instance, _switch(_selection(which), paused=True), call)
+
+
+def resume(backend: Backend, game: str, instance: str, which: str | Selection, call: Call) -> bytes:
+    """Answers with Switched."""
+    return perform(backend, game, instance, _switch(_selection(which), paused=False), call)
+
+
+def despawn(
+    backend: Backend, game: str, instance: str, which: str | Selection, call: Call
+) -> bytes:
+    """Answers with Despawned."""
+    selection = _selection(which)
+
+    def apply(turn: Turn) -> Despawned:
+        spawners = commands.select(turn.rulebook, selection)
+        return Despawned(commands.despawn(turn, spawners, call.actor))
+
+    return perform(backend, game, instance, Act(apply, "despawn", _told(selection)), call)
+
+
+def repopulate(backend: Backend, game: str, instance: str, scene: str, call: Call) -> bytes:
+    """Answers with Placed."""
+    apply = _placing(lambda turn: commands.repopulate(turn, scene))
+    return perform(backend, game, instance, Act(apply, "repopulate", {"scene": scene}), call)
+
+
+def load(backend: Backend, game: str, instance: str, request: Load, call: Call) -> bytes:
+    """Answers with Placed."""
+    apply = _placing(lambda turn: commands.load(turn, request))
+    act = Act(apply, "load", _told(request), shards=_of(request.scene or ""))
+    return perform(backend, game, instance, act, call)
+
+
+def move_timer(
+    backend: Backend, game: str, instance: str, spawner: str, timer: str, to: MoveTimer, call: Call
+) -> bytes:
+    """Answers with MovedTimer."""
+
+    def apply(turn: Turn) -> MovedTimer:
+        due = commands.move_timer(turn, turn.rulebook.named(spawner), timer, to_ms(to.due_at))
+        return MovedTimer(timer, rfc3339(due))
+
+    detail = {"spawner": spawner, "timer": timer, "due_at": to.due_at.isoformat()}
+    return perform(backend, game, instance, Act(apply, "move timer", detail), call)
+
+
+def set_rate(backend: Backend, game: str, instance: str, rate: SetRate, call: Call) -> bytes:
+    """Answers with Rates."""
+    act = Act(_rating(rate.scene, rate), "set rate", _told(rate))
+    return perform(backend, game, instance, act, call)
+
+
+def clear_rate(backend: Backend, game: str, instance: str, scene: str | None, call: Call) -> bytes:
+    """Answers with Rates."""
+    act = Act(_rating(scene, None), "clear rate", {"scene": scene} if scene else {})
+    return perform(backend, game, instance, act, call)
+
+
+def upgrade(backend: Backend, game: str, instance: str, to: Upgrade, call: Call) -> bytes:
+    """Answers with InstanceView."""
+
+    def apply(turn: Turn) -> InstanceView:
+        commands.upgrade(turn, known_version(turn.rulebook, to.version))
+        return view_of(turn)
+
+    return perform(backend, game, instance, Act(apply, "upgrade", _told(to)), call)
+
+
+def _placing(action: Callable[[Turn], None]) -> Callable[[Turn], Placed]:
+    return lambda turn: Placed(placed_by(action)(turn))
+
+
+def _switch(selection: Selection, *, paused: bool) -> Act:
+    def apply(turn: Turn) -> Switched:
+        spawners = commands.select(turn.rulebook, selection)
+        return Switched(commands.set_paused(turn, spawners, paused))
+
+    return Act(apply, "pause" if paused else "resume", _told(selection))
+
+
+def _rating(scene: str | None, rate: SetRate | None) -> Callable[[Turn], Rates]:
+    def apply(turn: Turn) -> Rates:
+        commands.set_rate(turn, scene, rate)
+        return Rates(rates_in_force(turn))
+
+    return apply
+
+
+def _selection(which: str | Selection) -> Selection:
+    return Selection.model_construct(spawners=[which]) if isinstance(which, str) else which
+
+
+def _of(scene: str | None) -> Callable[[int], Iterable[int]]:
+    return range if scene is None else lambda count: [shard_of_scene(scene, count)]
+
+
+def _told(request: BaseModel) -> dict[str, Any]:
+    return request.model_dump(exclude_none=True, warnings=False)

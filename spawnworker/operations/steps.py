@@ -1,0 +1,71 @@
+"""From shard rows to a step of the engine: what workers, reports and questions have in common."""
+
+import logging
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from spawnworker.engine.agenda import SpawnerFailed
+from spawnworker.engine.foresight import pages_wanted
+from spawnworker.engine.rulebook import Rulebook
+from spawnworker.engine.state import SALT_LENGTH
+from spawnworker.engine.step import Step
+from spawnworker.operations.backend import Backend
+from spawnworker.store import shards
+from spawnworker.store.changes import Changes
+from spawnworker.store.shards import Row, StoredShard
+
+# A step is taken again for each spawner that raises in it, up to a point.
+MOST_TRIES = 20
+
+log = logging.getLogger(__name__)
+
+
+def new_salt() -> str:
+    return secrets.token_hex(SALT_LENGTH // 2)
+
+
+def time_of(backend: Backend, rows: Sequence[Row]) -> int:
+    """The database's time once the last of the rows was locked."""
+    return backend.clock() if backend.clock else max(row.now for row in rows)
+
+
+@dataclass
+class Hand:
+    """Some shards of one instance."""
+
+    rulebook: Rulebook
+    shards: list[StoredShard]
+
+    @classmethod
+    def of(cls, backend: Backend, connection: Connection, rows: Sequence[Row]) -> "Hand":
+        row = rows[0]
+        # A save, and a catching up with it, may both have happened while the lock was awaited.
+        revision = max(row.game_revision, *(each.revision for each in rows))
+        rulebook = backend.rulebook(connection, row.game_id, revision, row.game_tag)
+        return cls(rulebook, [shards.opened(connection, each) for each in rows])
+
+    def foresee(self, now: int, ids: Collection[str] = ()) -> list[tuple[StoredShard, set[str]]]:
+        return [(shard, pages_wanted(self.rulebook, shard, now, ids)) for shard in self.shards]
+
+    def step(self, now: int, failed: Mapping[int, str] | None = None) -> Step:
+        for shard in self.shards:
+            shard.check()
+        step = Step(self.rulebook, self.shards, now, new_salt(), failed)
+        step.catch_up()
+        return step
+
+    def changes(self) -> Changes:
+        changes = Changes()
+        for shard in self.shards:
+            changes.add(shard)
+        return changes
+
+    def log_failure(self, error: Exception) -> None:
+        revision = self.rulebook.revision
+        about = {"game": revision.name, "instance": self.shards[0].head.instance}
+        if isinstance(error, SpawnerFailed):
+            about["spawner"] = revision.spawners[error.spawner_id].name
+        log.error("Work failed, and is put off", exc_info=error, extra=about)

@@ -1,0 +1,1 @@
+"""PostgreSQL, the only truth: tables, migrations, and reading and writing them."""

@@ -1,0 +1,39 @@
+"""Statements over many rows at once, sent straight to psycopg with each column as one array."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+import msgspec
+import psycopg
+from sqlalchemy import Connection
+
+from spawnworker.errors import Unavailable
+from spawnworker.store.database import passing_trouble
+
+
+def run(connection: Connection, statement: str, parameters: Sequence[Any]) -> list[Any]:
+    """The rows of a statement, if it has any. Results come in binary, which halves a bytea."""
+    driver = cast("psycopg.Connection[Any]", connection.connection.driver_connection)
+    try:
+        cursor = driver.execute(statement.encode(), parameters, binary=True)
+    except psycopg.OperationalError as error:
+        # Pages are read from inside the engine, which must not take this for a spawner's fault.
+        raise Unavailable(passing_trouble(error) or str(error)) from None
+    return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def array(values: Iterable[int | float | str | None]) -> str:
+    """An array literal. psycopg adapts a list item by item, at ten times the cost."""
+    values = list(values)
+    if values and isinstance(values[0], str):
+        escaped = "\0".join(cast(list[str], values)).replace("\\", "\\\\").replace('"', '\\"')
+        return '{"' + escaped.replace("\0", '","') + '"}'
+    return "{" + msgspec.json.encode(values).decode()[1:-1] + "}"
+
+
+def columns(rows: Sequence[tuple[Any, ...]]) -> list[Any]:
+    """One array for each column. Those of bytes are lists, for a `%b` placeholder."""
+    return [
+        list(column) if isinstance(column[0], bytes) else array(column)
+        for column in zip(*rows, strict=True)
+    ]

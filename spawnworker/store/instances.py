@@ -1,0 +1,114 @@
+"""The rows that name running instances."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from spawnworker.errors import NotFound
+from spawnworker.store.bulk import array, run
+from spawnworker.store.database import NOW
+from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE, shard_id
+
+# A call puts the idle stop off by a little more than it must, so that the next calls need not.
+_NEXT_IDLE_AT = f"{NOW} + idle_timeout + least(idle_timeout / 10, 10000)"
+
+
+class Instance(NamedTuple):
+    id: int
+    name: str
+    shards: int
+    idle_timeout: int | None
+
+    def shard_ids(self) -> range:
+        return range(shard_id(self.id, 0), shard_id(self.id, self.shards))
+
+
+class Found(NamedTuple):
+    game_id: int
+    revision: int
+    tag: int
+    instance: Instance | None
+
+
+def find(connection: Connection, game: str, name: str) -> Found:
+    query = """
+        SELECT g.id, g.revision, g.tag, i.id, i.name, i.shards, i.idle_timeout FROM games g
+        LEFT JOIN instances i ON i.game_id = g.id AND i.name = %s WHERE g.name = %s
+    """
+    # PostgreSQL takes neither NUL nor lone surrogates, and no name holds them.
+    rows = run(connection, query, [text if text.isprintable() else "" for text in (name, game)])
+    if not rows:
+        raise NotFound(f"There is no game {game!r}.")
+    game_id, revision, tag, *instance = rows[0]
+    return Found(game_id, revision, tag, Instance(*instance) if instance[0] else None)
+
+
+def not_running(game: str, name: str) -> NotFound:
+    return NotFound(f"No instance {name!r} of {game!r} is running.")
+
+
+def page(connection: Connection, game_id: int, after: str, limit: int) -> list[Instance]:
+    query = """
+        SELECT id, name, shards, idle_timeout FROM instances
+        WHERE game_id = %s AND name > %s ORDER BY name LIMIT %s
+    """
+    start = after if after.isprintable() else ""
+    return [Instance(*row) for row in run(connection, query, [game_id, start, limit])]
+
+
+def count(connection: Connection, game_id: int) -> int:
+    return int(
+        run(connection, "SELECT count(*) FROM instances WHERE game_id = %s", [game_id])[0][0]
+    )
+
+
+def insert(
+    connection: Connection, game_id: int, name: str, shards: int, now: int, idle_timeout: int | None
+) -> Instance | None:
+    """None if another call has started an instance of this name first."""
+    query = f"""
+        INSERT INTO instances (game_id, name, shards, started_at, idle_timeout, idle_at)
+        SELECT %s, %s, %s, %s, idle_timeout, {_NEXT_IDLE_AT}
+        FROM (SELECT %s::bigint AS idle_timeout) given
+        ON CONFLICT (game_id, name) DO NOTHING RETURNING id
+    """
+    rows = run(connection, query, [game_id, name, shards, now, idle_timeout])
+    return Instance(rows[0][0], name, shards, idle_timeout) if rows else None
+
+
+def touch(connection: Connection, ids: Collection[int]) -> None:
+    """Note a call to instances that have an idle timeout. It never waits for a lock."""
+    query = f"""
+        UPDATE instances SET idle_at = {_NEXT_IDLE_AT} WHERE id = ANY(ARRAY(
+            SELECT id FROM instances WHERE id = ANY(%s::bigint[]) AND idle_at < {NOW} + idle_timeout
+            FOR NO KEY UPDATE SKIP LOCKED
+        ))
+    """
+    run(connection, query, [array(ids)])
+
+
+def lock_idle(connection: Connection, limit: int) -> list[tuple[int, int, str]]:
+    """The id, game and name of instances that nobody has called for too long."""
+    query = f"""
+        SELECT id, game_id, name FROM instances WHERE idle_at <= (SELECT {NOW})
+        ORDER BY idle_at LIMIT %s FOR UPDATE SKIP LOCKED
+    """
+    return run(connection, query, [limit])
+
+
+def delete(connection: Connection, ids: Collection[int]) -> int:
+    """Their pages, history and feed are out of reach at once, and are pruned later."""
+    query = f"""
+        WITH gone AS (DELETE FROM instances WHERE id = ANY(%s::bigint[]) RETURNING id, shards),
+        stopped AS (
+            DELETE FROM shards WHERE id = ANY(ARRAY(
+                SELECT id FROM shards WHERE id = ANY(ARRAY(
+                    SELECT id * {SHARD_IDS_PER_INSTANCE} + generate_series(0, shards - 1) FROM gone
+                )) ORDER BY id FOR UPDATE
+            )) RETURNING id
+        ),
+        noted AS (INSERT INTO stopped_shards SELECT id FROM stopped)
+        SELECT count(*) FROM gone
+    """
+    return int(run(connection, query, [array(ids)])[0][0])

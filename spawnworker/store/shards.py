@@ -1,0 +1,249 @@
+"""Locking shards and reading their pages, in a fixed number of statements for any batch."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec import field
+from sqlalchemy import Connection
+
+from spawnworker.engine.state import (
+    FORMAT,
+    PAGE_KINDS,
+    Head,
+    ObjectPage,
+    Page,
+    Shard,
+    Thing,
+)
+from spawnworker.errors import Conflict
+from spawnworker.store.bulk import array, columns, run
+from spawnworker.store.database import NOW
+from spawnworker.store.tables import shard_id
+
+_decode_head = msgspec.msgpack.Decoder(Head).decode
+_decoders = {kind: msgspec.msgpack.Decoder(page).decode for kind, page in PAGE_KINDS.items()}
+
+
+class Row(NamedTuple):
+    """A shard's row, with its game's current revision and the time at which it was read."""
+
+    id: int
+    game_id: int
+    instance_id: int
+    number: int
+    format: int
+    revision: int
+    version: int
+    due_at: int | None
+    worked_at: int
+    error: str | None
+    live: int
+    spawn_rate: float
+    feed_end: int
+    feed_tag: int
+    head: bytes
+    game_revision: int
+    game_tag: int
+    now: int
+
+
+class StoredShard(Shard, kw_only=True):
+    """A shard whose pages are read when they are first wanted."""
+
+    row: Row
+    connection: Connection
+    # Each page that was asked for, as it was stored, or None if there was none.
+    stored: dict[str, bytes | None] = field(default_factory=dict)
+    # The earliest work in the pages that have not been read. It may be too early, never too late.
+    rest_due: int | None = None
+    # Why a page could not be decoded, which must not stop the other shards of its batch.
+    damage: Exception | None = None
+
+    def read(self, keys: Iterable[str]) -> None:
+        read_pages(self.connection, [(self, keys)])
+        self.check()
+
+    def read_all(self, kind: str) -> None:
+        query = "SELECT key, body FROM pages WHERE shard_id = %s AND key >= %s AND key < %s"
+        for key, body in run(self.connection, query, [self.row.id, kind, chr(ord(kind) + 1)]):
+            self.take(key, body)
+        self.check()
+
+    def take(self, key: str, body: bytes) -> None:
+        if key not in self.pages:
+            self.stored[key] = body
+            try:
+                self.pages[key] = decode_page(key, body)
+            except msgspec.DecodeError as error:
+                self.damage = error
+
+    def check(self) -> None:
+        if self.damage is not None:
+            raise self.damage
+
+
+def decode_page(key: str, body: bytes) -> Page:
+    return _decoders[key[0]](body)
+
+
+_SELECT = f"""
+    SELECT s.*, g.revision, g.tag, {NOW}
+    FROM (
+        SELECT {", ".join(Row._fields[:-3])} FROM shards
+        WHERE id = ANY(%s::bigint[]) ORDER BY id {{lock}}
+    ) s, LATERAL (SELECT revision, tag FROM games WHERE id = s.game_id LIMIT 1) g
+"""
+WAIT = _SELECT.format(lock="FOR NO KEY UPDATE")
+SKIP = _SELECT.format(lock="FOR NO KEY UPDATE SKIP LOCKED")
+PEEK = _SELECT.format(lock="")
+
+
+def select(connection: Connection, ids: Iterable[int], how: str) -> list[Row]:
+    """Shards' rows in order: locked with `WAIT` or `SKIP`, or just looked at with `PEEK`."""
+    return [Row(*row) for row in run(connection, how, [array(ids)])]
+
+
+def opened(connection: Connection, row: Row) -> StoredShard:
+    if row.format > FORMAT:
+        raise Conflict(
+            f"This instance is stored in format {row.format} by a newer Spawnworker, and this one "
+            f"reads up to format {FORMAT}. Upgrade it."
+        )
+    return StoredShard(
+        row.number,
+        _decode_head(row.head),
+        row.revision,
+        row.version,
+        row.worked_at,
+        row.live,
+        row=row,
+        connection=connection,
+        rest_due=row.due_at,
+    )
+
+
+_DUE_PAGES = """
+    SELECT s.id, p.* FROM unnest(%s::bigint[]) s(id), LATERAL (
+        (SELECT key, due_at, body FROM pages WHERE shard_id = s.id AND due_at <= %s
+         ORDER BY due_at FETCH FIRST (%s::int) ROWS WITH TIES)
+        UNION ALL
+        (SELECT key, due_at, NULL FROM pages WHERE shard_id = s.id AND due_at > %s
+         ORDER BY due_at LIMIT 1)
+    ) p
+"""
+
+
+def read_due(
+    connection: Connection, shards: Sequence[StoredShard], now: int, most_pages: int = 2**31 - 1
+) -> None:
+    """Read the pages with work due, the earliest first, and learn when the others are due."""
+    due = {s.row.id: s for s in shards if s.row.due_at is not None and s.row.due_at <= now}
+    if not due:
+        return
+    times: dict[int, list[int]] = {id: [] for id in due}
+    for shard in due.values():
+        shard.rest_due = None
+    for id, key, due_at, body in run(connection, _DUE_PAGES, [array(due), now, most_pages, now]):
+        if body is None:
+            due[id].rest_due = due_at
+        else:
+            due[id].take(key, body)
+            times[id].append(due_at)
+    for id, read in times.items():
+        if len(read) >= most_pages:
+            due[id].horizon = due[id].rest_due = max(read)
+
+
+_PAGES = """
+    SELECT w.id, w.key, p.body FROM unnest(%s::bigint[], %s::text[]) w(id, key),
+    LATERAL (SELECT body FROM pages WHERE shard_id = w.id AND key = w.key COLLATE "C" LIMIT 1) p
+"""
+
+
+def read_pages(connection: Connection, wanted: Iterable[tuple[StoredShard, Iterable[str]]]) -> None:
+    shards, pairs = {}, []
+    for shard, keys in wanted:
+        shards[shard.row.id] = shard
+        for key in keys:
+            if key not in shard.stored and key not in shard.pages:
+                shard.stored[key] = None
+                pairs.append((shard.row.id, key))
+    if pairs:
+        for id, key, body in run(connection, _PAGES, columns(pairs)):
+            shards[id].take(key, body)
+
+
+def live_things(connection: Connection, instance_id: int) -> list[Thing]:
+    """Every live object of an instance, each parent before its contents."""
+    query = """
+        SELECT key, body FROM pages WHERE shard_id >= %s AND shard_id < %s AND key < 'p'
+        ORDER BY shard_id, length(key), key
+    """
+    rows = run(connection, query, [shard_id(instance_id, 0), shard_id(instance_id + 1, 0)])
+    things = {t.id: t for page in _object_pages(rows) for t in page.things if t.removed_at is None}
+    ordered = [thing for thing in things.values() if thing.parent is None]
+    for thing in ordered:
+        if thing.children:
+            ordered += [things[id] for id in thing.children]
+    return ordered
+
+
+def remembered(connection: Connection, shard: int, key: str, object_id: str) -> Thing | None:
+    """An object that is live, or that has not been gone for long."""
+    query = """
+        SELECT key, body, 'infinity' AS written_at FROM pages WHERE shard_id = %s AND key = %s
+        UNION ALL SELECT key, body, written_at FROM history WHERE shard_id = %s AND key = %s
+        ORDER BY written_at DESC LIMIT 1
+    """
+    rows = run(connection, f"SELECT key, body FROM ({query}) latest", [shard, key, shard, key])
+    return next((t for page in _object_pages(rows) for t in page.things if t.id == object_id), None)
+
+
+def _object_pages(rows: Iterable[tuple[str, bytes]]) -> Iterator[ObjectPage]:
+    return (page for key, body in rows if isinstance(page := decode_page(key, body), ObjectPage))
+
+
+_DUE = f"""
+    WITH moment AS MATERIALIZED (SELECT coalesce(%s::bigint, {NOW}) AS now)
+    SELECT s.id, s.game_id, g.revision, g.tag, s.due_at FROM (
+        (SELECT id, game_id, due_at FROM shards WHERE due_at <= (SELECT now FROM moment)
+         AND {{free}} ORDER BY due_at LIMIT %s)
+        UNION ALL
+        (SELECT behind.* FROM games g, LATERAL (
+            SELECT id, game_id, least(due_at, (SELECT now FROM moment)) FROM shards
+            WHERE game_id = g.id AND revision < g.revision AND {{free}} ORDER BY revision LIMIT %s
+         ) behind)
+    ) s, LATERAL (SELECT revision, tag FROM games WHERE id = s.game_id LIMIT 1) g
+    ORDER BY s.due_at
+""".format(
+    free=f"""format <= {FORMAT} AND coalesce(retry_at, 0) <= (SELECT now FROM moment)
+        AND id <> ALL(%s::bigint[]) AND game_id <> ALL(%s::int[])"""
+)
+
+
+class Due(NamedTuple):
+    id: int
+    game_id: int
+    game_revision: int
+    game_tag: int
+    due_at: int
+
+
+def find_due(
+    connection: Connection,
+    now: int | None,
+    limit: int,
+    skip: Collection[int],
+    skip_games: Collection[int],
+) -> list[Due]:
+    """Shards that have work due or a save to take in, the oldest first."""
+    part = [array(skip), array(skip_games), limit]
+    found = {row[0]: Due(*row) for row in run(connection, _DUE, [now, *part, *part])}
+    return list(found.values())[:limit]
+
+
+def put_off(connection: Connection, errors: Mapping[int, str], until: int) -> None:
+    for id, error in errors.items():
+        query = "UPDATE shards SET retry_at = %s, error = %s WHERE id = %s"
+        run(connection, query, [until, error.replace("\0", "")[:1000], id])
