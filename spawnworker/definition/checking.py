@@ -13,6 +13,7 @@ from spawnworker.definition.parsing import salvage
 from spawnworker.definition.problems import Caution, Findings, InvalidGame, OversizedGame, Problem
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Json, read_name
+from spawnworker.definition.wording import show
 
 _TOO_MANY = f"a game has at most {MOST_SPAWNERS:,} spawners"
 
@@ -34,7 +35,7 @@ class Checked:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A game is a great many objects and no cycles; looking for some takes a third of the time."""
     was_on = gc.isenabled()
     gc.disable()
@@ -45,7 +46,7 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def load(data: bytes, source: str) -> Checked:
     """Checks a YAML or JSON file. Errors name `source` as the file."""
     try:
@@ -57,7 +58,7 @@ def load(data: bytes, source: str) -> Checked:
     return Checked(None, reading.document, errors) if errors else checked
 
 
-@_collector_paused()
+@collector_paused()
 def check_document(document: Json) -> Checked:
     findings = Findings()
     game = _read_game(document, findings)
@@ -115,13 +116,17 @@ def _read_game(document: Json, findings: Findings) -> Game | None:
     if document is None:
         findings.add((), "the file is empty; `spawnworker init` writes a game to start from")
         return None
-    written = document.get("spawners") if isinstance(document, dict) else None
+    if not isinstance(document, dict):
+        findings.add((), f"a game file is a mapping with the key 'game', not {show(document)}")
+        return None
+    head = {key: value for key, value in document.items() if key != "$schema"}
+    written = head.get("spawners")
     if not isinstance(written, dict):
-        return salvage(Game, document, (), findings)
+        return salvage(Game, head, (), findings)
     if len(written) > MOST_SPAWNERS:
         findings.add(("spawners",), _TOO_MANY)
         return None
-    game = salvage(Game, document | {"spawners": {}}, (), findings)
+    game = salvage(Game, head | {"spawners": {}}, (), findings)
     spawners = {}
     for name, each in written.items():
         if findings.full:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -71,7 +71,7 @@ def salvage(shape: type[T], document: Json, at: Path, findings: Findings) -> T |
     """Reports the document's faults, and returns what can be read of it without them."""
     for _ in range(_MOST_REPAIRS):
         try:
-            parsed: T = adapter(shape).validate_python(document)
+            parsed: T = _adapter(cast(Any, shape)).validate_python(document)
         except ValidationError as error:
             faults = list(_faults(error))
         else:
@@ -88,7 +88,7 @@ def salvage(shape: type[T], document: Json, at: Path, findings: Findings) -> T |
 
 
 @cache
-def adapter(shape: Any) -> TypeAdapter[Any]:
+def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 

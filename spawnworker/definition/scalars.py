@@ -2,7 +2,6 @@
 
 import math
 import re
-from functools import lru_cache
 
 Scalar = str | int | float | bool | None
 
@@ -25,7 +24,6 @@ _NUMBER = re.compile(
 )
 
 
-@lru_cache(maxsize=4096)
 def read_plain(text: str) -> Scalar:
     if not (number := _NUMBER.fullmatch(text)):
         return _WORDS.get(text, text)

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from functools import lru_cache
 from typing import NamedTuple
 
 from spawnworker.definition.limits import LONGEST_DURATION
@@ -49,11 +48,6 @@ def read_duration(value: object) -> int:
         raise ValueError(f"{text} names no unit: write {text}s, {text}m, {text}h or {text}d")
     if not _PARTS.fullmatch(text):
         raise ValueError(f"expected a duration such as 45s, 10m or 1h30m, not {show(value)}")
-    return _add_parts(text)
-
-
-@lru_cache(maxsize=4096)
-def _add_parts(text: str) -> int:
     total = Decimal()
     for amount, unit in _PART.findall(text):
         if unit not in _UNITS:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Annotated, Any, NamedTuple
 from zoneinfo import available_timezones
 
@@ -73,6 +73,8 @@ def _has_only_letters(name: str) -> bool:
 
 
 def read_number(value: object) -> float:
+    if type(value) is int and abs(value) <= limits.MOST_MAGNITUDE:
+        return value
     if isinstance(value, str) and re.fullmatch(_NUMBER, value.strip()):
         value = float(value) if "." in value else int(value)
     if not isinstance(value, int | float) or value is True or value is False:
@@ -234,6 +236,17 @@ def spelled(read: Callable[[Any], object], **json_schema: Json) -> GetPydanticSc
     )
 
 
+def _remembering(read: Callable[[Any], object]) -> Callable[[Any], object]:
+    """A large game spells the same few names, counts and delays over and over."""
+    cached = lru_cache(maxsize=4096)(read)
+
+    def read_again(value: object) -> object:
+        small = type(value) is int or (type(value) is str and len(value) < 64)
+        return cached(value) if small else read(value)
+
+    return read_again
+
+
 def choice(what: str, *words: str) -> GetPydanticSchema:
     def read(value: object) -> str:
         if not isinstance(value, str):
@@ -251,11 +264,15 @@ def whole(least: int, most: int = limits.MOST_WHOLE) -> GetPydanticSchema:
 
 
 def _range(read: Callable[[Any], Span]) -> GetPydanticSchema:
-    return spelled(read, type=["number", "string"], pattern="[0-9]", examples=[3, "2-4"])
+    return spelled(
+        _remembering(read), type=["number", "string"], pattern="[0-9]", examples=[3, "2-4"]
+    )
 
 
 def _duration(read: Callable[[Any], object], example: str) -> GetPydanticSchema:
-    return spelled(read, type="string", pattern=r"[0-9]\s*[A-Za-z]+\s*$", examples=[example])
+    return spelled(
+        _remembering(read), type="string", pattern=r"[0-9]\s*[A-Za-z]+\s*$", examples=[example]
+    )
 
 
 def _numbers(least: int, most: int) -> Document:
@@ -273,7 +290,7 @@ _GEO_POINT = {
 }
 _SCALAR = ["string", "number", "boolean"]
 
-Name = Annotated[str, spelled(read_name, type=["string", "number"], pattern=r"^\S+$")]
+Name = Annotated[str, spelled(_remembering(read_name), type=["string", "number"], pattern=r"^\S+$")]
 Text = Annotated[str, spelled(read_text, type=_SCALAR)]
 Number = Annotated[float, spelled(read_number, type="number")]
 Amount = Annotated[float, spelled(read_amount, type="number", minimum=0)]

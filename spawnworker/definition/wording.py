@@ -1,9 +1,9 @@
 """The phrases that error messages share."""
 
-import json
 from collections.abc import Collection, Iterable
 
 from spawnworker.definition.limits import MOST_NAME_LENGTH
+from spawnworker.definition.scalars import spell_plain
 
 _LONGEST_QUOTE = 60
 _MOST_LISTED = 16
@@ -21,7 +21,7 @@ def show(value: object) -> str:
         return repr(value if len(value) <= _LONGEST_QUOTE else value[:_LONGEST_QUOTE] + "...")
     if isinstance(value, int) and value.bit_length() > 128:
         return "a huge number"
-    return json.dumps(value) if isinstance(value, int | float) else f"a {type(value).__name__}"
+    return spell_plain(value) if isinstance(value, int | float) else f"a {type(value).__name__}"
 
 
 def listed(words: Iterable[str], last: str = "or") -> str:
@@ -51,3 +51,8 @@ def unknown(what: str, word: str, known: Collection[str]) -> str:
     if 0 < len(known) <= _MOST_LISTED:
         return f"{text}; expected {listed(known)}"
     return text
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as "1 object" or "32,408 objects"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

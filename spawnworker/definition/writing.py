@@ -23,7 +23,7 @@ _ALWAYS_IN_BLOCKS = frozenset(
         "pick",
     }
 )
-_PLAIN = re.compile(r"\w(?:[\w .'/()+-]|:(?=\w))*(?<! )")
+_PLAIN = re.compile(r"\w(?:[\w .'/()+-]|:(?=\w))*+(?<! )")
 # Text to us, but other tools may still read YAML 1.1.
 _RISKY = re.compile(r"(?i)yes|no|on|off|[0-9][0-9_:.]*|0[bx][0-9a-f_]+|[0-9]{4}-[0-9]+-[0-9].*")
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -75,12 +75,12 @@ def _flow(value: Json) -> str:
     return spell_plain(value)
 
 
+@lru_cache(maxsize=1024)
 def _key(key: str, indent: str) -> str:
     text = key if key.isdigit() and key.isascii() and key[0] != "0" else _text(key)
     return text if len(text) <= _LONGEST_SIMPLE_KEY else f"? {text}\n{indent}"
 
 
-@lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     if _PLAIN.fullmatch(text) and read_plain(text) == text and not _RISKY.fullmatch(text):
         return text

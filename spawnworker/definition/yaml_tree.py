@@ -1,7 +1,7 @@
 """Builds plain data from libyaml's events.
 
 Ready-made loaders follow YAML 1.1 or forget how a name was spelled, and they recurse and expand
-aliases before any limit can be applied. Events leave all that in our hands, at much the same speed.
+aliases before any limit can be applied. Events leave all that in our hands.
 """
 
 from collections.abc import Collection
@@ -27,6 +27,11 @@ _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 _OTHER_TAGS = [f"tag:yaml.org,2002:{tag}" for tag in ("int", "float", "bool", "null", "map", "seq")]
 _MERGE = "<<"
 
+TOO_DEEP = (
+    f"this is nested too deep: rules, kits and conditions may be {limits.MOST_NESTING} deep, "
+    f"and a file {limits.MOST_DOCUMENT_NESTING}"
+)
+
 
 class YamlTree:
     """One reading of a file. It notes the lines of the `wanted` paths only, as that is slow."""
@@ -37,6 +42,7 @@ class YamlTree:
         self._data, self._source, self._wanted = text.encode(), source, wanted
         self._next: Any = yaml.CSafeLoader(self._data).get_event
         self._path: list[str | int] = []
+        self._words: dict[str, Json] = {}  # those that mean the same under every key
         self._anchors: dict[str, Json] = {}
         self._aliased_values = self._aliased_text = 0
         self._sizes: dict[int, tuple[Json, int, int, int]] = {}
@@ -61,22 +67,29 @@ class YamlTree:
         if self._wanted:
             self._note_line(event)
         kind = type(event)
+        if kind is ScalarEvent and not (event.style or event.tag or event.anchor):
+            word = event.value
+            return self._words[word] if word in self._words else self._word(word)
         if kind is AliasEvent:
             return self._alias(event)
         if event.tag and event.tag not in (*_TEXT_TAGS, *_OTHER_TAGS):
             self._refuse(event, f"unknown tag {show(event.tag)}; put text with a '!' in quotes")
         if kind is ScalarEvent:
-            value = event.value
-            if event.tag not in _TEXT_TAGS and (event.tag or not event.style):
-                value = read_plain(value)
-                if type(value) is not str and spell_plain(value) != event.value:
-                    value = event.value if value is not None and self._in_text() else value
+            is_text = event.tag in _TEXT_TAGS if event.tag else event.style
+            value: Json = event.value if is_text else self._word(event.value)
         else:
             self._check_depth(event, 1)
             value = self._mapping() if kind is MappingStartEvent else self._list()
         if event.anchor:
             self._anchors[event.anchor] = value
         return value
+
+    def _word(self, word: str) -> Json:
+        value = read_plain(word)
+        if isinstance(value, str) or value is None or spell_plain(value) == word:
+            self._words[word] = value
+            return value
+        return word if self._in_text() else value
 
     def _list(self) -> list[Json]:
         items: list[Json] = []
@@ -174,9 +187,3 @@ class YamlTree:
         elif "mapping values" in text:
             text += "; check the indentation, and put text that holds ': ' in quotes"
         return Problem(self._source, line, (), text)
-
-
-TOO_DEEP = (
-    f"this is nested too deep: rules, kits and conditions may be {limits.MOST_NESTING} deep, "
-    f"and a file {limits.MOST_DOCUMENT_NESTING}"
-)

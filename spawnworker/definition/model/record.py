@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from pydantic import ConfigDict, GetCoreSchemaHandler, GetPydanticSchema, model_validator
 from pydantic_core import CoreSchema, core_schema
@@ -33,7 +33,7 @@ class Record:
     def _tidy(cls, data: Any) -> Any:
         if data is None:
             return {}
-        known = _keys(cls)
+        known = _keys(cast(Any, cls))
         if type(data) is not dict or (data.keys() <= known.keys() and None not in data.values()):
             return data
         return {

@@ -1,0 +1,101 @@
+"""Commands for writing a game file. None of them needs a server."""
+
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+
+import click
+
+from spawnworker.cli.output import counted, json_option, note, print_json, say, warn
+from spawnworker.definition import Checked, Problem, load, write_yaml
+from spawnworker.definition.limits import MOST_FILE_BYTES
+from spawnworker.definition.schema import json_schema
+from spawnworker.definition.values import read_name
+from spawnworker.errors import Conflict
+
+
+@click.command()
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@json_option
+def check(paths: tuple[str, ...], strict: bool, as_json: bool) -> None:
+    """Find the errors and warnings in game files, YAML or JSON.
+
+    Exits with 1 if any file has an error. A FILE of - is standard input.
+
+    \b
+    Examples:
+      spawnworker check game.yaml
+      spawnworker check --strict --json games/*.yaml
+    """
+    errors: list[Problem] = []
+    warnings: list[dict[str, str]] = []
+    for path in paths:
+        checked = _load(path)
+        errors += checked.errors
+        file = {"file": path} if len(paths) > 1 else {}
+        warnings += [asdict(warning) | file for warning in checked.warnings]
+        if not as_json:
+            _tell(path, checked)
+    if as_json:
+        print_json({"errors": [error.as_json() for error in errors], "warnings": warnings})
+    if errors or (strict and warnings):
+        raise SystemExit(1)
+
+
+def _load(path: str) -> Checked:
+    try:
+        with click.open_file(path, "rb") as file:
+            return load(file.read(MOST_FILE_BYTES + 1), path)
+    except OSError as error:
+        return Checked(None, None, [Problem(path, None, (), error.strerror or str(error))])
+
+
+def _tell(path: str, checked: Checked) -> None:
+    for error in checked.errors:
+        note(str(error))
+    for warning in checked.warnings:
+        warn(f"{path}: {warning}")
+    if checked.game is None:
+        note(f"{path} has {counted(len(checked.errors), 'error')}.")
+    else:
+        spawners = counted(len(checked.game.spawners), "spawner")
+        say(f"{path} is valid: {spawners}, {counted(len(checked.warnings), 'warning')}.")
+
+
+@click.command()
+@click.argument("path", metavar="[FILE]", default="game.yaml", type=click.Path(dir_okay=False))
+@click.option(
+    "--game", metavar="NAME", type=read_name, default="my-game", help="The name of the game."
+)
+def init(path: str, game: str) -> None:
+    """Write a commented starter game to FILE, by default game.yaml.
+
+    A file that exists is left alone. A FILE of - is standard output.
+
+    \b
+    Examples:
+      spawnworker init
+      spawnworker init harbour.yaml --game harbour
+    """
+    if Path(path).suffix.lower() == ".json":
+        raise click.BadParameter("The starter game is YAML, for its comments.", param_hint="FILE")
+    starter = (files("spawnworker.definition") / "starter.yaml").read_text(encoding="utf-8")
+    try:
+        with click.open_file(path, "x" if path != "-" else "w", encoding="utf-8") as file:
+            file.write(starter.replace("game: my-game\n", write_yaml({"game": game})))
+    except FileExistsError:
+        raise Conflict(f"{path} exists already. Name another file.") from None
+    if path != "-":
+        note(f"Wrote {path}. Try it: spawnworker simulate {path} --for 24h")
+
+
+@click.command()
+def schema() -> None:
+    """Print the game file's JSON Schema, for editors to complete and check with.
+
+    \b
+    Examples:
+      spawnworker schema > game.schema.json
+    """
+    print_json(json_schema())
