@@ -34,6 +34,7 @@ class Batch:
         self.scene = scene
         self.roll = roll
         self.copy = copy
+        self.spawner = copy.blueprint.name if copy else None
         self.occasion = occasion
         self.created_by: CreatedBy = "spawner"
         self.run = copy.state.runs if copy else 0
@@ -110,7 +111,7 @@ class Batch:
             population.hold(turn, copy, page, 1)
         shard.live += 1
         shard.spawned += 1
-        view = population.view(thing, copy and copy.blueprint.name, turn.stamp)
+        view = population.view(thing, self.spawner, turn.stamp)
         shard.events.append(Spawned(turn.stamp, view, on_spawn))
 
     def _place(self, node: Node, wanted: int, *, seated: bool) -> int:
@@ -137,8 +138,9 @@ class Batch:
         return self._fits(node, types) and bool(self._make(node, 1, seated, contents, loose))
 
     def _fits(self, node: Node, wanted: dict[str, int]) -> bool:
-        copy = self.copy
-        hindrance = copy and limits.in_the_way(self.turn, copy, wanted, given=node.for_player)
+        if self.copy is None:
+            return True
+        hindrance = limits.in_the_way(self.turn, self.copy, wanted, given=node.for_player)
         return hindrance is None or self.hinder(hindrance)
 
     def _make(
@@ -217,7 +219,7 @@ class Batch:
         head.gifts_made += 1
         thing.id = f"{self.turn.salt}p{self.shard.number:02x}{head.gifts_made:x}"
         thing.parent, thing.slot = parent, draft.slot
-        view = population.view(thing, self.copy and self.copy.blueprint.name, self.turn.stamp)
+        view = population.view(thing, self.spawner, self.turn.stamp)
         view.scene = self.scene or None
         view.contents = [self._wrap(child, thing.id) for child in draft.contents]
         return view

@@ -27,7 +27,7 @@ def send_event(turn: Turn, event: GameEvent) -> None:
     scene = event.scene and known_scene(turn, event.scene)
     if event.origin is not None:
         known_point(turn, event.origin.at)
-    occasion = Occasion(event.player, event.origin and event.origin.spelled())
+    occasion = Occasion(event.player, event.origin.spelled() if event.origin else None)
     listeners = turn.rulebook.listeners.get(event.name, [])
     for copy in turn.copies([s for s in listeners if scene in (None, s.spawner.scene)]):
         turn.stirred[copy.id] = copy
@@ -130,7 +130,7 @@ def set_rate(turn: Turn, scene: str | None, request: SetRate | None) -> None:
     """Set the instance's own rate for a scene or for all, or clear it."""
     if scene is not None:
         known_scene(turn, scene)
-    new = request and Rate(request.rate, turn.time, turn.time + request.length, scene)
+    new = Rate(request.rate, turn.time, turn.time + request.length, scene) if request else None
     for number in range(turn.head.shards):
         shard = turn.shards[number]
         own = rates.replaced(shard.head.rates, scene, new, turn.time)

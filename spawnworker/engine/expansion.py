@@ -80,7 +80,7 @@ def pack(node: Node, roll: Roll, sieve: Sieve, loose: list[Draft]) -> list[Draft
     """Roll one parent's contents. Those that find no slot are added to `loose` instead."""
     slots = node.spec.slots
     free = dict(enumerate(slots or ()))
-    contents = []
+    contents: list[Draft] = []
     for rule in filter(sieve.applies, node.contents):
         for child, number in expand(rule, whole(rule.rule.count, roll), roll, sieve):
             for _ in range(number):

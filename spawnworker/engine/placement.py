@@ -122,7 +122,7 @@ class Terrain:
 
     def _place(self, name: str, roams: dict[str, str] | None = None) -> Option:
         area = self.scene.places[name].area
-        return Option(area and self._surface(area), name, roams)
+        return Option(self._surface(area) if area else None, name, roams)
 
     def _eligible(self, mob: bool, path: str | None, roams: dict[str, str]) -> list[Option]:
         places = eligible(self.scene, mob=mob, path=path)

@@ -1,7 +1,6 @@
 """Timed rates. A delay is an amount of waiting, which a rate of 2 uses up twice as fast."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import ceil, inf
 
 from spawnworker.definition.revision import Rate
@@ -44,7 +43,7 @@ def replaced(
 ) -> tuple[Rate, ...]:
     """An instance's own rates, with that of the scene (or of the whole) set anew or cleared."""
     kept = [rate for rate in rates if rate.scene != scene and rate.until > now]
-    return tuple(kept if new is None else [*kept, replace(new, scene=scene)])
+    return tuple(kept if new is None else [*kept, new])
 
 
 def _stretches(rates: Sequence[Rate], start: int) -> Iterator[tuple[float, float, float]]:

@@ -68,8 +68,9 @@ def _place_again(batch: Batch, family: list[Thing], position: Position) -> None:
     for thing in family:
         parent = successors.get(thing.parent)
         successors[thing.id] = thing
-        thing.parent, thing.children, thing.spawned_at = parent and parent.id, None, turn.time
+        thing.parent, thing.children, thing.spawned_at = None, None, turn.time
         if parent is not None:
+            thing.parent = parent.id
             thing.packed, thing.seated, thing.spawner = True, False, top.spawner
         spec = turn.world.types.get(thing.type)
         batch.enter(thing, spec.on_spawn if spec else ())

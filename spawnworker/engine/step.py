@@ -39,7 +39,7 @@ def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: in
             game_time_zone=revision.time_zone,
             difficulty=difficulty,
             time_zone=options.time_zone,
-            origin=options.origin and options.origin.spelled(),
+            origin=options.origin.spelled() if options.origin else None,
             facts={k: v for k, v in (world.facts or {}).items() if v is not None},
             game_rates=revision.rates,
         )

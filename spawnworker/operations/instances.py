@@ -12,7 +12,7 @@ from spawnworker.definition.values import read_name
 from spawnworker.engine.calendar import rfc3339
 from spawnworker.engine.inputs import Start
 from spawnworker.engine.rulebook import Rulebook
-from spawnworker.engine.state import FORMAT, Shard
+from spawnworker.engine.state import Shard
 from spawnworker.engine.step import Step, new_shards
 from spawnworker.engine.turn import Turn
 from spawnworker.errors import Conflict, Invalid
@@ -199,10 +199,7 @@ def _store(connection: Connection, game_id: int, turn: Turn, idle_timeout: int |
         return False
     changes = Changes()
     for number, shard in turn.shards.items():
-        blank = Row(
-            *(shard_id(instance.id, number), game_id, instance.id, number, FORMAT, 0, 0, None),
-            *(shard.time, None, 0, 0.0, 0, new_tag(), b"", 0, 0, shard.time),
-        )
+        blank = Row(shard_id(instance.id, number), game_id, instance.id, number, feed_tag=new_tag())
         changes.add(StoredShard(**structs.asdict(shard), row=blank, connection=connection))
     changes.write(connection)
     return True

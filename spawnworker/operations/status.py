@@ -133,8 +133,13 @@ def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
                 break
     if examined == total:
         return affected
-    counts = (affected.instances, affected.removed, affected.spawned)
-    return Affected(*(round(count * total / examined) for count in counts), estimated=True)  # type: ignore[misc]
+    scale = total / examined
+    return Affected(
+        instances=round(affected.instances * scale),
+        removed=round(affected.removed * scale),
+        spawned=round(affected.spawned * scale),
+        estimated=True,
+    )
 
 
 def _with_revision(

@@ -32,20 +32,20 @@ class Row(NamedTuple):
     game_id: int
     instance_id: int
     number: int
-    format: int
-    revision: int
-    version: int
-    due_at: int | None
-    worked_at: int
-    error: str | None
-    live: int
-    spawn_rate: float
-    feed_end: int
-    feed_tag: int
-    head: bytes
-    game_revision: int
-    game_tag: int
-    now: int
+    format: int = FORMAT
+    revision: int = 0
+    version: int = 0
+    due_at: int | None = None
+    worked_at: int = 0
+    error: str | None = None
+    live: int = 0
+    spawn_rate: float = 0
+    feed_end: int = 0
+    feed_tag: int = 0
+    head: bytes = b""
+    game_revision: int = 0
+    game_tag: int = 0
+    now: int = 0
 
 
 class StoredShard(Shard, kw_only=True):
