@@ -1,0 +1,241 @@
+"""`spawnworker simulate`: a game file played in memory, with no servers."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import click
+import msgspec
+
+from spawnworker.cli.output import (
+    counted,
+    json_option,
+    note,
+    print_json,
+    print_table,
+    progress,
+    say,
+    warn,
+)
+from spawnworker.definition import load
+from spawnworker.definition.limits import MOST_WHOLE
+from spawnworker.definition.model import Game
+from spawnworker.definition.values import read_name, read_positive_duration, spell_duration
+from spawnworker.definition.wording import show, unknown
+from spawnworker.engine.calendar import MINUTE, from_local, to_ms
+from spawnworker.engine.events import Event, encode_lines
+from spawnworker.engine.inputs import Start
+from spawnworker.errors import Invalid
+from spawnworker.simulator.charts import spell_moment
+from spawnworker.simulator.cues import Cue, Take, read_take
+from spawnworker.simulator.playing import Scenario
+from spawnworker.simulator.script import Script, read_file, read_script
+from spawnworker.simulator.simulation import rulebook_of
+from spawnworker.simulator.summary import Summary, summarise
+
+PROGRESS_STEPS = 200
+YEARS = range(1971, 9000)
+
+_file = click.Path(dir_okay=False, path_type=Path)
+
+
+class _Read(click.ParamType[Any]):
+    """A value that one of the game file's readers understands."""
+
+    def __init__(self, name: str, read: Callable[[str], object]) -> None:
+        self.name, self._read = name, read
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._read(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _read_start(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise ValueError(f"expected a time such as 2027-01-04T08:00, not {show(text)}") from None
+    if moment.year not in YEARS:
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
+    return moment
+
+
+@click.command()
+@click.argument("file", type=_file)
+@click.option(
+    "--for",
+    "length",
+    type=_Read("duration", read_positive_duration),
+    default="24h",
+    show_default=True,
+    help="How much game time to play.",
+)
+@click.option(
+    "--start",
+    type=_Read("time", _read_start),
+    help="In the game's time zone, unless it ends in Z or an offset.  [default: 00:00 today]",
+)
+@click.option(
+    "--seed", type=click.IntRange(-(2**63), 2**63 - 1), default=0, metavar="N", help="[default: 0]"
+)
+@click.option("--difficulty", type=_Read("name", read_name), help="[default: the lowest]")
+@click.option(
+    "--instance",
+    type=_Read("name", read_name),
+    default="simulation",
+    help="The name that only_instances sees.",
+)
+@click.option("--script", type=_file, help="Steps that play the game server.")
+@click.option(
+    "--players", type=click.IntRange(0, MOST_WHOLE), metavar="N", help="Players in every scene."
+)
+@click.option(
+    "--take",
+    "takes",
+    type=_Read("[type=]amount", read_take),
+    multiple=True,
+    help="What players take each minute: coin=3, wolf=10%, or 5% of everything. Repeatable.",
+)
+@click.option("--events", is_flag=True, help="Print the whole feed as JSON Lines.")
+@click.option("--report", type=_file, metavar="FILE.html", help="Write a forecast page.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, 1000),
+    default=20,
+    metavar="N",
+    help="How many seeds the forecast plays, from --seed up.  [default: 20]",
+)
+@json_option
+def simulate(
+    file: Path,
+    length: int,
+    start: datetime | None,
+    seed: int,
+    difficulty: str | None,
+    instance: str,
+    script: Path | None,
+    players: int | None,
+    takes: tuple[Take, ...],
+    events: bool,
+    report: Path | None,
+    seeds: int,
+    as_json: bool,
+) -> None:
+    """Play a game file with the workers' own engine, and no servers.
+
+    \b
+    Examples:
+      spawnworker simulate game.yaml --for 24h
+      spawnworker simulate game.yaml --for 2h --script players.yaml --events
+      spawnworker simulate game.yaml --for 7d --take wolf=5% --report forecast.html
+    """
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter("the file's name must end in .html", param_hint="--report")
+    if report and not report.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {report.parent}", param_hint="--report")
+    checked = load(read_file(file), str(file))
+    game = checked.valid()
+    steps = read_script(script, game) if script else Script()
+    for warning in steps.warnings:
+        warn(str(warning))
+    began = _first_moment(start, ZoneInfo(game.time_zone))
+    scenario = Scenario(
+        rulebook_of(checked),
+        began,
+        began + length,
+        replace(steps, cues=steps.cues + _taking(takes, game)),
+        Start(difficulty=difficulty, players=dict.fromkeys(game.world.scenes, players or 0)),
+        instance,
+    )
+    if events:
+        _play(scenario, seed, _print_events)
+    elif as_json:
+        print_json(msgspec.to_builtins(_play(scenario, seed)))
+    else:
+        _print_summary(_play(scenario, seed), scenario)
+    if report:
+        assumptions = _assumptions(script, takes, players, difficulty)
+        _write_report(report, scenario, range(seed, seed + seeds), assumptions)
+
+
+def _first_moment(start: datetime | None, zone: ZoneInfo) -> int:
+    start = start or datetime.combine(datetime.now(zone).date(), datetime.min.time())
+    return to_ms(start) if start.tzinfo else from_local(start, zone)
+
+
+def _taking(takes: Sequence[Take], game: Game) -> list[Cue]:
+    for take in takes:
+        if take.type is not None and take.type not in game.world.types:
+            raise Invalid(f"--take: {unknown('type', take.type, game.world.types)}")
+    return [Cue(after=MINUTE, every=MINUTE, remove=take) for take in takes]
+
+
+def _play(
+    scenario: Scenario, seed: int, listener: Callable[[Sequence[Event]], None] | None = None
+) -> Summary:
+    performance, length = scenario.begin(seed, listener), scenario.end - scenario.start
+    if listener:
+        performance.play(scenario.end)  # a bar would get in the feed's way
+    else:
+        with progress("Simulating", PROGRESS_STEPS) as update:
+            for step in range(1, PROGRESS_STEPS + 1):
+                performance.play(scenario.start + length * step // PROGRESS_STEPS)
+                update(step)
+    return summarise(performance.simulation, scenario.start, seed)
+
+
+def _print_events(events: Sequence[Event]) -> None:
+    sys.stdout.buffer.write(encode_lines(events))
+
+
+def _print_summary(summary: Summary, scenario: Scenario) -> None:
+    revision = scenario.rulebook.revision
+    length = spell_duration(scenario.end - scenario.start)
+    start = f"{spell_moment(scenario.start, revision.time_zone)} ({revision.time_zone})"
+    events = counted(summary.events, "event")
+    say(f"{revision.name}: {length} from {start}, seed {summary.seed}, {events}\n")
+    print_table(
+        ["spawner", "scene", "runs", "spawned", "live", "ends as", "why"],
+        [
+            [s.name, s.scene, s.runs, s.spawned, s.live, s.why.code, s.why.text]
+            for s in summary.spawners
+        ],
+    )
+    if summary.types:
+        say()
+        print_table(summary.types[0].__struct_fields__, map(msgspec.structs.astuple, summary.types))
+
+
+def _assumptions(
+    script: Path | None, takes: Sequence[Take], players: int | None, difficulty: str | None
+) -> list[str]:
+    amounts = [
+        f"{take.count if take.share is None else f'{take.share * 100:g}%'} "
+        f"of {take.type or 'all objects'}"
+        for take in takes
+    ]
+    sentences = [
+        difficulty and f"The difficulty is {difficulty}.",
+        script and f"The script is {click.format_filename(script.name)}.",
+        players and f"Every scene has {counted(players, 'player')}.",
+        amounts and f"Each minute, players take {', '.join(amounts)}.",
+        not (script or takes) and "Nothing is taken: add --take or --script for that.",
+    ]
+    return [sentence for sentence in sentences if isinstance(sentence, str)]
+
+
+def _write_report(path: Path, scenario: Scenario, seeds: range, assumptions: list[str]) -> None:
+    # Only a report needs numpy and Jinja, which are slow to load.
+    from spawnworker.simulator.report import report_html
+    from spawnworker.simulator.survey import survey
+
+    with progress("Forecasting", len(seeds)) as update:
+        forecast = survey(scenario, seeds, update)
+    path.write_text(report_html(forecast, assumptions), encoding="utf-8")
+    note(f"Wrote {path}")

@@ -1,0 +1,96 @@
+"""The steps of a script, as they are written."""
+
+from dataclasses import dataclass, field, fields
+from typing import Annotated
+
+from spawnworker.definition.limits import MOST_REPORT_ENTRIES
+from spawnworker.definition.model.record import Record
+from spawnworker.definition.values import (
+    Duration,
+    Name,
+    PointValue,
+    PositiveDuration,
+    Text,
+    Whole,
+    read_amount,
+    read_name,
+    read_whole,
+    spelled,
+    whole,
+)
+from spawnworker.definition.wording import listed, show
+from spawnworker.engine.inputs import Facts, GameEvent, Load, SetRate
+
+_TIMING = ("after", "every", "until")
+
+
+def read_share(value: object) -> float:
+    text = value.strip() if isinstance(value, str) else ""
+    if not text.endswith("%") or (percent := read_amount(text[:-1].strip())) > 100:
+        raise ValueError(f"expected a share from 0% to 100%, such as 5%, not {show(value)}")
+    return percent / 100
+
+
+@dataclass(frozen=True, slots=True)
+class Take(Record):
+    """Players take the oldest `count` of the objects that match, a random `share`, or all."""
+
+    type: Name | None = None
+    scene: Name | None = None
+    spawner: Name | None = None
+    count: Whole | None = None
+    share: Annotated[float, spelled(read_share, type="string")] | None = None
+
+    def __post_init__(self) -> None:
+        if self.count is not None and self.share is not None:
+            raise ValueError("remove takes count or share, not both")
+
+
+@dataclass(frozen=True, slots=True)
+class Drop(Record):
+    """Objects that the game makes itself."""
+
+    type: Name
+    scene: Name
+    count: Annotated[int, whole(0, MOST_REPORT_ENTRIES)] = 1
+    place: Name | None = None
+    at: PointValue | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Cue(Record):
+    """One step. What it does happens in the order of these keys."""
+
+    after: Duration = 0
+    every: PositiveDuration | None = None
+    until: Duration | None = None
+    apply: Text | None = None
+    facts: Facts = field(default_factory=dict)
+    scene_facts: dict[Name, Facts] = field(default_factory=dict)
+    players: dict[Name, Whole] = field(default_factory=dict)
+    add: Drop | None = None
+    remove: Take | None = None
+    event: GameEvent | None = None
+    pause: Name | None = None
+    resume: Name | None = None
+    despawn: Name | None = None
+    run: Name | None = None
+    repopulate: Name | None = None
+    load: Load | None = None
+    rate: SetRate | None = None
+
+    def __post_init__(self) -> None:
+        actions = [each.name for each in fields(self) if each.name not in _TIMING]
+        if not any(getattr(self, action) for action in actions):
+            raise ValueError(f"this step does nothing: give it {listed(actions)}")
+        if self.until is not None and (self.every is None or self.until <= self.after):
+            raise ValueError("until goes with every, and comes later than after")
+
+
+def read_take(text: str) -> Take:
+    """`coin=3`, `coin=10%`, or without a type, for objects of every type."""
+    name, _, amount = (part.strip() for part in text.rpartition("="))
+    type = read_name(name) if name else None
+    if amount.endswith("%"):
+        return Take(type, share=read_share(amount))
+    return Take(type, count=read_whole(amount))

@@ -1,0 +1,101 @@
+"""Playing the game server's part, from a script."""
+
+from dataclasses import dataclass, field
+from heapq import heapify, heappop, heappush
+from itertools import count, islice
+from random import Random
+
+from spawnworker.engine.inputs import Addition, Report, Start
+from spawnworker.engine.rulebook import Rulebook
+from spawnworker.engine.state import GAME_ID_PREFIX
+from spawnworker.errors import SpawnworkerError
+from spawnworker.simulator.census import Census
+from spawnworker.simulator.cues import Cue, Drop, Take
+from spawnworker.simulator.script import Script
+from spawnworker.simulator.simulation import Listener, Simulation
+
+
+class Performance:
+    """A script under way. Steps of one moment come in its order, before the engine's work."""
+
+    def __init__(self, simulation: Simulation, script: Script, seed: int) -> None:
+        self.simulation = simulation
+        self._script = script
+        self._start = simulation.now
+        self._random = Random(f"players {seed}")
+        self._ids = count(1)
+        self._coming = [(cue.after, index) for index, cue in enumerate(script.cues)]
+        heapify(self._coming)
+
+    def play(self, until: int) -> None:
+        """Go on up to, not including, that moment."""
+        while self._coming and self._start + self._coming[0][0] < until:
+            after, index = heappop(self._coming)
+            cue = self._script.cues[index]
+            self.simulation.pass_time(self._start + after)
+            try:
+                self._perform(cue)
+            except SpawnworkerError as error:
+                raise self._script.blame(index, str(error)) from None
+            if cue.every and (cue.until is None or after + cue.every < cue.until):
+                heappush(self._coming, (after + cue.every, index))
+        self.simulation.pass_time(until)
+
+    def _perform(self, cue: Cue) -> None:
+        simulation = self.simulation
+        if cue.apply:
+            simulation.apply(self._script.games[cue.apply])
+        if cue.facts or cue.scene_facts or cue.players or cue.add:
+            added = self._additions(cue.add) if cue.add else []
+            self._report(
+                facts=cue.facts, scene_facts=cue.scene_facts, players=cue.players, added=added
+            )
+        if cue.remove and (taken := self._taken(cue.remove)):
+            self._report(removed=taken)
+        if cue.event:
+            simulation.send_event(cue.event)
+        for command in ("pause", "resume", "despawn", "run", "repopulate", "load"):
+            if target := getattr(cue, command):
+                getattr(simulation, command)(target)
+        if cue.rate:
+            simulation.set_rate(cue.rate)
+
+    def _report(self, **parts: object) -> None:
+        # Not validated again: a script may remove more at once than one report may.
+        self.simulation.report(Report().model_copy(update=parts))
+
+    def _additions(self, drop: Drop) -> list[Addition]:
+        ids = (f"{GAME_ID_PREFIX}{number}" for number in islice(self._ids, drop.count))
+        return [
+            Addition(id=id, type=drop.type, scene=drop.scene, place=drop.place, at=drop.at)
+            for id in ids
+        ]
+
+    def _taken(self, take: Take) -> list[str]:
+        ids = self.simulation.census.matching(take.type, take.scene, take.spawner)
+        if take.share is None:
+            return list(islice(ids, take.count))
+        matches = list(ids)
+        # Rounded up or down at random, so that a share of a few objects is right on average.
+        number = int(len(matches) * take.share + self._random.random())
+        return self._random.sample(matches, number)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """All that decides how a simulation goes, but its seed."""
+
+    rulebook: Rulebook
+    start: int
+    end: int
+    script: Script = field(default_factory=Script)
+    options: Start = field(default_factory=Start)
+    instance: str = "simulation"
+    focus: str | None = None  # the one spawner whose objects are counted and taken
+
+    def begin(self, seed: int, listener: Listener | None = None) -> Performance:
+        options = self.options.model_copy(update={"seed": seed})
+        simulation = Simulation(
+            self.rulebook, self.instance, options, self.start, listener, Census(self.focus)
+        )
+        return Performance(simulation, self.script, seed)

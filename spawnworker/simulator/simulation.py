@@ -1,0 +1,141 @@
+"""One instance in memory. It has the calls of the API, and a clock that its caller moves."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from spawnworker.definition import Checked
+from spawnworker.definition.revision import revise
+from spawnworker.engine import commands
+from spawnworker.engine.agenda import SpawnerFailed
+from spawnworker.engine.events import Event, Receipt
+from spawnworker.engine.inputs import GameEvent, Load, Report, SetRate, Start
+from spawnworker.engine.reports import take_report
+from spawnworker.engine.rulebook import Rulebook
+from spawnworker.engine.state import SALT_LENGTH
+from spawnworker.engine.step import Step, new_shards
+from spawnworker.engine.turn import Copy, Turn
+from spawnworker.errors import SpawnworkerError
+from spawnworker.simulator.census import Census
+
+Answer = TypeVar("Answer")
+Listener = Callable[[Sequence[Event]], object]
+
+EVENTS_AT_A_TIME = 2_000
+
+
+def rulebook_of(checked: Checked, earlier: Rulebook | None = None) -> Rulebook:
+    """The game as if this file were applied, pruning and upgrading."""
+    previous = earlier.revision if earlier else None
+    revision, _ = revise(previous, checked.valid(), checked.document, prune=True, upgrade=True)
+    return Rulebook(revision, earlier)
+
+
+class Simulation:
+    """Its first runs are due at `start`, and so happen once time passes. Player counts last."""
+
+    def __init__(
+        self,
+        rulebook: Rulebook,
+        name: str,
+        options: Start,
+        start: int,
+        listener: Listener | None = None,
+        census: Census | None = None,
+    ) -> None:
+        self.census = census or Census()
+        self.events_so_far = 0
+        self._listener = listener
+        self._tidy_at = EVENTS_AT_A_TIME
+        self._events: list[Event] = []
+        shards = new_shards(rulebook, name, options, options.seed or 0, start)
+        for shard in shards:
+            shard.events = self._events  # one feed, in the order in which things happened
+        self._step = Step(rulebook, shards, start, "0" * SALT_LENGTH)
+        self._step.start(options, players_lapse=False)
+        self._publish()
+
+    @property
+    def now(self) -> int:
+        return self._step.now
+
+    @property
+    def runs_so_far(self) -> int:
+        return self._step.agenda.outcomes.total()
+
+    def next_due(self) -> int | None:
+        return self._step.next_due()
+
+    def pass_time(self, until: int) -> None:
+        """Do the work up to, not including, that moment."""
+        try:
+            while not self._step.agenda.work(until - 1, None, EVENTS_AT_A_TIME):
+                self._publish()
+        except SpawnerFailed as failure:
+            name = self._rulebook.revision.spawners[failure.spawner_id].name
+            raise SpawnworkerError(f"The spawner {name} failed: {failure}") from failure
+        self._step.pass_time(until)
+        self._publish()
+
+    def ask_spawners(self, question: Callable[[Turn, Copy], Answer]) -> list[Answer]:
+        """Each spawner's answer, in order of their names, at the last moment that has passed."""
+        turn = self._step.turn
+        turn.move_to(max(self.now - 1, *(shard.time for shard in turn.shards.values())))
+        return [question(turn, copy) for copy in turn.copies(self._rulebook.spawners)]
+
+    def report(self, report: Report) -> Receipt:
+        return self._act(lambda turn: take_report(turn, report, players_lapse=False))
+
+    def send_event(self, event: GameEvent) -> None:
+        self._act(lambda turn: commands.send_event(turn, event))
+
+    def run(self, spawner: str) -> None:
+        self._act(lambda turn: commands.run(turn, [self._rulebook.named(spawner)]))
+
+    def pause(self, spawner: str) -> None:
+        self._act(lambda turn: commands.set_paused(turn, [self._rulebook.named(spawner)], True))
+
+    def resume(self, spawner: str) -> None:
+        self._act(lambda turn: commands.set_paused(turn, [self._rulebook.named(spawner)], False))
+
+    def despawn(self, spawner: str) -> None:
+        self._act(lambda turn: commands.despawn(turn, [self._rulebook.named(spawner)], None))
+
+    def repopulate(self, scene: str) -> None:
+        self._act(lambda turn: commands.repopulate(turn, scene))
+
+    def load(self, request: Load) -> None:
+        self._act(lambda turn: commands.load(turn, request))
+
+    def set_rate(self, request: SetRate) -> None:
+        self._act(lambda turn: commands.set_rate(turn, request.scene, request))
+
+    def apply(self, checked: Checked) -> None:
+        before = self._rulebook.revision.named
+        rulebook = rulebook_of(checked, self._rulebook)
+        self._step.catch_up(rulebook)
+        self._publish()
+        after = {name: rulebook.revision.spawners[saved.id] for name, saved in before.items()}
+        names = {name: None if saved.deleted else saved.name for name, saved in after.items()}
+        self.census.rename({old: new for old, new in names.items() if old != new})
+
+    @property
+    def _rulebook(self) -> Rulebook:
+        return self._step.turn.rulebook
+
+    def _act(self, action: Callable[[Turn], Answer]) -> Answer:
+        answer = self._step.act(action)
+        self._publish()
+        return answer
+
+    def _publish(self) -> None:
+        if not self._events:
+            return
+        self.census.follow(self._events)
+        if self._listener:
+            self._listener(self._events)
+        self.events_so_far += len(self._events)
+        self._events.clear()
+        if self.events_so_far >= self._tidy_at:
+            self._step.forget_the_dead()
+            # Tidying looks at every live object, so a large world does it less often.
+            self._tidy_at = self.events_so_far + EVENTS_AT_A_TIME + len(self.census.objects)

@@ -1,0 +1,181 @@
+"""Playing one scenario with many seeds, and gathering what a forecast shows."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spawnworker.engine import explain
+from spawnworker.engine.answers import Code
+from spawnworker.engine.calendar import HOUR, MINUTE
+from spawnworker.engine.events import Event, Spawned
+from spawnworker.engine.turn import Copy, Turn
+from spawnworker.simulator.census import Census
+from spawnworker.simulator.playing import Scenario
+from spawnworker.simulator.results import Forecast, Holdups, Scatter, Spread, TypeForecast
+
+SAMPLES = 288
+MOST_PERIODS = 48
+MOST_QUESTIONS = 50_000  # of "why is it not spawning?", for each seed
+FEWEST_ROUNDS = 6
+MOST_POSITIONS = 20_000  # for each scene
+
+Progress = Callable[[float], object]
+
+
+def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None = None) -> Forecast:
+    """`progress` is told how many seeds are done, fractions included."""
+    start, end = scenario.start, scenario.end
+    times = sorted({start + (end - start) * sample // SAMPLES for sample in range(SAMPLES + 1)})
+    periods = _periods(start, end)
+    flows = _Flows(len(seeds), times, periods)
+    reasons, sightings = _Reasons(scenario.focus), _Sightings()
+    for row, seed in enumerate(seeds):
+        performance = scenario.begin(seed, None if scenario.focus else sightings.follow)
+        simulation = performance.simulation
+        # A population is counted just after its moment, so that it includes that moment's work.
+        stops = [(min(time + 1, end), "live", column) for column, time in enumerate(times)]
+        stops += [(edge, "yield", column) for column, edge in enumerate(periods[1:])]
+        stops += [(time, "why", 0) for time in _question_times(scenario, seed)]
+        for time, what, column in sorted(stops):
+            performance.play(time)
+            if what == "live":
+                flows.count_live(simulation.census, row, column)
+            elif what == "yield":
+                flows.count_yield(simulation.census, row, column)
+            else:
+                simulation.ask_spawners(reasons.ask)
+            if progress:
+                progress(row + (time - start) / (end - start))
+        flows.close(simulation.census)
+    revision = scenario.rulebook.revision
+    return Forecast(
+        game=revision.name,
+        time_zone=revision.time_zone,
+        start=start,
+        end=end,
+        seeds=len(seeds),
+        times=times,
+        periods=periods,
+        types=flows.result(),
+        holdups=reasons.result(),
+        scatters=sorted(sightings.scenes.values(), key=lambda scatter: -scatter.objects),
+    )
+
+
+def _periods(start: int, end: int) -> list[int]:
+    """Their edges. They are whole hours, unless the time is too short for a few of those."""
+    length = end - start
+    unit = HOUR if length >= 6 * HOUR else 5 * MINUTE
+    return [*range(start, end, -(-length // (unit * MOST_PERIODS)) * unit), end]
+
+
+def _question_times(scenario: Scenario, seed: int) -> list[int]:
+    """A random moment in each of some equal stretches, which no schedule can keep step with."""
+    spawners = len(scenario.rulebook.spawners) or 1
+    rounds = max(FEWEST_ROUNDS, min(SAMPLES, MOST_QUESTIONS // spawners))
+    stretch, roll = (scenario.end - scenario.start) / rounds, Random(f"questions {seed}").random
+    return [scenario.start + 1 + int((each + roll()) * stretch) for each in range(rounds)]
+
+
+class _Flows:
+    """For each type, tables with a row for each seed."""
+
+    def __init__(self, seeds: int, times: list[int], periods: list[int]) -> None:
+        self._seeds = seeds
+        self._hours = np.array([(end - start) / HOUR for start, end in pairwise(periods)])
+        self._live = defaultdict[str, NDArray[np.int64]](lambda: _table(seeds, len(times)))
+        self._so_far = defaultdict[str, NDArray[np.int64]](lambda: _table(seeds, len(periods) - 1))
+        self._removed = defaultdict[str, Counter[str]](Counter)
+        self._peaks = Counter[str]()
+
+    def count_live(self, census: Census, row: int, column: int) -> None:
+        for type, tally in census.types.items():
+            self._live[type][row, column] = len(tally.live)
+
+    def count_yield(self, census: Census, row: int, column: int) -> None:
+        for type, tally in census.types.items():
+            self._so_far[type][row, column] = tally.spawned + tally.given
+
+    def close(self, census: Census) -> None:
+        for type, tally in census.types.items():
+            self._removed[type] += tally.removed
+            self._peaks[type] = max(self._peaks[type], tally.peak)
+
+    def result(self) -> list[TypeForecast]:
+        types = [self._of_type(type) for type in sorted(self._so_far)]
+        return sorted(types, key=lambda each: (-each.mean_live, -each.spawned_per_hour))
+
+    def _of_type(self, type: str) -> TypeForecast:
+        live, so_far, removed = self._live[type], self._so_far[type], self._removed[type]
+        hours = float(self._hours.sum()) * self._seeds
+        return TypeForecast(
+            type=type,
+            live=_spread(live),
+            spawned=_spread(np.diff(so_far, prepend=0) / self._hours),
+            spawned_per_hour=int(so_far[:, -1].sum()) / hours,
+            taken_per_hour=removed["reported"] / hours,
+            expired_per_hour=removed["expired"] / hours,
+            mean_live=float(live[:, :-1].mean()),
+            peak=self._peaks[type],
+        )
+
+
+def _table(rows: int, columns: int) -> NDArray[np.int64]:
+    return np.zeros((rows, columns), np.int64)
+
+
+def _spread(table: NDArray[np.int64] | NDArray[np.float64]) -> Spread:
+    low, high = np.quantile(table, (0.1, 0.9), axis=0).tolist()
+    return Spread(low, table.mean(axis=0).tolist(), high)
+
+
+class _Reasons:
+    def __init__(self, focus: str | None) -> None:
+        self._focus = focus
+        self._answers = defaultdict[tuple[str, str], Counter[Code]](Counter)
+
+    def ask(self, turn: Turn, copy: Copy) -> None:
+        blueprint = copy.blueprint
+        if self._focus in (None, blueprint.name):
+            self._answers[blueprint.name, blueprint.scene][explain.why(turn, copy).code] += 1
+
+    def result(self) -> list[Holdups]:
+        holdups = [
+            Holdups(name, scene, {code: times / codes.total() for code, times in codes.items()})
+            for (name, scene), codes in self._answers.items()
+        ]
+        return sorted(holdups, key=lambda each: -round(each.held_back, 6))
+
+
+class _Sightings:
+    def __init__(self) -> None:
+        self.scenes: dict[str, Scatter] = {}
+        self._positioned = Counter[str]()
+        self._roll = Random(0).random
+
+    def follow(self, events: Sequence[Event]) -> None:
+        for event in events:
+            if isinstance(event, Spawned) and (view := event.object).scene and not view.parent:
+                if view.scene not in self.scenes:
+                    self.scenes[view.scene] = Scatter(view.scene, 0, False, [], {})
+                scatter = self.scenes[view.scene]
+                scatter.objects += 1
+                if isinstance(view.at, dict):
+                    scatter.geo = True
+                    self._sample(scatter, view.at["lon"], view.at["lat"])
+                elif view.at:
+                    self._sample(scatter, view.at[0], view.at[1])
+                elif view.place:
+                    scatter.places[view.place] = scatter.places.get(view.place, 0) + 1
+
+    def _sample(self, scatter: Scatter, x: float, y: float) -> None:
+        """Reservoir sampling: every position has the same chance to be among those kept."""
+        self._positioned[scatter.scene] += 1
+        if len(scatter.positions) < MOST_POSITIONS:
+            scatter.positions.append((x, y))
+        elif (index := int(self._roll() * self._positioned[scatter.scene])) < MOST_POSITIONS:
+            scatter.positions[index] = x, y
