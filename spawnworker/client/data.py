@@ -62,8 +62,9 @@ class Move(TypedDict, total=False):
     parent: str | None
 
 
-class Addition(Move):
-    type: str
+class Addition(Move, total=False):
+    type: Required[str]
+    props: Json
 
 
 class Update(TypedDict):
@@ -105,6 +106,23 @@ class StartOptions(TypedDict, total=False):
     origin: Origin
     time_zone: str
     idle_timeout: str
+
+
+class InstanceView(TypedDict):
+    game: str
+    name: str
+    version: int
+    seed: int
+    difficulty: str | None
+    time_zone: str
+    shards: int
+    started_at: str
+    live: int
+    facts: dict[str, Fact]
+    scenes: dict[str, Json]
+    rates: list[Json]
+    origin: Origin | None
+    idle_timeout: str | None
 
 
 class Why(TypedDict):

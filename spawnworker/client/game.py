@@ -49,7 +49,7 @@ class Game(Follower[AnyMode]):
     async def save_spawner(
         self, name: str, definition: Json, *, revision: int | None = None
     ) -> Json:
-        """Create or replace a spawner; with `revision`, only if nobody has changed it since."""
+        """Add a spawner, or replace the one that was read at `revision`."""
         return await self._ask("PUT", spawner_path(name), definition, headers=_if_match(revision))
 
     @call
@@ -63,6 +63,11 @@ class Game(Follower[AnyMode]):
     async def contents(self, spawner: str) -> Json:
         """The tree of what a spawner would place."""
         return await self._ask("GET", f"{spawner_path(spawner)}/contents")
+
+    @call
+    async def odds(self, spawner: str) -> Json:
+        """The exact odds of its tables, and what one run yields on average."""
+        return await self._ask("GET", f"{spawner_path(spawner)}/odds")
 
     @call
     async def revisions(self, spawner: str, *, most: int | None = None) -> list[Json]:

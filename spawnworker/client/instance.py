@@ -9,6 +9,7 @@ from msgspec import convert
 from spawnworker.client.data import (
     FeedPage,
     GameObject,
+    InstanceView,
     Json,
     Origin,
     Player,
@@ -28,13 +29,13 @@ class Instance(Resource[AnyMode]):
     """Made by `Game.instance`."""
 
     @call
-    async def start(self, **options: Unpack[StartOptions]) -> Json:
+    async def start(self, **options: Unpack[StartOptions]) -> InstanceView:
         """Start it, unless it runs already. Returns once its first objects are in place."""
-        return await self._ask("PUT", "", options)
+        return cast(InstanceView, await self._ask("PUT", "", options))
 
     @call
-    async def describe(self) -> Json:
-        return await self._ask("GET")
+    async def describe(self) -> InstanceView:
+        return cast(InstanceView, await self._ask("GET"))
 
     @call
     async def stop(self) -> None:
@@ -42,9 +43,9 @@ class Instance(Resource[AnyMode]):
         await self._ask("DELETE")
 
     @call
-    async def upgrade(self, version: int | None = None) -> Json:
+    async def upgrade(self, version: int | None = None) -> InstanceView:
         """Move it to a world version: by default, the latest."""
-        return await self._ask("POST", "/upgrade", present(version=version))
+        return cast(InstanceView, await self._ask("POST", "/upgrade", present(version=version)))
 
     @call
     async def snapshot(

@@ -1,0 +1,218 @@
+"""Saving, exporting and looking up games."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from spawnworker.cli.output import (
+    Coloured,
+    counted,
+    json_option,
+    note,
+    print_json,
+    print_table,
+    progress,
+    say,
+    warn,
+)
+from spawnworker.cli.remote import RemoteGame, connected, on_game
+from spawnworker.cli.wording import compact, relative
+from spawnworker.client import Json
+
+MOST_CHANGES_LISTED = 40
+_COLOURS = {"added": "green", "deleted": "red"}
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@click.option("--prune", is_flag=True, help="Delete the spawners and kits that the file lacks.")
+@click.option("--despawn", is_flag=True, help="With --prune: remove their objects too.")
+@click.option("--force", is_flag=True, help="Overwrite edits that were made elsewhere.")
+@click.option("--upgrade", is_flag=True, help="Move running instances to the file's world.")
+@json_option
+def apply(file: BinaryIO, as_json: bool, **flags: bool) -> None:
+    """Save a game file. Its spawners reach running instances at once.
+
+    \b
+    Examples:
+      spawnworker apply game.yaml --dry-run
+      spawnworker apply game.yaml --prune --despawn
+    """
+    from spawnworker.definition.limits import MOST_FILE_BYTES
+
+    if flags["despawn"] and not flags["prune"]:
+        raise click.UsageError("--despawn goes with --prune.")
+    source = click.format_filename(file.name)
+    with connected() as client, progress(f"Applying {source}"):
+        data = file.read(MOST_FILE_BYTES + 1)
+        answer = client.game(_name_in(data, source)).apply(data, source=source, **flags)
+    print_applied(answer, as_json)
+
+
+def _name_in(data: bytes, source: str) -> str:
+    """The game's name. The server checks the rest, unless the file cannot get that far."""
+    from spawnworker.definition import InvalidGame, load, read_document
+    from spawnworker.definition.values import read_name
+
+    with suppress(InvalidGame, ValueError):
+        document = read_document(data, source)
+        if isinstance(document, dict):
+            return read_name(document.get("game"))
+    return load(data, source).valid().name
+
+
+def print_applied(answer: Json, as_json: bool) -> None:
+    if as_json:
+        print_json(answer)
+        return
+    for caution in answer["warnings"]:
+        warn(f"{caution['spawner']}: {caution['text']} [{caution['code']}]")
+    game, changes = answer["game"], answer["changes"]
+    if not changes:
+        say(f"Nothing changed: {game} stays at revision {answer['revision']}.")
+        return
+    if len(changes) <= MOST_CHANGES_LISTED or answer["dry_run"]:
+        print_table(("change", "what", "name", "detail"), map(_change_row, changes))
+    else:
+        for (action, what), number in Counter((c["action"], c["what"]) for c in changes).items():
+            say(f"{counted(number, what)} {action}", colour=_COLOURS.get(action))
+    if (affected := answer["affected"])["instances"]:
+        about = "about " if affected["estimated"] else ""
+        say(
+            f"In {counted(affected['instances'], 'running instance')}, this removes {about}"
+            f"{counted(affected['removed'], 'object')} and places {about}{affected['spawned']:,}."
+        )
+    if answer["dry_run"]:
+        say("This was a dry run: nothing was saved.")
+    else:
+        say(f"Saved {game} as revision {answer['revision']}, world version {answer['version']}.")
+
+
+def _change_row(change: Json) -> tuple[str, ...]:
+    action = Coloured(change["action"], _COLOURS.get(change["action"], "yellow"))
+    return action, change["what"], change["name"], change["text"]
+
+
+@click.command()
+@on_game
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["yaml", "json", "l2j"]),
+    help="[default: yaml, or json if PATH ends in .json]",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="A file; for l2j, a folder.  [default: standard output]",
+)
+def export(game: RemoteGame, kind: str | None, output: Path | None) -> None:
+    """Write a game as it is now, edits in the console included.
+
+    \b
+    Examples:
+      spawnworker export my-game -o game.yaml
+      spawnworker export c4 --format l2j -o spawns/
+    """
+    if kind == "l2j":
+        _export_l2j(game, output)
+        return
+    if kind == "json" or (kind is None and output and output.suffix.lower() == ".json"):
+        data = json.dumps(game.export(), indent=2, ensure_ascii=False).encode() + b"\n"
+    else:
+        data = game.export_yaml()
+    if output is None or str(output) == "-":
+        click.echo(data, nl=False)
+    else:
+        output.write_bytes(data)
+        note(f"Wrote {output}.")
+
+
+def _export_l2j(game: RemoteGame, folder: Path | None) -> None:
+    from spawnworker.formats import export_l2j, write_files
+
+    if folder is None:
+        raise click.UsageError("--format l2j writes several files: name a folder with -o.")
+    with progress(f"Exporting {game.name}"):
+        files = export_l2j(game.export())
+        write_files(folder, files)
+    note(f"Wrote {counted(len(files), 'file')} to {folder}.")
+
+
+@click.command()
+@json_option
+def games(as_json: bool) -> None:
+    """List the games that the token may see."""
+    with connected() as client:
+        found = client.games()
+    if as_json:
+        print_json({"games": found})
+    elif found:
+        keys = ("name", "spawners", "revision", "version")
+        rows = ((*(game[key] for key in keys), relative(game["saved_at"])) for game in found)
+        print_table((*keys, "saved"), rows)
+    else:
+        note("There are no games yet. Save one with `spawnworker apply FILE`.")
+
+
+@click.command()
+@on_game
+@click.option("--type", help="Only those that can place this type.")
+@click.option("--scene", help="Only those of this scene.")
+@json_option
+def spawners(game: RemoteGame, as_json: bool, **filters: str | None) -> None:
+    """Find a game's spawners.
+
+    \b
+    Example:
+      spawnworker spawners my-game --type wolf
+    """
+    found = game.spawners(**filters)
+    if as_json:
+        print_json({"spawners": found})
+        return
+    if found:
+        keys = ("name", "scene", "enabled", "revision")
+        rows = ((*(each[key] for key in keys), _when(each["definition"])) for each in found)
+        print_table((*keys, "when"), rows)
+    note(f"{counted(len(found), 'spawner')}.")
+
+
+def _when(definition: Json) -> str:
+    when = definition.get("when") or "start"
+    if isinstance(when, dict):
+        return " ".join(f"{key} {compact(value)}" for key, value in when.items())
+    return str(when)
+
+
+@click.command()
+@on_game
+@click.argument("spawner")
+@json_option
+def odds(game: RemoteGame, spawner: str, as_json: bool) -> None:
+    """Show the exact odds of a spawner's tables, and what one run yields on average.
+
+    \b
+    Example:
+      spawnworker odds my-game ore
+    """
+    answer = game.odds(spawner)
+    if as_json:
+        print_json(answer)
+        return
+    chances = [
+        (table["rule"], outcome["label"], f"{outcome['chance'] * 100:.4g}%")
+        for table in answer["tables"]
+        for outcome in table["outcomes"]
+    ]
+    if chances:
+        print_table(("table", "outcome", "chance"), chances)
+        say()
+    yields = ((name, f"{mean:.6g}") for name, mean in answer["expected"].items())
+    print_table(("type", "per run"), yields)

@@ -1,0 +1,86 @@
+"""Points, facts and player counts, as they are typed on a command line."""
+
+import json
+import math
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+import click
+
+from spawnworker.cli.remote import Command
+from spawnworker.client import Json
+from spawnworker.client.data import Origin, Point
+
+
+def read_value(text: str) -> Any:
+    """`true`, `3` and `null` mean what they do in JSON. Anything else is text."""
+    try:
+        value = json.loads(text.lower() if text.lower() in ("true", "false", "null") else text)
+    except (ValueError, RecursionError):
+        return text
+    return text if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def read_point(text: str) -> Point:
+    parts = [part.strip() for part in text.strip("[]{} ").split(",")]
+    named = dict(part.replace(":", "=").replace(" ", "").partition("=")[::2] for part in parts)
+    is_geo = len(parts) == 2 and named.keys() == {"lat", "lon"}
+    numbers = [read_value(part) for part in (named.values() if is_geo else parts)]
+    if len(numbers) not in (2, 3) or any(type(number) not in (int, float) for number in numbers):
+        raise ValueError(f"{text!r} is not X,Y or X,Y,Z or lat=LAT,lon=LON.")
+    return dict(zip(named, numbers, strict=True)) if is_geo else numbers
+
+
+def read_time(text: str) -> datetime:
+    """Without an offset, a time is in this machine's zone."""
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError):
+        raise ValueError(f"{text!r} is not a time such as '2027-06-01 20:00'.") from None
+
+
+def pairs_option(flag: str, name: str, metavar: str, help: str) -> Callable[[Command], Command]:
+    """An option such as `--fact NAME=VALUE`, which may be repeated and gives a dict."""
+
+    def gather(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> Json:
+        gathered: Json = {}
+        for text in texts:
+            keys, equals, value = text.partition("=")
+            *outer, key = (part.strip() for part in keys.split(":"))
+            if not (equals and key) or len(outer) != metavar.count(":"):
+                raise click.BadParameter(f"{text!r} is not {metavar}.")
+            holder = gathered.setdefault(outer[0], {}) if outer else gathered
+            if key in holder:
+                raise click.BadParameter(f"{keys!r} is given twice.")
+            holder[key] = read_value(value.strip())
+        return gathered
+
+    return click.option(flag, name, multiple=True, metavar=metavar, callback=gather, help=help)
+
+
+def state_options(command: Command) -> Command:
+    """The options `facts`, `scene_facts` and `players`."""
+    for option in (
+        pairs_option("--players", "players", "SCENE=N", "A scene's player count."),
+        pairs_option("--scene-fact", "scene_facts", "SCENE:NAME=VALUE", "A fact of one scene."),
+        pairs_option("--fact", "facts", "NAME=VALUE", "A fact. The value null unsets it."),
+    ):
+        command = option(command)
+    return command
+
+
+def circle(at: Point | None, radius: float | None) -> Origin | None:
+    if at is None:
+        if radius is not None:
+            raise click.UsageError("--radius needs a point to go round.")
+        return None
+    return {"at": at} if radius is None else {"at": at, "radius": radius}
+
+
+def point_option(flag: str, help: str) -> Callable[[Command], Command]:
+    spelling = "X,Y[,Z] or lat=LAT,lon=LON."
+    return click.option(flag, type=read_point, metavar="POINT", help=f"{help}: {spelling}")
+
+
+radius_option = click.option("--radius", type=float, help="The radius of a circle round it.")

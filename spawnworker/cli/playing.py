@@ -1,0 +1,77 @@
+"""Standing in for a game server."""
+
+from typing import Any
+
+import click
+from msgspec import to_builtins
+
+from spawnworker.cli.options import circle, point_option, radius_option, state_options
+from spawnworker.cli.output import counted, json_option, print_json, say
+from spawnworker.cli.remote import RemoteInstance, on_instance
+from spawnworker.cli.wording import print_placed
+from spawnworker.client.data import Player, Point
+
+
+@click.command()
+@on_instance
+@click.option("--removed", multiple=True, metavar="ID", help="An object that was killed or taken.")
+@click.option("--rejected", multiple=True, metavar="ID", help="An object in an impossible spot.")
+@click.option("--by", metavar="NAME", help="Who did it, for the objects' histories.")
+@state_options
+@json_option
+def report(instance: RemoteInstance, as_json: bool, **options: Any) -> None:
+    """Report removals, facts or players, as a game server does. Options may be repeated.
+
+    A player count lapses after five minutes.
+
+    \b
+    Examples:
+      spawnworker report my-game eu-1 --fact storm=true --players park=3
+      spawnworker report my-game eu-1 --removed k3f9 --by Ada
+    """
+    given = {name: value for name, value in options.items() if value}
+    if not given.keys() - {"by"}:
+        raise click.UsageError("There is nothing to report.")
+    receipt = instance.report(**given)
+    if as_json:
+        print_json(to_builtins(receipt))
+        return
+    say(
+        f"Removed {counted(len(receipt.removed), 'object')}." if options["removed"] else "Reported."
+    )
+    if receipt.gone:
+        say(f"Gone already, or unknown: {', '.join(receipt.gone)}")
+
+
+@click.command()
+@on_instance
+@click.argument("name")
+@click.option("--scene", help="Send it to this scene only.")
+@click.option("--player", "player_id", metavar="ID", help="The player that it is about.")
+@click.option("--species", help="That player's species.")
+@point_option("--origin", "Where it happens")
+@radius_option
+@json_option
+def event(
+    instance: RemoteInstance,
+    name: str,
+    scene: str | None,
+    player_id: str | None,
+    species: str | None,
+    origin: Point | None,
+    radius: float | None,
+    as_json: bool,
+) -> None:
+    """Send an event, which runs the spawners that wait for it.
+
+    \b
+    Example:
+      spawnworker event my-game eu-1 new_player --player p1 --species human
+    """
+    player: Player | None = {"id": player_id} if player_id else None
+    if species:
+        if player is None:
+            raise click.UsageError("--species needs --player.")
+        player["species"] = species
+    placed = instance.send_event(name, scene=scene, player=player, origin=circle(origin, radius))
+    print_placed(placed, as_json, f"No spawner waits for {name}, or those that do are held back.")

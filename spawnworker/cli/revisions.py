@@ -1,0 +1,97 @@
+"""A game's past: the versions of its spawners, and who did what."""
+
+import click
+
+from spawnworker.cli.games import print_applied
+from spawnworker.cli.output import json_option, print_json, print_table, say
+from spawnworker.cli.remote import RemoteGame, on_game
+from spawnworker.cli.wording import compact, local_time
+
+limit_option = click.option(
+    "--limit", type=click.IntRange(1), default=50, show_default=True, help="How many to show."
+)
+
+
+@click.command()
+@on_game
+@click.argument("spawner")
+@limit_option
+@click.option("--diff", is_flag=True, help="Show what each one changed.")
+@json_option
+def revisions(game: RemoteGame, spawner: str, limit: int, diff: bool, as_json: bool) -> None:
+    """List the saved versions of a spawner, newest first.
+
+    \b
+    Example:
+      spawnworker revisions my-game coins --diff
+    """
+    found = game.revisions(spawner, most=limit + 1)  # The last one shown needs one to differ from.
+    rows = [
+        (each["revision"], local_time(each["saved_at"]), each["actor"], each["action"])
+        for each in found[:limit]
+    ]
+    if as_json:
+        print_json({"revisions": found[:limit]})
+    elif diff:
+        definitions = [each["definition"] for each in found] + [None]
+        for row, new, old in zip(rows, definitions, definitions[1:], strict=False):
+            say("Revision {}, {}, by {}: {}".format(*row), colour="yellow")
+            _print_diff(old, new)
+    else:
+        print_table(("revision", "saved", "by", "what"), rows)
+
+
+def _print_diff(old: object, new: object) -> None:
+    from difflib import unified_diff
+
+    from spawnworker.definition import write_yaml
+
+    before, after = (write_yaml(each).splitlines() if each else [] for each in (old, new))
+    for line in list(unified_diff(before, after, lineterm=""))[2:]:
+        if not line.startswith("@@"):
+            say(f"  {line}", colour={"+": "green", "-": "red"}.get(line[0]))
+    say()
+
+
+@click.command()
+@on_game
+@click.argument("spawner")
+@click.argument("revision", type=click.IntRange(1))
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@json_option
+def restore(game: RemoteGame, spawner: str, revision: int, dry_run: bool, as_json: bool) -> None:
+    """Bring back a version of a spawner that `revisions` lists, also after it was deleted.
+
+    \b
+    Example:
+      spawnworker restore my-game coins 3
+    """
+    print_applied(game.restore(spawner, revision, dry_run=dry_run), as_json)
+
+
+@click.command()
+@on_game
+@limit_option
+@json_option
+def audit(game: RemoteGame, limit: int, as_json: bool) -> None:
+    """Show who did what to a game, newest first.
+
+    \b
+    Example:
+      spawnworker audit my-game --limit 10
+    """
+    entries = game.audit(most=limit)
+    if as_json:
+        print_json({"entries": entries})
+        return
+    rows = (
+        (
+            local_time(entry["time"]),
+            entry["actor"],
+            entry["action"],
+            entry["subject"],
+            compact(entry["detail"]) if entry["detail"] else None,
+        )
+        for entry in entries
+    )
+    print_table(("time", "who", "did", "to", "detail"), rows)

@@ -1,0 +1,152 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from spawnworker.client import Client, ClientError, Invalid, Receipt, Unreachable, outbox
+from tests.client.worlds import farm, live, of_type
+
+
+@pytest.fixture
+def world(relayed):
+    world = relayed.mirror("one")
+    relayed.poll()
+    return world
+
+
+def sent(relay):
+    return [json.loads(request.body) for request in relay.to("/reports")]
+
+
+def test_reports_travel_together_and_each_gets_its_own_answer(relay, relayed, world):
+    first, second, _ = (hen.id for hen in of_type(world, "hen"))
+    answers = [
+        world.report(removed=[first], facts={"rain": True, "wind": 1}),
+        world.report(removed=[first, second, "nobody"], scene_facts={"yard": {"mud": 1}}),
+        world.report(facts={"wind": 2}, scene_facts={"yard": {"gate": "open"}}),
+    ]
+    relayed.flush()
+
+    assert sent(relay) == [
+        {
+            "removed": [first, first, second, "nobody"],
+            "facts": {"rain": True, "wind": 2},
+            "scene_facts": {"yard": {"mud": 1, "gate": "open"}},
+        }
+    ]
+    assert [answer.result(0) for answer in answers] == [
+        Receipt(removed=[first], gone=[]),
+        Receipt(removed=[second], gone=[first, "nobody"]),
+        Receipt(removed=[], gone=[]),
+    ]
+
+
+def test_each_removal_keeps_its_author(relayed, world):
+    hens = {"ada": of_type(world, "hen")[0].id, "bo": of_type(world, "hen")[1].id}
+    for name, hen in hens.items():
+        world.report(removed=[hen], by=name)
+    relayed.flush()
+
+    for name, hen in hens.items():
+        assert relayed.instance("one").history(hen)["history"][-1]["by"] == name
+
+
+def test_a_batch_stays_within_the_servers_limit(relay, relayed, world):
+    answers = [world.report(removed=[f"{n}-{i}" for i in range(4000)]) for n in range(3)]
+    relayed.flush()
+
+    assert [len(report["removed"]) for report in sent(relay)] == [8000, 4000]
+    assert [len(answer.result(0).gone) for answer in answers] == [4000] * 3
+
+
+def test_one_bad_report_does_not_spoil_its_batch(relayed, world, caplog):
+    first, *others = (hen.id for hen in of_type(world, "hen"))
+    good = [world.report(removed=[first])]
+    bad = world.report(added=[{"id": "no-prefix", "type": "egg", "scene": "yard"}])
+    good += [world.report(removed=[hen]) for hen in others]
+    relayed.flush()
+
+    assert [answer.result(0).removed for answer in good] == [[hen] for hen in (first, *others)]
+    assert isinstance(bad.exception(0), Invalid)
+    assert "refused" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        {"removed": "abc"},
+        {"remove": ["abc"]},
+        {"facts": {"heat": float("nan")}},
+        {"facts": {"when": object()}},
+        {"scene_facts": {"yard": 1}},
+    ],
+)
+def test_a_malformed_report_fails_where_it_is_made(report):
+    with Client("http://127.0.0.1:1", "token") as client, pytest.raises(ClientError):
+        client.game("farm").mirror("one").report(**report)
+
+
+def test_a_batch_whose_answer_was_lost_is_sent_again_as_it_was(connect, stack, relay, game):
+    impatient = connect(relay.url, stack.token, patience=0).game(game.name)
+    world = impatient.mirror("one")
+    impatient.poll()
+    first, second, _ = (hen.id for hen in of_type(world, "hen"))
+
+    answers = [world.report(removed=[first])]
+    relay.faults = ["lose"]
+    with pytest.raises(Unreachable):
+        impatient.flush()
+    answers.append(world.report(removed=[second]))
+    impatient.flush()
+
+    assert [answer.result(0).removed for answer in answers] == [[first], [second]]
+
+
+def test_player_counts_are_renewed_but_not_over_newer_ones(relay, relayed, world, monkeypatch):
+    world.report(players={"yard": 3, "barn": 1})
+    relayed.flush()
+    relayed.flush()
+    assert len(sent(relay)) == 1
+
+    later = outbox.time.monotonic() + outbox.RENEW_PLAYERS_AFTER
+    monkeypatch.setattr(outbox, "time", type("Later", (), {"monotonic": lambda: later}))
+    world.report(players={"barn": 2})
+    relayed.flush()
+
+    assert sent(relay)[1:] == [{"players": {"barn": 2, "yard": 3}}]
+
+
+def test_a_new_instance_of_the_same_name_is_told_the_player_counts(game):
+    one = game.instance("one")
+    game.mirror("one").report(players={"yard": 7})
+    game.poll()
+    game.flush()
+
+    one.stop()
+    one.start()
+    game.poll()
+    game.flush()
+
+    assert one.spawner("market")["conditions"][0]["holds"]
+
+
+def test_threads_share_a_mirror_and_closing_sends_what_is_left(stack, game_name):
+    with Client(stack.url, stack.token) as client:
+        game = client.game(game_name)
+        game.apply(farm(game_name))
+        game.instance("one").start()
+        world = game.mirror("one")
+
+        def add(number):
+            answer = world.report(added=[{"id": f"g-{number}", "type": "egg", "scene": "barn"}])
+            if number % 10 == 0:
+                game.flush()
+            return answer
+
+        with ThreadPoolExecutor(4) as pool:
+            answers = list(pool.map(add, range(60)))
+        answers.append(add(61))
+
+    assert [answer.result(0) for answer in answers] == [Receipt([], [])] * 61
+    with Client(stack.url, stack.token) as client:
+        assert len(live(client.game(game_name).instance("one"))) == 7 + 61

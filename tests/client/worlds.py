@@ -1,0 +1,134 @@
+"""A small game, and a relay that makes the way to the server unreliable."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+import httpx
+
+from spawnworker.client import Change
+
+
+def farm(name):
+    """Three hens with an egg each, which stay away once removed, and a rooster who does not."""
+    return {
+        "game": name,
+        "shards": 2,
+        "world": {
+            "types": {
+                "hen": {"kind": "mob", "on_spawn": ["cluck"]},
+                "rooster": {"kind": "mob"},
+                "egg": {},
+                "basket": {},
+            },
+            "scenes": {"yard": {"area": {"box": [[0, 0], [50, 50]]}}, "barn": {}},
+        },
+        "spawners": {
+            "hens": {
+                "scene": "yard",
+                "rules": [
+                    {"type": "hen", "keep": 3, "respawn": "1h", "contains": [{"type": "egg"}]}
+                ],
+            },
+            "rooster": {
+                "scene": "yard",
+                "announce": "1m",
+                "rules": [{"type": "rooster", "keep": 1, "respawn": "200ms"}],
+            },
+            "welcome": {
+                "scene": "yard",
+                "when": {"event": "new_player"},
+                "where": "player",
+                "rules": [{"type": "basket", "contains": [{"type": "egg", "count": 2}]}],
+            },
+            "market": {
+                "scene": "yard",
+                "when": {"every": "1h"},
+                "only_while": [{"players_at_least": 5}],
+                "lifetime": "1h",
+                "rules": [{"type": "basket"}],
+            },
+        },
+    }
+
+
+def recorded(mirror):
+    """The list that all of a mirror's changes go to."""
+    changes = []
+    mirror.on(Change)(changes.append)
+    return changes
+
+
+def of_type(mirror, type):
+    return [each for each in mirror.objects.values() if each.type == type]
+
+
+def live(instance):
+    return {each.id: each for each in instance.snapshot().objects}
+
+
+class Seen(NamedTuple):
+    method: str
+    path: str
+    key: str | None
+    body: bytes
+    port: int
+
+
+class Relay(ThreadingHTTPServer):
+    """Passes requests on and notes them. Each entry of `faults` spoils one request.
+
+    "lose" drops the server's answer; a (status, headers) pair is answered in the server's stead.
+    """
+
+    daemon_threads = True
+
+    def __init__(self, upstream):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.upstream = httpx.Client(base_url=upstream, timeout=60, trust_env=False)
+        self.seen, self.faults = [], []
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+        self.upstream.close()
+
+    def to(self, ending):
+        return [request for request in self.seen if request.path.endswith(ending)]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def relay(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        key = self.headers["Idempotency-Key"]
+        self.server.seen.append(Seen(self.command, self.path, key, body, self.client_address[1]))
+        fault = self.server.faults.pop(0) if self.server.faults else None
+        if isinstance(fault, tuple):
+            self.answer(*fault, b"")
+            return
+        headers = self.headers.items()
+        answer = self.server.upstream.request(
+            self.command, self.path, content=body, headers=headers
+        )
+        if fault == "lose":
+            self.close_connection = True
+        else:
+            kind = {"Content-Type": answer.headers.get("Content-Type", "")}
+            self.answer(answer.status_code, kind, answer.content)
+
+    do_GET = do_PUT = do_POST = do_DELETE = relay
+
+    def answer(self, status, headers, body):
+        self.send_response(status)
+        for name, value in {**headers, "Content-Length": len(body)}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
