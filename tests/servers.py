@@ -19,7 +19,7 @@ from spawnworker.local.folder import DataFolder, free_port
 from spawnworker.local.supervisor import Supervisor
 from spawnworker.settings import Settings
 from spawnworker.store.database import connect
-from spawnworker.store.schema import metadata
+from spawnworker.store.migrate import migrate
 
 SPAWNWORKER = str(Path(sys.executable).with_name("spawnworker"))
 
@@ -33,6 +33,16 @@ def eventually(condition, seconds=60):
     return value
 
 
+def all_ended(processes):
+    def ended(process):
+        try:
+            return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return all(map(ended, processes))
+
+
 class Servers:
     def __init__(self, supervisor, folder):
         self.supervisor, self.folder = supervisor, folder
@@ -44,7 +54,7 @@ class Servers:
     def _template(self):
         url = self.new_database("template0")
         engine = connect(Settings(database_url=url, redis_url=self.redis_url))
-        metadata.create_all(engine)
+        migrate(engine)
         engine.dispose()
         return url
 

@@ -3,8 +3,9 @@
 It must not import psycopg, which cooperates with gevent only if it is imported after the patching.
 """
 
-import os
 from typing import Any
+
+from gunicorn.glogging import Logger
 
 from spawnworker.logs import configure_logs
 from spawnworker.memory import relax_garbage_collection
@@ -19,10 +20,13 @@ keepalive = 75  # longer than load balancers keep theirs
 graceful_timeout = 10  # a long poll that is cut off loses nothing
 
 
-def on_starting(server: Any) -> None:
-    configure_logs(os.environ["SPAWNWORKER_LOG_LEVEL"])
-    server.log.error_log.handlers.clear()
-    server.log.error_log.propagate = True
+class JsonLogger(Logger):  # type: ignore[misc]
+    def setup(self, cfg: Any) -> None:
+        configure_logs(cfg.loglevel)
+        self.error_log.propagate = True
+
+
+logger_class = JsonLogger
 
 
 def post_worker_init(worker: Any) -> None:

@@ -159,7 +159,6 @@ def web(host: str, port: int, processes: int) -> None:
     connections = settings.most_waiters + 1000
     _allow_open_files(connections + 1000)
     os.environ[f"{PREFIX}SECRET_KEY"] = settings.secret_key or secrets.token_hex(32)
-    os.environ[f"{PREFIX}LOG_LEVEL"] = settings.log_level
     options = {
         "config": "python:spawnworker.cli.gunicorn_config",
         "name": "spawnworker web",

@@ -89,7 +89,7 @@ def transaction(engine: Engine, *, snapshot: bool = False) -> Iterator[Connectio
     except exc.TimeoutError:
         raise Unavailable("PostgreSQL is busy: no connection came free in time.") from None
     except (exc.DBAPIError, psycopg.Error) as error:
-        if reason := _passing_trouble(error.orig if isinstance(error, exc.DBAPIError) else error):
+        if reason := passing_trouble(error.orig if isinstance(error, exc.DBAPIError) else error):
             raise Unavailable(reason) from None
         raise
 
@@ -106,7 +106,7 @@ def _begin(connection: Connection, statements: str) -> psycopg.Connection[Any]:
     return driver
 
 
-def _passing_trouble(error: BaseException | None) -> str | None:
+def passing_trouble(error: BaseException | None) -> str | None:
     """One line about a failure that trying again may cure. None for any other."""
     errors = psycopg.errors
     if isinstance(error, errors.LockNotAvailable | errors.DeadlockDetected):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.housekeeping import keep_house
-from spawnworker.operations.work import work
+from spawnworker.operations.work import BATCH_BUDGET, INSTANCE_BUDGET, work
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.pulse import Pulse
 from spawnworker.worker.leases import Leases
@@ -20,7 +20,7 @@ from spawnworker.worker.line import Line
 LARGEST_BATCH = 100
 SMALLEST_SHARE = 25  # below this, a transaction of its own costs more than it saves
 
-_TURN_SECONDS = 1
+TURN_SECONDS = 1
 _HOUSEKEEPING_INTERVAL = 1000
 
 
@@ -46,7 +46,7 @@ class Checker:
 
     def check(self) -> None:
         """Works until nothing is due. After a turn, it leaves the rest to a new tick."""
-        turn_ends = time.monotonic() + _TURN_SECONDS
+        turn_ends = time.monotonic() + TURN_SECONDS
         self._line.start_turn()
         leased = self._leases.release()
         while not self._crew.stopping():
@@ -64,10 +64,10 @@ class Checker:
         """Returns the shards that others have leased by now, and whether more may be due."""
         # Wide enough to share out, and to hold a batch when others take theirs first.
         window = LARGEST_BATCH * min(self._fleet, 4) + 1
-        candidates, alone = self._line.next(window, leased)
+        candidates, large = self._line.next(window, leased)
         if not candidates:
             return leased, False
-        share = 1 if alone else batch_size(len(candidates), self._fleet)
+        share = batch_size(len(candidates), self._fleet, large=large)
         taken = self._leases.take(candidates, share)
         try:
             idle_needed = min(math.ceil(taken.left / share), self._fleet - 1)
@@ -87,6 +87,9 @@ class Checker:
             self._chores_left = keep_house(self._backend)
 
 
-def batch_size(waiting: int, processes: int) -> int:
+def batch_size(waiting: int, processes: int, *, large: bool = False) -> int:
     """An even share. Batches shrink as a backlog ends, so that all processes finish together."""
-    return min(LARGEST_BATCH, max(SMALLEST_SHARE, math.ceil(waiting / processes)))
+    share = math.ceil(waiting / processes)
+    if large:
+        return min(BATCH_BUDGET // INSTANCE_BUDGET, share)
+    return min(LARGEST_BATCH, max(SMALLEST_SHARE, share))

@@ -27,15 +27,15 @@ class Line:
         self._locked.clear()
 
     def next(self, window: int, leased: Collection[int]) -> tuple[list[int], bool]:
-        """The shards to choose a batch from, in order, and whether each must be worked alone."""
+        """The shards to choose a batch from, in order, and whether they are large ones."""
         shards = self._due_in_fair_order(window, [*leased, *self._locked])
         large = [shard for shard in shards if shard in self._large]
         small = [shard for shard in shards if shard not in self._large]
         self.owes_work = bool(large and small)
-        # A shard that fills a transaction by itself takes turns with all the others.
-        alone = bool(large) and (self._large_is_next or not small)
-        self._large_is_next = not alone
-        return large if alone else small, alone
+        # Shards with more work than one transaction holds take turns with all the others.
+        chose_large = bool(large) and (self._large_is_next or not small)
+        self._large_is_next = not chose_large
+        return large if chose_large else small, chose_large
 
     def record(self, batch: list[int], outcome: Outcome) -> None:
         # Shards that somebody holds without a lease must not keep the head of the line.

@@ -1,0 +1,151 @@
+"""`spawnworker up` as a user runs it, with every process real."""
+
+import os
+import re
+import signal
+import stat
+
+import httpx
+import psutil
+import pytest
+
+from spawnworker.local.folder import free_port
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.health import health
+from spawnworker.store.redis_keys import connect_redis
+from tests.servers import Stack, all_ended, eventually
+
+GAME = """
+game: meadow
+world:
+  types: {wolf: {kind: mob}, coin: {}}
+  scenes: {field: {area: {at: [0, 0], radius: 50}}}
+spawners:
+  wolves: {scene: field, rules: [{type: wolf, keep: 3, respawn: 1s}]}
+  boss: {scene: field, rules: [{type: coin, keep: 1, respawn: 1h}]}
+"""
+INSTANCE = "/games/meadow/instances/one"
+
+
+@pytest.fixture(scope="module")
+def up(tmp_path_factory):
+    """Its data lies under a folder that only its owner may enter, and has a space in its name."""
+    home = tmp_path_factory.mktemp("home")
+    home.chmod(0o700)
+    with Stack(home / "my data", "--workers", "2") as up:
+        up.api.put("/games/meadow", content=GAME).raise_for_status()
+        up.api.put(INSTANCE, json={}).raise_for_status()
+        yield up
+
+
+def snapshot(up):
+    """None while the servers are down."""
+    try:
+        answer = up.api.get(f"{INSTANCE}/objects")
+    except httpx.TransportError:
+        return None
+    return answer.json() if answer.is_success else None
+
+
+def ids(taken, type):
+    return {thing["id"] for thing in taken["objects"] if thing["type"] == type}
+
+
+def kill_a_wolf(up):
+    """Returns the snapshot from before."""
+    before = eventually(lambda: snapshot(up))
+    victim = min(ids(before, "wolf"))
+    assert up.api.post(f"{INSTANCE}/reports", json={"removed": [victim]}).json()["removed"]
+    return before
+
+
+def assert_it_comes_back_once(up, before):
+    """Reads only the feed, so that it takes a worker to bring the wolf back."""
+    events = []
+
+    def respawned():
+        try:
+            answer = up.api.get(f"{INSTANCE}/feed", params={"cursor": before["cursor"]})
+        except httpx.TransportError:
+            return False
+        assert answer.status_code in (200, 503)
+        events[:] = answer.json().get("events", ())
+        return len(events) >= 2
+
+    eventually(respawned)
+    assert [event["kind"] for event in events] == ["removed", "spawned"]
+    survivors = ids(before, "wolf") - {events[0]["id"]}
+    assert ids(snapshot(up), "wolf") == survivors | {events[1]["object"]["id"]}
+
+
+def test_the_env_file_is_private_and_has_the_four_settings(up):
+    assert list(up.env) == ["DATABASE_URL", "REDIS_URL", "SPAWNWORKER_URL", "SPAWNWORKER_TOKEN"]
+    for private in ("env", "secrets.json", "redis.conf"):
+        assert stat.S_IMODE((up.data / private).stat().st_mode) == 0o600
+    assert health(Backend(up.settings)).workers == 2
+
+
+def test_no_secret_is_printed_logged_or_on_a_command_line(up):
+    commands = [" ".join(each.cmdline()) for each in psutil.Process(up.process.pid).children()]
+    seen = " ".join([up.output, *commands, *(log.read_text() for log in up.data.glob("logs/*"))])
+    passwords = re.findall(r":(\w+)@", f"{up.env['DATABASE_URL']} {up.env['REDIS_URL']}")
+    assert [secret in seen for secret in (*passwords, up.token)] == [False] * 3
+
+
+def test_the_printed_link_signs_in(up):
+    link = re.search(r"http\S+/sign-in/\S+", up.output)[0]
+    assert httpx.get(link, trust_env=False).status_code < 400
+
+
+def test_a_second_up_on_the_folder_or_the_port_is_refused(up, tmp_path):
+    same_folder = up.run("up", "--data", up.data, "--port", free_port())
+    assert same_folder.returncode == 1 and "already running" in same_folder.stderr
+    same_port = up.run("up", "--data", tmp_path, "--port", up.port)
+    assert same_port.returncode == 1 and f"Port {up.port} is already in use" in same_port.stderr
+    assert (up.data / "env").exists() and snapshot(up)
+
+
+def test_a_death_comes_back(up):
+    assert_it_comes_back_once(up, kill_a_wolf(up))
+
+
+def test_spawning_goes_on_when_redis_is_emptied(up):
+    before = kill_a_wolf(up)
+    connect_redis(up.settings).flushall()
+    assert_it_comes_back_once(up, before)
+
+
+def test_spawning_goes_on_beside_a_frozen_worker_process(up):
+    frozen = up.child("worker").children()[0]
+    frozen.suspend()
+    try:
+        assert_it_comes_back_once(up, kill_a_wolf(up))
+    finally:
+        frozen.resume()
+
+
+@pytest.mark.parametrize("names", [("redis", "postgres"), ("beat", "worker", "web")], ids="+".join)
+def test_whatever_is_killed_is_started_again(up, names):
+    before = kill_a_wolf(up)
+    for name in names:
+        up.child(name).kill()
+    assert_it_comes_back_once(up, before)
+    assert all(f"{name} ended" in up.output for name in names)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=lambda how: how.name)
+def test_stopping_leaves_no_process_and_starting_again_loses_nothing(up, how, monkeypatch):
+    coins = ids(snapshot(up), "coin")
+    before, env = kill_a_wolf(up), up.env
+    family = psutil.Process(up.process.pid).children(recursive=True)
+    os.kill(up.process.pid, how)
+    assert up.process.wait(90) == (0 if how == signal.SIGINT else -how)
+    eventually(lambda: all_ended(family))
+    assert "Traceback" not in up.output
+
+    for name, value in env.items():  # as in a terminal that had loaded the env file
+        monkeypatch.setenv(name, value)
+    up.start()
+    assert up.token == env["SPAWNWORKER_TOKEN"]
+    assert_it_comes_back_once(up, before)
+    assert ids(snapshot(up), "coin") == coins

@@ -1,0 +1,96 @@
+from datetime import timedelta
+
+import psycopg
+import pytest
+from sqlalchemy import func, insert, select, text
+
+from spawnworker.errors import Unavailable
+from spawnworker.operations import instances
+from spawnworker.operations.housekeeping import keep_house
+from spawnworker.operations.work import due, work
+from spawnworker.store.database import transaction
+from spawnworker.store.idempotency import idempotency_keys
+from spawnworker.store.stalls import end_stalled
+from spawnworker.store.tables import feed, history, pages, shards, stopped_shards
+from tests.servers import eventually
+
+ROWS = {
+    feed: lambda n, at: {
+        "shard_id": 1,
+        "first": n,
+        "count": 1,
+        "tag": 0,
+        "previous_tag": 0,
+        "body": b"",
+        "written_at": at,
+    },
+    history: lambda n, at: {"shard_id": 1, "key": str(n), "body": b"", "written_at": at},
+    idempotency_keys: lambda n, at: {
+        "game_id": 1,
+        "key": str(n),
+        "fingerprint": b"",
+        "answer": b"",
+        "created_at": at,
+    },
+}
+
+
+@pytest.mark.parametrize("table", ROWS, ids=str)
+def test_rows_past_their_time_go_in_bounded_batches(fleet, table):
+    with transaction(fleet.backend.db) as connection:
+        for n, hours in enumerate([30, 0, 25, 23.9, 24.1]):
+            connection.execute(
+                insert(table).values(ROWS[table](n, func.now() - timedelta(hours=hours)))
+            )
+    rounds = [(keep_house(fleet.backend, rows=2), fleet.rows(table)) for _ in range(3)]
+    assert rounds == [(True, 3), (False, 2), (False, 2)]
+
+
+def test_a_stopped_instances_rows_go_and_its_neighbours_stay(fleet):
+    fleet.start("park", 2, spawners=3, coins=100)
+    work(fleet.backend, [shard.id for shard in due(fleet.backend, 10)])
+    before = fleet.rows(pages), fleet.rows(feed)
+    assert min(before) >= 2
+    instances.stop(fleet.backend, "park", "i0", "tester")
+    assert keep_house(fleet.backend, rows=1)
+    assert fleet.rows(pages) == before[0] - 1
+    eventually(lambda: not keep_house(fleet.backend, rows=1))
+    assert (fleet.rows(pages) * 2, fleet.rows(feed) * 2) == before
+    assert fleet.rows(stopped_shards) == 0
+
+
+def test_only_instances_past_their_idle_timeout_are_stopped(fleet):
+    fleet.start("forgotten", 1, hours_ago=2, idle_timeout="1h")
+    fleet.start("recent", 1, hours_ago=0, idle_timeout="1h")
+    fleet.start("lasting", 1, hours_ago=2)
+    keep_house(fleet.backend)
+    games = ("forgotten", "recent", "lasting")
+    assert [len(instances.list_instances(fleet.backend, game)) for game in games] == [0, 1, 1]
+
+
+def end_stalled_after(fleet, seconds):
+    with transaction(fleet.backend.db) as connection:
+        return end_stalled(connection, seconds)
+
+
+@pytest.mark.parametrize("in_copy", [False, True])
+def test_a_stalled_transaction_loses_its_shards(fleet, in_copy):
+    fleet.start("park", 1)
+    with pytest.raises(Unavailable), transaction(fleet.backend.db) as frozen:
+        frozen.execute(select(shards.c.id).with_for_update(key_share=True))
+        if in_copy:
+            frozen.connection.driver_connection.pgconn.exec_(b"COPY stopped_shards FROM STDIN")
+        assert end_stalled_after(fleet, 600) == []
+        eventually(lambda: end_stalled_after(fleet, 0.01))
+        assert fleet.ask(select(shards.c.id).with_for_update())
+
+
+def test_other_slow_transactions_are_spared(fleet):
+    fleet.start("park", 1)
+    with (
+        psycopg.connect(fleet.backend.settings.database_url) as operator,
+        transaction(fleet.backend.db, snapshot=True) as reader,
+    ):
+        operator.execute("SELECT FROM shards FOR UPDATE")
+        reader.execute(text("SELECT FROM shards"))
+        assert end_stalled_after(fleet, 0) == []
