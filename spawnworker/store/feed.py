@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
+from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE
 
 # A point in one shard's feed: the number of the next event, and the tag of the row before it.
@@ -39,19 +40,18 @@ _HEAD = f"""
         ORDER BY id
     )
 """
-_HEADS_BY_NAME = text(f"""
+_HEADS_BY_NAME = f"""
     SELECT instances.name, {_HEAD} FROM games
     LEFT JOIN instances
-        ON instances.game_id = games.id AND instances.name = ANY(CAST(:names AS text[]))
-    WHERE games.name = :game
-""")
-_HEADS_BY_ID = text(f"SELECT {_HEAD} FROM instances WHERE id = ANY(CAST(:ids AS bigint[]))")
+        ON instances.game_id = games.id AND instances.name = ANY(%s::text[])
+    WHERE games.name = %s
+"""
+_HEADS_BY_ID = f"SELECT {_HEAD} FROM instances WHERE id = ANY(%s::bigint[])"
 
 # OFFSET 0 keeps this a walk of the primary key for each shard, whatever the statistics say.
-_ROWS = text("""
+_ROWS = """
     SELECT wanted.shard_id, found.*
-    FROM unnest(CAST(:shards AS bigint[]), CAST(:starts AS bigint[]), CAST(:stops AS bigint[]))
-        AS wanted (shard_id, start, stop),
+    FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[]) AS wanted (shard_id, start, stop),
     LATERAL (
         SELECT first, count, tag, previous_tag, written_at, body FROM feed
         WHERE shard_id = wanted.shard_id AND first < wanted.stop AND first >= (
@@ -60,19 +60,19 @@ _ROWS = text("""
         )
         OFFSET 0
     ) AS found
-""")
+"""
 
 
 def heads_by_name(
     connection: Connection, game: str, names: Collection[str]
 ) -> dict[str, Head] | None:
     """Those of the instances that are running, all at one moment. None if there is no such game."""
-    rows = connection.execute(_HEADS_BY_NAME, {"game": game, "names": list(names)}).all()
+    rows = run(connection, _HEADS_BY_NAME, [array(names), game])
     return {name: _head(*head) for name, *head in rows if name is not None} if rows else None
 
 
 def heads_by_id(connection: Connection, instance_ids: Collection[int]) -> dict[int, Head]:
-    rows = connection.execute(_HEADS_BY_ID, {"ids": list(instance_ids)})
+    rows = run(connection, _HEADS_BY_ID, [array(instance_ids)])
     return {row[0]: _head(*row) for row in rows}
 
 
@@ -84,12 +84,8 @@ def rows_holding(connection: Connection, wanted: Mapping[int, range]) -> dict[in
     """For each shard id, what is left of the rows that hold that range of events, in order."""
     found: dict[int, list[Row]] = defaultdict(list)
     if wanted:
-        ranges = {
-            "shards": list(wanted),
-            "starts": [events.start for events in wanted.values()],
-            "stops": [events.stop for events in wanted.values()],
-        }
-        for shard, *row in connection.execute(_ROWS, ranges):
+        ranges = [(shard, events.start, events.stop) for shard, events in wanted.items()]
+        for shard, *row in run(connection, _ROWS, columns(ranges)):
             found[shard].append(Row(*row))
         for rows in found.values():
             rows.sort()

@@ -1,0 +1,55 @@
+"""Who is calling, and whether they may."""
+
+import time
+
+from flask import Request
+from werkzeug.exceptions import Forbidden, Unauthorized
+
+from spawnworker.errors import NotFound
+from spawnworker.operations import people
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.gate import Gate
+from spawnworker.operations.people import Actor, Role
+
+REMEMBERED_SECONDS = 1.0  # so also the longest that a revoked token goes on working
+
+
+class Tokens:
+    """Remembers good tokens for a moment, which saves most calls a transaction."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._known: dict[str, tuple[Actor, float]] = {}
+        # A fleet shares one token: one call looks it up, and the others use that answer.
+        self._lookups = Gate(
+            width=1,
+            queue=backend.settings.most_waiters,
+            patience_seconds=2 * backend.settings.pool_timeout_seconds,
+        )
+
+    def admit(self, request: Request, role: Role, game: str | None) -> Actor:
+        scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer" or not (token := token.strip()):
+            raise Unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
+        actor = self._remembered(token, time.monotonic()) or self._look_up(token)
+        if not actor.may(role):
+            raise Forbidden(f"This needs the role {role}, and the token has {actor.role}.")
+        if game is not None and not actor.sees(game):
+            raise NotFound(f"There is no game {game!r}.")  # whether or not there is
+        return actor
+
+    def _remembered(self, token: str, asked_at: float) -> Actor | None:
+        known = self._known.get(token)
+        return known[0] if known and asked_at < known[1] else None
+
+    def _look_up(self, token: str) -> Actor:
+        asked_at = time.monotonic()
+        with self._lookups.enter(token):
+            if actor := self._remembered(token, asked_at):
+                return actor
+            until = time.monotonic() + REMEMBERED_SECONDS
+            if actor := people.authenticate_token(self._backend, token):
+                self._known[token] = actor, until
+                return actor
+            self._known.pop(token, None)
+        raise Unauthorized("This token is unknown, or has been revoked.")

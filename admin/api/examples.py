@@ -1,0 +1,244 @@
+"""The spec's examples: one small game, played. Tests send them, and check them against the spec."""
+
+from typing import Any
+
+# What each part of a path is, with an example.
+PATH_PARTS = {
+    "game": ("The game's name.", "orchard"),
+    "instance": ("The instance's name, which the fleet chooses.", "eu-1"),
+    "spawner": ("The spawner's name.", "boars"),
+    "scene": ("The scene's name.", "meadow"),
+    "revision": ("A `revision` from the spawner's list of them.", 1),
+    "object": ("The object's id.", "g-cart"),
+    "timer": ("An id from the spawner's `timers`.", "run"),
+}
+
+_TIME = "2027-01-04T08:00:00.000Z"
+_LATER = "2027-01-04T08:05:00.000Z"
+_CURSOR = "kgGRkgPPF0h26ACa3vE"
+
+_BOARS = {
+    "scene": "meadow",
+    "when": {"every": "10m"},
+    "rules": [{"type": "boar", "keep": 3, "respawn": "5m"}],
+}
+_BOAR = {
+    "id": "k3f9",
+    "type": "boar",
+    "scene": "meadow",
+    "at": [3.5, -12.0],
+    "props": {},
+    "created_by": "spawner",
+    "spawner": "boars",
+    "spawned_at": _TIME,
+}
+_PAGE = {
+    "events": [
+        {"kind": "spawned", "time": _TIME, "object": _BOAR, "on_spawn": []},
+        {"kind": "removed", "time": _LATER, "id": "k3f9", "reason": "reported", "scene": "meadow"},
+    ],
+    "cursor": _CURSOR,
+    "more": False,
+}
+_INSTANCE = {
+    "game": "orchard",
+    "name": "eu-1",
+    "version": 1,
+    "seed": 7,
+    "difficulty": None,
+    "time_zone": "UTC",
+    "shards": 1,
+    "started_at": _TIME,
+    "live": 3,
+}
+_STATUS = {
+    "name": "boars",
+    "scene": "meadow",
+    "types": ["boar"],
+    "live": 3,
+    "maximum": 3,
+    "enabled": True,
+    "paused": False,
+    "next_run_at": _LATER,
+    "next_respawn_at": None,
+    "why": {"code": "full", "text": "All 3 are alive.", "changes_at": None},
+}
+_SPAWNER = {
+    "name": "boars",
+    "scene": "meadow",
+    "enabled": True,
+    "revision": 1,
+    "definition": _BOARS,
+}
+_RATE = {"rate": 2, "scene": "meadow", "until": "2027-01-06T08:00:00.000Z"}
+_SAVED = {"revision": 1, "saved_at": _TIME}
+
+# By the name of the schema.
+EXAMPLES: dict[str, Any] = {
+    "Game": {
+        "game": "orchard",
+        "world": {
+            "types": {"boar": {"kind": "mob"}, "apple": {}, "cart": {"kind": "structure"}},
+            "scenes": {"meadow": {"area": {"at": [0, 0], "radius": 50}}},
+        },
+        "spawners": {
+            "boars": _BOARS,
+            "windfall": {
+                "scene": "meadow",
+                "when": {"event": "gust"},
+                "lifetime": "10m",
+                "rules": [{"type": "apple", "count": "2-4"}],
+            },
+        },
+    },
+    "Spawner": _BOARS,
+    "Start": {"seed": 7, "players": {"meadow": 2}, "idle_timeout": "10m"},
+    "Upgrade": {"version": 1},
+    "Report": {
+        "removed": ["k3f9"],
+        "by": "player-17",
+        "added": [{"id": "g-cart", "type": "cart", "scene": "meadow", "at": [4, 9]}],
+        "players": {"meadow": 3},
+        "facts": {"storm": True},
+    },
+    "GameEvent": {"name": "gust", "scene": "meadow"},
+    "Load": {"scene": "meadow", "type": "apple", "count": 5},
+    "Selection": {"scene": "meadow"},
+    "SetRate": {"rate": 2, "for": "2d", "scene": "meadow"},
+    "MoveTimer": {"due_at": _LATER},
+    "Following": {"cursors": {"eu-1": _CURSOR}, "wait": 25},
+    "ObjectView": _BOAR,
+    "Snapshot": {"objects": [_BOAR], "cursor": _CURSOR},
+    "FeedPage": _PAGE,
+    "Feeds": {"feeds": {"eu-1": _PAGE, "eu-2": {"error": "stopped"}}},
+    "Receipt": {"removed": ["k3f9"], "gone": []},
+    "Placed": {"objects": [_BOAR]},
+    "Switched": {"spawners": ["boars"]},
+    "Despawned": {"despawned": 3},
+    "MovedTimer": {"id": "run", "due_at": _LATER},
+    "RateView": _RATE,
+    "GameRates": {"rates": [_RATE]},
+    "Rates": {"rates": [_RATE | {"whole_game": False}]},
+    "Instances": {"instances": [_INSTANCE], "next": None},
+    "InstanceView": _INSTANCE
+    | {
+        "facts": {},
+        "scenes": {"meadow": {"players": 2, "facts": {}, "objects": {"boar": 3}}},
+        "rates": [],
+        "origin": None,
+        "idle_timeout": "10m",
+    },
+    "Statuses": {"spawners": [_STATUS]},
+    "SpawnerDetail": _STATUS
+    | {
+        "conditions": [],
+        "limits": [{"limit": "ceiling", "type": None, "found": 3, "most": 500, "resets_at": None}],
+        "seats": [
+            {
+                "rule": "0",
+                "types": ["boar"],
+                "keep": 3,
+                "live": 3,
+                "timed": 0,
+                "owed": 0,
+                "empty": 0,
+            }
+        ],
+        "timers": [{"id": "run", "types": ["boar"], "due_at": _LATER}],
+        "recent_runs": [
+            {
+                "time": _TIME,
+                "cause": "schedule",
+                "rolled": 3,
+                "placed": 3,
+                "live": 3,
+                "cut_by": None,
+            }
+        ],
+        "counters": {"this_hour": 3, "today": 3, "total": 3, "runs": 1},
+        "rate": 1,
+    },
+    "Across": {
+        "groups": [{"code": "full", "instances": {"eu-1": _STATUS}}],
+        "total": 1,
+        "next": None,
+    },
+    "ObjectHistory": {
+        "object": _BOAR,
+        "live": False,
+        "history": [
+            {"kind": "spawned", "time": _TIME, "spawner": "boars", "run": 1},
+            {"kind": "removed", "time": _LATER, "reason": "reported", "by": "player-17"},
+        ],
+    },
+    "Games": {
+        "games": [
+            _SAVED
+            | {"name": "orchard", "version": 1, "spawners": 2, "time_zone": "UTC", "shards": 1}
+        ]
+    },
+    "Applied": {
+        "game": "orchard",
+        "revision": 1,
+        "version": 1,
+        "changes": [{"what": "spawner", "name": "boars", "action": "added", "text": ""}],
+        "warnings": [],
+        "affected": {"instances": 1, "removed": 0, "spawned": 3, "estimated": False},
+        "created": True,
+        "dry_run": False,
+    },
+    "Contents": {
+        "spawner": "boars",
+        "items": [
+            {
+                "type": "boar",
+                "name": "boar",
+                "count": [3, 3],
+                "chance": None,
+                "conditional": False,
+                "expanded": False,
+                "tooltip": False,
+                "props": {},
+                "contents": [],
+            }
+        ],
+    },
+    "Odds": {"tables": [], "expected": {"boar": 3}},
+    "SpawnerView": _SPAWNER,
+    "Spawners": {"spawners": [_SPAWNER], "next": None},
+    "Revisions": {
+        "revisions": [
+            _SAVED | {"name": "boars", "action": "added", "actor": "token ci", "definition": _BOARS}
+        ],
+        "next": None,
+    },
+    "AuditLog": {
+        "entries": [
+            {
+                "id": 12,
+                "time": _TIME,
+                "game": "orchard",
+                "actor": "token fleet",
+                "action": "start",
+                "subject": "eu-1",
+                "detail": {"version": 1},
+            }
+        ],
+        "next": "12",
+    },
+    "Problem": {
+        "type": "about:blank",
+        "title": "Unprocessable Entity",
+        "status": 422,
+        "code": "invalid",
+        "detail": "orchard.yaml:9: spawners.boars.scene: unknown scene 'medow'",
+        "errors": [
+            {
+                "file": "orchard.yaml",
+                "line": 9,
+                "path": "spawners.boars.scene",
+                "text": "unknown scene 'medow'",
+            }
+        ],
+    },
+}

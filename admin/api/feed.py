@@ -1,0 +1,131 @@
+"""Calls that tell a game server what is in the world: the snapshot, and the feed after it."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Raw, Struct
+from pydantic import Field, field_validator
+from spawnworker_admin.api.parameters import OfScene, OfType
+from spawnworker_admin.api.routing import GAME, INSTANCE, Routes, described_by
+
+from spawnworker.definition.values import Name
+from spawnworker.engine.events import Event, encode
+from spawnworker.engine.inputs import Input
+from spawnworker.errors import StaleCursor, TooLarge
+from spawnworker.operations import feed
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.cursors import Cursor
+from spawnworker.operations.feed import DEFAULT_LIMIT, MOST_EVENTS, Ended, Page, Snapshot
+from spawnworker.operations.waiting import LONGEST_WAIT_SECONDS, Waiters
+from spawnworker.store.instances import not_running
+
+routes = Routes("Feed", "A snapshot and the events after its cursor are exactly the live objects.")
+
+MOST_CURSORS = 10_000
+
+Wait = Annotated[
+    float,
+    Field(
+        ge=0,
+        allow_inf_nan=False,
+        description=f"Seconds to wait for news. More than {LONGEST_WAIT_SECONDS} counts as that.",
+    ),
+]
+Limit = Annotated[
+    int,
+    Field(
+        ge=1,
+        description=f"The most events for an instance. More than {MOST_EVENTS:,} counts as that.",
+    ),
+]
+
+
+class FeedPage(Struct):
+    """Events in order. Go on from `cursor`, even if there are none; at once if there are `more`."""
+
+    events: list[Event]
+    cursor: str
+    more: bool
+
+
+class FeedEnd(Struct):
+    """The cursor is `stale`, and a new snapshot is needed; or the instance has `stopped`."""
+
+    error: Literal["stale", "stopped"]
+
+
+class Feeds(Struct):
+    """The instances that have news, by name."""
+
+    feeds: dict[str, Annotated[Any, described_by("FeedPage", "FeedEnd")]]
+
+
+class Following(Input):
+    """The cursor of each instance to follow, by name."""
+
+    cursors: Annotated[dict[Name, str], Field(max_length=MOST_CURSORS)]
+    wait: Wait = 0
+    limit: Limit = DEFAULT_LIMIT
+    scene: OfScene = None
+
+    @field_validator("cursors", mode="before")
+    @classmethod
+    def _are_not_too_many(cls, cursors: object) -> object:
+        if isinstance(cursors, dict) and len(cursors) > MOST_CURSORS:
+            raise TooLarge(f"One call follows at most {MOST_CURSORS:,} instances.")
+        return cursors
+
+
+@routes.add(f"GET {INSTANCE}/objects", "viewer")
+def get_snapshot(
+    backend: Backend,
+    game: str,
+    instance: str,
+    *,
+    scene: OfScene = None,
+    type: OfType = None,
+    spawner: Annotated[Name | None, Field(description="Only this spawner's objects.")] = None,
+) -> Snapshot:
+    """Take a snapshot of the live objects."""
+    return feed.snapshot(backend, game, instance, scene=scene, type=type, spawner=spawner)
+
+
+@routes.add(f"GET {INSTANCE}/feed", "viewer", answers=FeedPage, statuses={410: None})
+def read_feed(
+    waiters: Waiters,
+    game: str,
+    instance: str,
+    *,
+    cursor: Annotated[str, Field(description="From a snapshot, or from the last page.")],
+    wait: Wait = 0,
+    scene: OfScene = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> bytes:
+    """Read the events after a cursor, waiting for some if asked to."""
+    start = Cursor.parse(cursor)
+    answers = waiters.follow(game, {instance: start}, wait_seconds=wait, scene=scene, limit=limit)
+    answer = answers.get(instance) or Page(b"", start, more=False)
+    if answer == "stopped":
+        raise not_running(game, instance)
+    if answer == "stale":
+        raise StaleCursor("The feed cannot go on from this cursor: take a new snapshot.")
+    return _as_json(answer)
+
+
+@routes.add(f"POST {GAME}/feed", "viewer", answers=Feeds)
+def read_feeds(waiters: Waiters, game: str, body: Following) -> bytes:
+    """Read the feeds of many instances over one connection.
+
+    It answers as soon as any of them has news. Quiet instances are left out.
+    """
+    cursors = {name: Cursor.parse(text) for name, text in body.cursors.items()}
+    answers = waiters.follow(
+        game, cursors, wait_seconds=body.wait, scene=body.scene, limit=body.limit
+    )
+    return encode({"feeds": {name: Raw(_as_json(answer)) for name, answer in answers.items()}})
+
+
+def _as_json(answer: Page | Ended) -> bytes:
+    if not isinstance(answer, Page):
+        return encode(FeedEnd(answer))
+    events = b"[%s]" % answer.lines[:-1].replace(b"\n", b",")
+    return encode({"events": Raw(events), "cursor": str(answer.cursor), "more": answer.more})

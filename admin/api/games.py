@@ -1,0 +1,124 @@
+"""Calls for a game as a whole."""
+
+from typing import Annotated, Any, Literal
+
+from flask import Response
+from msgspec import Struct
+from pydantic import Field
+from spawnworker_admin.api.parameters import (
+    DEFAULT_PAGE,
+    AfterNumber,
+    Despawn,
+    DryRun,
+    OfScene,
+    PageSize,
+    page,
+)
+from spawnworker_admin.api.replies import YAML, as_json
+from spawnworker_admin.api.routing import GAME, Routes, described_by
+
+from spawnworker.definition import load, write_yaml
+from spawnworker.definition.limits import MOST_FILE_BYTES
+from spawnworker.definition.values import Text
+from spawnworker.engine.inputs import SetRate
+from spawnworker.operations import games
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.games import Applied, AuditEntry, GameSummary, RateView
+from spawnworker.operations.people import Actor
+
+routes = Routes("Games", "Apply and export game files, and see who changed what.")
+
+
+class Games(Struct):
+    games: list[GameSummary]
+
+
+class AuditLog(Struct):
+    entries: list[AuditEntry]
+    next: str | None
+
+
+class GameRates(Struct):
+    rates: list[RateView]
+
+
+@routes.add("GET /games", "viewer")
+def list_games(backend: Backend, actor: Actor) -> Games:
+    """List the games that the token may see."""
+    return Games(games.list_games(backend, actor.game))
+
+
+@routes.add(
+    f"PUT {GAME}", "designer", takes="Game", most_bytes=MOST_FILE_BYTES, statuses={409: None}
+)
+def apply_game(
+    backend: Backend,
+    actor: Actor,
+    game: str,
+    body: bytes,
+    *,
+    dry_run: DryRun = False,
+    prune: Annotated[bool, Field(description="Delete spawners that the file lacks.")] = False,
+    despawn: Despawn = False,
+    force: Annotated[bool, Field(description="Overwrite edits made elsewhere.")] = False,
+    upgrade: Annotated[bool, Field(description="Move instances to the new world.")] = False,
+    source: Annotated[Text, Field(description="The file's name, for errors.")] = "game file",
+) -> Applied:
+    """Apply a game file.
+
+    The body is the file, YAML or JSON. Applying an unchanged file changes nothing. A file that
+    would undo an edit made elsewhere is a conflict, unless it is forced.
+    """
+    return games.apply(
+        backend,
+        game,
+        load(body, source[:200]),
+        actor.name,
+        dry_run=dry_run,
+        prune=prune,
+        despawn=despawn,
+        force=force,
+        upgrade=upgrade,
+    )
+
+
+@routes.add(f"GET {GAME}", "viewer", answers=Annotated[Any, described_by("Game")])
+def export_game(
+    backend: Backend,
+    game: str,
+    *,
+    format: Annotated[Literal["json", "yaml"], Field(description="How to write it.")] = "json",
+) -> Response:
+    """Export a game as a game file."""
+    document = games.export(backend, game)
+    return as_json(document) if format == "json" else Response(write_yaml(document), mimetype=YAML)
+
+
+@routes.add(f"GET {GAME}/audit", "viewer")
+def read_audit_log(
+    backend: Backend, game: str, *, after: AfterNumber = None, limit: PageSize = DEFAULT_PAGE
+) -> AuditLog:
+    """List who did what, newest first."""
+    entries = games.audit(backend, game, before=after, limit=limit + 1)
+    return AuditLog(*page(entries, limit, lambda entry: entry.id))
+
+
+@routes.add(f"GET {GAME}/rate", "viewer")
+def list_game_rates(backend: Backend, game: str) -> GameRates:
+    """List the rates in force for the whole game."""
+    return GameRates(games.rates(backend, game))
+
+
+@routes.add(f"PUT {GAME}/rate", "game_master")
+def set_game_rate(backend: Backend, actor: Actor, game: str, body: SetRate) -> RateView:
+    """Speed up or slow down every instance, for a time.
+
+    A rate of 2 is twice as often. It shortens running timers too, and limits still hold.
+    """
+    return games.set_rate(backend, game, body, actor.name)
+
+
+@routes.add(f"DELETE {GAME}/rate", "game_master")
+def clear_game_rate(backend: Backend, actor: Actor, game: str, *, scene: OfScene = None) -> None:
+    """End the game's rate, or that of one of its scenes."""
+    games.clear_rate(backend, game, actor.name, scene=scene)

@@ -1,0 +1,116 @@
+"""Calls that start, stop and look into instances."""
+
+from flask import Response
+from msgspec import Struct
+from spawnworker_admin.api.parameters import (
+    DEFAULT_PAGE,
+    MOST_IN_PAGE,
+    AfterName,
+    PageSize,
+    page,
+)
+from spawnworker_admin.api.replies import as_json
+from spawnworker_admin.api.routing import GAME, INSTANCE, Routes
+
+from spawnworker.engine.answers import ObjectHistory, SpawnerDetail, SpawnerStatus
+from spawnworker.engine.inputs import Label, Start, Upgrade
+from spawnworker.operations import instances, play, status
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.instances import InstanceSummary, InstanceView
+from spawnworker.operations.people import Actor
+from spawnworker.operations.play import Call
+from spawnworker.operations.status import Across
+
+routes = Routes(
+    "Instances", "Start and stop running copies of a game, and ask what they are doing."
+)
+
+
+class Instances(Struct):
+    instances: list[InstanceSummary]
+    next: str | None
+
+
+class Statuses(Struct):
+    spawners: list[SpawnerStatus]
+
+
+@routes.add(f"GET {GAME}/instances", "viewer")
+def list_instances(
+    backend: Backend, game: str, *, after: AfterName = None, limit: PageSize = MOST_IN_PAGE
+) -> Instances:
+    """List the running instances, in order of name."""
+    found = instances.list_instances(backend, game, after=after, limit=limit + 1)
+    return Instances(*page(found, limit, lambda each: each.name))
+
+
+@routes.add(
+    f"PUT {INSTANCE}",
+    "game_master",
+    answers=InstanceView,
+    statuses={200: "It was running already.", 201: "It has started.", 409: None},
+)
+def start_instance(
+    backend: Backend, actor: Actor, game: str, instance: str, body: Start
+) -> Response:
+    """Start an instance.
+
+    Its first objects are in place when this answers. It is a conflict if the instance is running
+    with another version, seed or difficulty.
+    """
+    view, started = instances.start(backend, game, instance, body, actor.name)
+    return as_json(view, 201 if started else 200)
+
+
+@routes.add(f"GET {INSTANCE}", "viewer")
+def get_instance(backend: Backend, game: str, instance: str) -> InstanceView:
+    """Describe an instance, with its facts, players and counts."""
+    return instances.describe(backend, game, instance)
+
+
+@routes.add(f"DELETE {INSTANCE}", "game_master")
+def stop_instance(backend: Backend, actor: Actor, game: str, instance: str) -> None:
+    """Stop an instance, which deletes its objects."""
+    instances.stop(backend, game, instance, actor.name)
+
+
+@routes.add(f"POST {INSTANCE}/upgrade", "game_master", answers=InstanceView)
+def upgrade_instance(
+    backend: Backend, call: Call, game: str, instance: str, body: Upgrade
+) -> bytes:
+    """Move an instance to another world version.
+
+    That adds and removes `initial` objects by the difference, and leaves all others alone.
+    """
+    return play.upgrade(backend, game, instance, body, call)
+
+
+@routes.add(f"GET {INSTANCE}/spawners", "viewer")
+def list_statuses(backend: Backend, game: str, instance: str) -> Statuses:
+    """Say what every spawner is doing, and why it is not spawning."""
+    return Statuses(status.spawners(backend, game, instance))
+
+
+@routes.add(f"GET {INSTANCE}/spawners/<spawner>", "viewer")
+def get_status(backend: Backend, game: str, instance: str, spawner: str) -> SpawnerDetail:
+    """Show one spawner's conditions, limits, counters, timers and recent runs."""
+    return status.spawner(backend, game, instance, spawner)
+
+
+@routes.add(f"GET {GAME}/spawners/<spawner>/instances", "viewer")
+def compare_instances(
+    backend: Backend,
+    game: str,
+    spawner: str,
+    *,
+    after: AfterName = None,
+    limit: PageSize = DEFAULT_PAGE,
+) -> Across:
+    """Show one spawner across the instances, grouped by why it is not spawning."""
+    return status.across_instances(backend, game, spawner, after=after, limit=limit)
+
+
+@routes.add(f"GET {INSTANCE}/objects/<path:object>/history", "viewer")
+def get_history(backend: Backend, game: str, instance: str, object: Label) -> ObjectHistory:
+    """Say which run placed an object, and what has happened to it since."""
+    return status.object_history(backend, game, instance, object)

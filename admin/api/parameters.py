@@ -1,0 +1,32 @@
+"""The kinds of query parameter that several routes share, and paging."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
+
+from pydantic import Field
+
+from spawnworker.definition.values import Name
+
+Item = TypeVar("Item")
+
+DEFAULT_PAGE = 100
+MOST_IN_PAGE = 1_000
+
+PageSize = Annotated[
+    int, Field(ge=1, le=MOST_IN_PAGE, description="The most items to answer with.")
+]
+_AFTER = "The `next` of the page before."
+AfterName = Annotated[Name | None, Field(description=_AFTER)]
+AfterNumber = Annotated[int | None, Field(ge=0, le=2**53, description=_AFTER)]
+
+DryRun = Annotated[bool, Field(description="Say what would change, and change nothing.")]
+Despawn = Annotated[bool, Field(description="Remove the objects of what is deleted.")]
+OfScene = Annotated[Name | None, Field(description="Only this scene.")]
+OfType = Annotated[Name | None, Field(description="Only this type of object.")]
+
+
+def page(
+    items: Sequence[Item], limit: int, key: Callable[[Item], object]
+) -> tuple[list[Item], str | None]:
+    """The first `limit` items and, if there are more, where to go on from."""
+    return list(items[:limit]), str(key(items[limit - 1])) if len(items) > limit else None

@@ -1,0 +1,88 @@
+"""Reading a request into the arguments that its route asks for."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from flask import Request
+from spawnworker_admin.api.routing import Route
+from werkzeug.exceptions import RequestEntityTooLarge
+
+from spawnworker.definition import read_document
+from spawnworker.definition.parsing import parse
+from spawnworker.definition.wording import show, unknown
+from spawnworker.errors import Invalid, TooLarge
+from spawnworker.operations.people import Actor
+from spawnworker.operations.play import Call
+
+KEY_PATTERN = r"^[ -~]{1,255}$"
+_ETAG = re.compile(r'(?:W/)?"?([0-9]{1,10})"?')
+
+
+def read_arguments(
+    request: Request, route: Route, actor: Actor, in_path: dict[str, str]
+) -> dict[str, Any]:
+    arguments = dict(parse(route.address, _query(request, route) | in_path))
+    document = None
+    if "body" in route.parameters:
+        data = _body(request, route.most_bytes)
+        if route.types["body"] is bytes:
+            arguments["body"] = data
+        else:
+            document = read_document(data, "body.json") if data.strip() else {}
+            arguments["body"] = parse(route.types["body"], document)
+    if "actor" in route.parameters:
+        arguments["actor"] = actor
+    if "call" in route.parameters:
+        arguments["call"] = _call(request, actor, document)
+    if "if_match" in route.parameters:
+        arguments["if_match"] = _if_match(request)
+    return arguments
+
+
+def _query(request: Request, route: Route) -> dict[str, str]:
+    """A misspelt `dry_run` must not be passed over. `?flag` is true, and `?scene=` is no scene."""
+    values = {}
+    for name, (value, *others) in request.args.lists() if request.query_string else ():
+        if name not in route.in_query:
+            raise Invalid(unknown("query parameter", name, route.in_query))
+        if others:
+            raise Invalid(f"The query parameter {show(name)} is given twice.")
+        if value or route.parameters[name].default is False:
+            values[name] = value or "true"
+    return values
+
+
+def _body(request: Request, most_bytes: int) -> bytes:
+    # One more, since Werkzeug cuts a chunked body off at its limit without a word.
+    request.max_content_length = most_bytes + 1
+    try:
+        if len(data := request.get_data(cache=False)) <= most_bytes:
+            return data
+    except RequestEntityTooLarge:
+        pass
+    raise TooLarge(f"The body of this call is at most {most_bytes >> 20} MB.")
+
+
+def _call(request: Request, actor: Actor, document: object) -> Call:
+    key = request.headers.get("Idempotency-Key")
+    if not key or request.method != "POST":
+        return Call(actor.name)
+    if not re.fullmatch(KEY_PATTERN, key):
+        raise Invalid("An Idempotency-Key is 1 to 255 printable ASCII characters.")
+    # By meaning: a retry that spaces or orders its keys differently is the same request.
+    asked = json.dumps([request.path, request.args.to_dict(), document], sort_keys=True)
+    return Call(actor.name, key, hashlib.sha256(asked.encode()).digest())
+
+
+def _if_match(request: Request) -> int | None:
+    """The revision that the request expects; 0 if it expects there to be none."""
+    if request.headers.get("If-None-Match") == "*":
+        return 0
+    tag = request.headers.get("If-Match", "*").strip()
+    if tag == "*":
+        return None
+    if match := _ETAG.fullmatch(tag):
+        return int(match[1])
+    raise Invalid('If-Match is the ETag that the spawner was read with, such as "3".')
