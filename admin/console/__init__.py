@@ -5,21 +5,15 @@ from datetime import timedelta
 from importlib import import_module
 
 from flask import Blueprint, Flask
-
-from spawnworker.errors import Invalid, SpawnworkerError
 from spawnworker_admin.console import access, assets, errors, templating
 from spawnworker_admin.context import backend_of
+
+from spawnworker.errors import SpawnworkerError
 
 
 def install(app: Flask) -> None:
     settings = backend_of(app).settings
-    if settings.secret_key is None:
-        raise Invalid(
-            "SPAWNWORKER_SECRET_KEY is not set. Give every web process the same 32 or more "
-            "random characters, such as the output of `openssl rand -hex 32`."
-        )
     app.config.update(
-        SECRET_KEY=settings.secret_key,
         SESSION_COOKIE_NAME="spawnworker",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=(settings.public_url or "").startswith("https:"),

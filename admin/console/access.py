@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from flask import abort, current_app, g, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFProtect  # type: ignore[import-untyped]
+from spawnworker_admin.console.replies import go_to
+from spawnworker_admin.context import current_backend
 
 from spawnworker.operations import people
 from spawnworker.operations.people import Actor, Role
-from spawnworker_admin.console.replies import go_to
-from spawnworker_admin.context import current_backend
 
 View = TypeVar("View", bound=Callable[..., ResponseReturnValue])
 

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from flask import g, render_template
 from flask_wtf.csrf import CSRFError  # type: ignore[import-untyped]
+from spawnworker_admin.api.problems import status_of
+from spawnworker_admin.console.access import identify
+from spawnworker_admin.console.replies import failed, from_htmx
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
 
 from spawnworker.errors import SpawnworkerError, Unavailable
-from spawnworker_admin.api.problems import status_of
-from spawnworker_admin.console.access import identify
-from spawnworker_admin.console.replies import failed, from_htmx
 
 
 def error_page(error: SpawnworkerError | HTTPException) -> Response:

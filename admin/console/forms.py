@@ -43,8 +43,7 @@ class Form:
         except ValidationError as error:
             for fault in error.errors():
                 named = next((str(key) for key in fault["loc"] if key in request.form), field)
-                text = fault["msg"].removeprefix("Value error, ")
-                self.errors.setdefault(named, text[:1].upper() + text[1:])
+                self.errors.setdefault(named, fault["msg"].removeprefix("Value error, "))
         except (Invalid, Conflict, NotFound) as error:
             self.errors.setdefault(field, str(error))
 

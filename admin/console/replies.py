@@ -5,19 +5,22 @@ import json
 from flask import redirect, request
 from werkzeug import Response
 
+LONGEST_TOAST = 300  # it travels in a header, which proxies keep small
+
 
 def from_htmx() -> bool:
     return "HX-Request" in request.headers
 
 
-def done(message: str) -> Response:
+def done(message: str, tone: str = "good") -> Response:
     """Closes the dialog, shows a toast and refreshes the live region."""
-    return Response(status=204, headers={"HX-Trigger": json.dumps({"done": message})})
+    event = {"done": {"value": message[:LONGEST_TOAST], "tone": tone}}
+    return Response(status=204, headers={"HX-Trigger": json.dumps(event)})
 
 
 def failed(message: str, status: int) -> Response:
     """Shows the message in the open dialog or as a toast, and leaves the page as it is."""
-    headers = {"HX-Trigger": json.dumps({"failed": message[:500]}), "HX-Reswap": "none"}
+    headers = {"HX-Trigger": json.dumps({"failed": message[:LONGEST_TOAST]}), "HX-Reswap": "none"}
     return Response(message, status, headers, mimetype="text/plain")
 
 

@@ -4,13 +4,13 @@ import re
 
 from flask import Blueprint, g, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-
-from spawnworker.errors import Invalid
-from spawnworker.operations import people
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form
 from spawnworker_admin.console.replies import done, go_to
 from spawnworker_admin.context import current_backend
+
+from spawnworker.errors import Invalid
+from spawnworker.operations import people
 
 blueprint = Blueprint("sign_in", __name__)
 

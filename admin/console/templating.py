@@ -1,15 +1,20 @@
 """The filters and functions that templates use."""
 
 import json
+import time
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
 from flask import Flask, g, request, url_for
+from spawnworker_admin.console import assets
+from spawnworker_admin.console.reasons import REASONS
+from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import spell_duration
-from spawnworker.operations.health import check
-from spawnworker_admin.console import assets
-from spawnworker_admin.context import current_backend
+from spawnworker.engine.calendar import to_ms
+from spawnworker.engine.phrases import counted
+from spawnworker.operations.health import health
 
 # The top bar: its text, the endpoint, and the least role that sees it.
 SECTIONS = (
@@ -24,24 +29,36 @@ def configure(app: Flask) -> None:
     jinja = app.jinja_env
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters.update(
-        number=number, counted=counted, words=words, duration=spell_duration, json=spell_json
+        number=number,
+        counted=counted,
+        percent=percent,
+        words=words,
+        duration=spell_duration,
+        json=spell_json,
+        ms=milliseconds,
     )
     jinja.globals.update(
+        REASONS=REASONS,
         asset=assets.url,
-        health=lambda: check(current_backend()),
+        health=lambda: health(current_backend()),
         may=lambda role: g.actor.may(role),
+        now=now,
         sections=sections,
         tile_server=tile_server,
         url_with=url_with,
     )
 
 
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
 def number(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{0 if value >= 10 else 1}f}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def percent(share: float) -> str:
+    return f"{share * 100:.3g}%"
 
 
 def words(code: str) -> str:
@@ -50,6 +67,12 @@ def words(code: str) -> str:
 
 def spell_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def milliseconds(moment: int | str | datetime) -> int:
+    if isinstance(moment, int):
+        return moment
+    return to_ms(datetime.fromisoformat(moment) if isinstance(moment, str) else moment)
 
 
 def sections() -> list[tuple[str, str, bool]]:
@@ -61,7 +84,7 @@ def sections() -> list[tuple[str, str, bool]]:
 
 def tile_server() -> tuple[str, str]:
     settings = current_backend().settings
-    return settings.tile_server or "", settings.tile_attribution
+    return settings.tile_url or "", settings.tile_attribution
 
 
 def url_with(**changes: object) -> str:

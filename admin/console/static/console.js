@@ -28,10 +28,11 @@ function showSelection() {
   }
 }
 
-// A refresh leaves alone what the user has ticked or unfolded.
+// A refresh leaves alone what the user has ticked or unfolded, and what a script draws.
 Idiomorph.defaults.ignoreActiveValue = true;
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, element) =>
   !(["checked", "open"].includes(name) && element.closest("#live"));
+Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) => !node.hasAttribute?.("data-keep");
 
 on("htmx:beforeRequest", (event) => {
   if (isPoll(event) && document.hidden) event.preventDefault();
@@ -57,7 +58,7 @@ on("htmx:afterSwap", (event) => {
 });
 on("done", (event) => {
   dialog.close();
-  toast(event.detail.value);
+  toast(event.detail.value, event.detail.tone);
 });
 on("failed", (event) => {
   if (event.target.id === "live") return;

@@ -1,0 +1,52 @@
+"""The areas of a scene, as the map's script draws them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spawnworker.definition.geometry import spell_point
+from spawnworker.definition.model import Area, Scene, Spots, Where
+from spawnworker.definition.revision import Revision, reach
+
+
+def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
+    """Each area once, with its kind, in the order of drawing."""
+    kinds = [
+        ("scene", [scene.area]),
+        ("area", list(_spawn_areas(revision, name))),
+        ("place", [place.area for place in scene.places.values()]),
+        ("excluded", scene.no_spawn),
+    ]
+    return [(kind, _spell(area)) for kind, areas in kinds for area in dict.fromkeys(areas) if area]
+
+
+def has_rooms(scene: Scene) -> bool:
+    return any(place.area is None for place in scene.places.values())
+
+
+def has_map(revision: Revision, name: str, scene: Scene) -> bool:
+    return not has_rooms(scene) or bool(areas_of(revision, name, scene))
+
+
+def _spawn_areas(revision: Revision, scene: str) -> Iterator[Area]:
+    for spawner in revision.game.spawners.values():
+        if spawner.scene == scene:
+            yield from _areas_in(spawner.where)
+            for rule in reach(spawner.rules, revision.kits):
+                yield from _areas_in(rule.where)
+
+
+def _areas_in(where: Where | None) -> list[Area]:
+    spots = where.spots if isinstance(where, Spots) else [where]
+    return [spot for spot in spots if isinstance(spot, Area)]
+
+
+def _spell(area: Area) -> dict[str, Any]:
+    spelled = {
+        "at": area.at and spell_point(area.at),
+        "radius": area.radius,
+        "box": [spell_point(point) for point in area.box or ()],
+        "polygon": [spell_point(point) for point in area.polygon or ()],
+        "one_of": [_spell(part) for part in area.one_of or ()],
+        "except": [_spell(part) for part in area.excepts],
+    }
+    return {key: value for key, value in spelled.items() if value}

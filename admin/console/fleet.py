@@ -1,0 +1,33 @@
+"""All games, and the instances of one."""
+
+from flask import Blueprint, render_template, request
+from spawnworker_admin.console.access import needs
+from spawnworker_admin.console.paging import requested_page
+from spawnworker_admin.context import current_backend
+
+from spawnworker.operations import fleet
+from spawnworker.operations.games import rates
+
+blueprint = Blueprint("fleet", __name__)
+
+
+@blueprint.get("/")
+@needs("viewer")
+def games() -> str:
+    page = requested_page(10)
+    overview = fleet.overview(current_backend(), page.offset, page.size)
+    return render_template("fleet/games.html", fleet=overview, page=page)
+
+
+@blueprint.get("/games/<game>")
+@needs("viewer")
+def game(game: str) -> str:
+    backend, page = current_backend(), requested_page()
+    search = request.args.get("q", "").strip()
+    return render_template(
+        "fleet/game.html",
+        game=game,
+        listing=fleet.listing(backend, game, search, page.offset, page.size),
+        rates=rates(backend, game),
+        page=page,
+    )

@@ -1,0 +1,31 @@
+"""What the pages and dialogs of one instance share."""
+
+from typing import Any
+
+import msgspec
+from flask import render_template
+from spawnworker_admin.console.access import current_actor
+
+from spawnworker.operations.fleet import Running
+from spawnworker.operations.play import Call
+
+INSTANCE = "/games/<game>/instances/<instance>"
+
+
+def render_instance(template: str, running: Running, **context: Any) -> str:
+    return render_template(
+        f"instance/{template}",
+        game=running.revision.name,
+        instance=running.row.name,
+        running=running,
+        world=running.world,
+        **context,
+    )
+
+
+def call() -> Call:
+    return Call(current_actor().name)
+
+
+def count_placed(answer: bytes) -> int:
+    return len(msgspec.json.decode(answer)["objects"])

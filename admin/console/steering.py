@@ -1,0 +1,109 @@
+"""Commands for spawners: run, pause, resume, despawn, and moving a timer."""
+
+from typing import Literal
+
+import msgspec
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+from spawnworker_admin.console.access import needs
+from spawnworker_admin.console.directory import directory_of
+from spawnworker_admin.console.forms import Form, parser
+from spawnworker_admin.console.instance import INSTANCE, call, count_placed
+from spawnworker_admin.console.replies import done
+from spawnworker_admin.console.templating import now
+from spawnworker_admin.context import current_backend
+
+from spawnworker.definition.values import Duration, read_name
+from spawnworker.engine.calendar import from_ms
+from spawnworker.engine.inputs import MoveTimer, Selection
+from spawnworker.engine.phrases import counted
+from spawnworker.errors import Invalid
+from spawnworker.operations import fleet, play, status
+
+blueprint = Blueprint("steering", __name__, url_prefix=INSTANCE)
+
+Switch = Literal["pause", "resume"]
+
+_duration = parser(Duration)
+
+
+@blueprint.post("/run")
+@needs("game_master")
+def run(game: str, instance: str) -> ResponseReturnValue:
+    backend, names = current_backend(), _chosen()
+    placed = count_placed(play.run(backend, game, instance, Selection(spawners=names), call()))
+    if placed or len(names) > 1:
+        return done(f"Ran {_naming(names)}, and placed {counted(placed, 'object')}.")
+    [spawner] = status.spawners(backend, game, instance, names)
+    return done(f"{spawner.name} placed nothing. {spawner.why.text}", "warn")
+
+
+@blueprint.post("/<any(pause, resume):command>")
+@needs("game_master")
+def switch(game: str, instance: str, command: Switch) -> ResponseReturnValue:
+    return _switch(game, instance, command, Selection(spawners=_chosen()))
+
+
+@blueprint.route("/<any(pause, resume):command>/group", methods=["GET", "POST"])
+@needs("game_master")
+def switch_group(game: str, instance: str, command: Switch) -> ResponseReturnValue:
+    form = Form()
+    if form.accepted:
+        with form.checking("type"):
+            selection = Selection.model_validate(form.filled("scene", "type"))
+            return _switch(game, instance, command, selection)
+    directory = directory_of(fleet.running(current_backend(), game, instance).revision)
+    return form.render("dialogs/switch.html", command=command, directory=directory)
+
+
+@blueprint.route("/despawn", methods=["GET", "POST"])
+@needs("game_master")
+def despawn(game: str, instance: str) -> ResponseReturnValue:
+    backend, names = current_backend(), _chosen()
+    if request.method == "POST":
+        answer = play.despawn(backend, game, instance, Selection(spawners=names), call())
+        gone = msgspec.json.decode(answer, type=play.Despawned).despawned
+        return done(f"Despawned {counted(gone, 'object')}.")
+    live = counted(
+        sum(each.live for each in status.spawners(backend, game, instance, names)), "object"
+    )
+    return render_template(
+        "confirm.html",
+        title=f"Despawn {_naming(names)}?",
+        text=f"This removes {live} from {instance}, with all that is inside. "
+        "Respawn timers start, and schedules go on.",
+        submit=f"Despawn {live}",
+    )
+
+
+@blueprint.route("/spawners/<name>/timers/<timer>", methods=["GET", "POST"])
+@needs("game_master")
+def move_timer(game: str, instance: str, name: str, timer: str) -> ResponseReturnValue:
+    form = Form()
+    if form.accepted:
+        with form.checking("after"):
+            moved = MoveTimer(due_at=from_ms(now() + _duration(form.text("after"))))
+            play.move_timer(current_backend(), game, instance, name, timer, moved, call())
+            return done("Moved the timer.")
+    return form.render("dialogs/timer.html", name=name)
+
+
+def _switch(game: str, instance: str, command: Switch, selection: Selection) -> ResponseReturnValue:
+    operation = play.pause if command == "pause" else play.resume
+    answer = operation(current_backend(), game, instance, selection, call())
+    switched = msgspec.json.decode(answer, type=play.Switched).spawners
+    return done(f"{command.capitalize()}d {_naming(switched)}.")
+
+
+def _chosen() -> list[str]:
+    try:
+        names = list(dict.fromkeys(map(read_name, request.values.getlist("spawner"))))
+    except ValueError as error:
+        raise Invalid(str(error)) from None
+    if not names:
+        raise Invalid("Select a spawner first.")
+    return names
+
+
+def _naming(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else counted(len(names), "spawner")

@@ -1,0 +1,85 @@
+"""The console on real servers, through Flask's test client or through Chromium."""
+
+import threading
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from spawnworker_admin.app import create_app
+from spawnworker_admin.context import backend_of
+from werkzeug.serving import WSGIRequestHandler, make_server
+
+from spawnworker.operations import people
+from tests import chromium
+from tests.admin.console.park import Park, signed_in
+
+expect.set_options(timeout=20_000)  # only keeps a failure from hanging
+
+
+class QuietHandler(WSGIRequestHandler):
+    def log_request(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def console(settings):
+    app = create_app(settings)
+    for role in people.ROLES:
+        people.ensure_user(backend_of(app), role, role)
+    yield app
+    backend_of(app).db.dispose()
+
+
+@pytest.fixture
+def client_as(console):
+    """A test client signed in as the user named after a role, or not at all for None."""
+    return lambda role: signed_in(console, role)
+
+
+@pytest.fixture
+def park(backend, game_name):
+    return Park(backend, game_name)
+
+
+@pytest.fixture(scope="session")
+def console_url(console):
+    server = make_server("127.0.0.1", 0, console, threaded=True, request_handler=QuietHandler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.port}"
+    server.shutdown()
+
+
+# Not for the session: while Playwright runs, no other test could start an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    if not chromium.on_path() and not chromium.is_present():
+        pytest.skip("no Chromium: `make browser` installs one")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium.on_path())
+
+
+@pytest.fixture
+def visit(browser, console_url, backend):
+    """Opens a path in a new browser. Script errors and blocked content fail the test."""
+    complaints = []
+
+    def note(message):
+        # The browser also calls each answer of 400 or more an error, and forms mean those.
+        if message.type == "error" and "status of 4" not in message.text:
+            complaints.append(message.text)
+
+    with ExitStack() as stack:
+
+        def open_page(path, role="admin", **options):
+            context = stack.enter_context(browser.new_context(base_url=console_url, **options))
+            if role is not None:
+                context.request.get(people.one_time_link(backend, role), max_redirects=0)
+            page = context.new_page()
+            page.on("console", note)
+            page.on("pageerror", lambda error: complaints.append(error.stack))
+            page.on("dialog", lambda dialog: complaints.append(f"alert: {dialog.message}"))
+            page.goto(path)
+            return page
+
+        yield open_page
+        assert not complaints
