@@ -75,17 +75,15 @@ class Node:
         self.needs_room_of_its_own = bool(rule.spacing) or isinstance(where, Spots)
         unknown = rule.type is not None and self.spec is _NO_TYPE
         self.missing = f"type {rule.type}" if unknown else stage.terrain.lacks(where)
-        self._ground: Ground | None = None
+        self.unconditional = self.missing is None and not rule.only_if
+        self.fixed_ground: Ground | None = None
 
     def ground(self, origin: dict[str, Any] | None) -> Ground:
-        ground = self._ground
-        if ground is None:
-            scatter = self.rule.scatter or 0
-            ground = self.stage.terrain.ground(
-                self.where, mob=self.mob, scatter=scatter, origin=origin
-            )
-            if not isinstance(self.where, AtOrigin):
-                self._ground = ground
+        """Kept as `fixed_ground`, unless it depends on the origin."""
+        scatter = self.rule.scatter or 0
+        ground = self.stage.terrain.ground(self.where, mob=self.mob, scatter=scatter, origin=origin)
+        if not isinstance(self.where, AtOrigin):
+            self.fixed_ground = ground
         return ground
 
     @cached_property

@@ -103,10 +103,10 @@ def load(turn: Turn, request: Load) -> None:
     head = shard.head
     head.loads += 1
     roll = dice(f"{head.seed} load {shard.number} {head.loads}")
-    batch = Batch(turn, shard, scene or "", roll, occasion=Occasion(player))
+    batch = Batch(turn, shard, scene or "", occasion=Occasion(player))
     batch.created_by = "manual"
     batch.asked = {"rule": {key: document[key] for key in _PLACING if key in document}}
-    batch.apply(node)
+    batch.apply(node, roll)
 
 
 def move_timer(turn: Turn, saved: Saved, timer_id: str, due: int) -> int:

@@ -27,7 +27,6 @@ from spawnworker.engine.conditions import Finding, examine_all
 from spawnworker.engine.expansion import is_possible
 from spawnworker.engine.limits import Hindrance
 from spawnworker.engine.phrases import counted
-from spawnworker.engine.rolls import dice
 from spawnworker.engine.turn import Copy, Turn
 
 RANK = {code: rank for rank, code in enumerate(get_args(Code))}
@@ -158,7 +157,7 @@ def _hindrances(turn: Turn, copy: Copy, runs_again: bool) -> list[Hindrance]:
     possible = False
     for key, node in blueprint.rules.items():
         if key in vacancies or (runs_again and key not in blueprint.seats):
-            batch = Batch(turn, copy.shard, blueprint.scene, dice(""), copy)
+            batch = Batch(turn, copy.shard, blueprint.scene, copy)
             if is_possible(node, batch):
                 possible = True
             elif batch.hindrances:

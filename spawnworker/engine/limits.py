@@ -32,7 +32,7 @@ BY_TYPE = ("in_scene", "in_instance")
 QUOTAS = ("per_hour", "per_day", "total")
 
 
-def room(turn: Turn, copy: Copy, type: str, wanted: int, *, given: bool) -> int:
+def room(turn: Turn, copy: Copy, type: str, wanted: int, given: bool) -> int:
     """How many of the wanted objects fit under every limit."""
     for name, most in copy.blueprint.limits:
         if not given or name in QUOTAS:
@@ -42,9 +42,7 @@ def room(turn: Turn, copy: Copy, type: str, wanted: int, *, given: bool) -> int:
     return wanted
 
 
-def in_the_way(
-    turn: Turn, copy: Copy, wanted: Mapping[str, int], *, given: bool
-) -> Hindrance | None:
+def in_the_way(turn: Turn, copy: Copy, wanted: Mapping[str, int], given: bool) -> Hindrance | None:
     """The limit that objects of these types and numbers would pass together."""
     together = sum(wanted.values())
     passed = [

@@ -7,8 +7,8 @@ from spawnworker.definition.revision import Revision
 from spawnworker.engine import seats
 from spawnworker.engine.blueprint import root_of
 from spawnworker.engine.calendar import rfc3339
-from spawnworker.engine.events import ObjectView, Reason, Removed
-from spawnworker.engine.state import Thing, page_number_of
+from spawnworker.engine.events import ObjectView, Reason, Removed, Spawned
+from spawnworker.engine.state import Shard, Thing, page_number_of
 from spawnworker.engine.turn import Copy, Turn
 
 _NO_PROPS: dict[str, Any] = {}
@@ -53,28 +53,41 @@ def count(turn: Turn, scene: str, type: str, change: int) -> None:
             turn.changed["room", scene, type] = turn.changed["room", None, type] = None
 
 
-def hold(turn: Turn, copy: Copy, page: int, change: int) -> None:
-    """Change the number of a spawner's own objects in one page."""
-    state = copy.state
-    if number := state.pages.get(page, 0) + change:
-        state.pages[page] = number
-    else:
-        del state.pages[page]
-    state.live += change
-    if state.live in (0, change):
-        turn.changed["alive", None, copy.blueprint.name] = None
+def enter(
+    turn: Turn, shard: Shard, copy: Copy | None, things: list[Thing], on_spawn: tuple[str, ...]
+) -> None:
+    """Put new objects into the world. They are alike in type, scene and parent."""
+    first, number, stamp = things[0], len(things), turn.stamp
+    spawner = copy.blueprint.name if copy else None
+    holder = copy.state if copy and not first.packed else None
+    turn.shelve(shard, things, holder)
+    if holder is not None:
+        if not holder.live:
+            turn.changed["alive", None, spawner or ""] = None
+        holder.live += number
+    if first.parent is None:
+        count(turn, first.scene, first.type, number)
+    shard.live += number
+    shard.spawned += number
+    for thing in things:
+        shard.events.append(Spawned(stamp, view(thing, spawner, stamp), on_spawn))
 
 
 def disown(turn: Turn, thing: Thing) -> None:
     """Take an object from its spawner. If it held a seat, that is a loss."""
     if thing.spawner is not None and not thing.packed:
-        copy = turn.copy(thing.spawner)
-        hold(turn, copy, page_number_of(thing.id), -1)
+        copy = turn.stirred[thing.spawner] = turn.copy(thing.spawner)
+        state, page = copy.state, page_number_of(thing.id)
+        state.pages[page] -= 1
+        if not state.pages[page]:
+            del state.pages[page]
+        state.live -= 1
+        if not state.live:
+            turn.changed["alive", None, copy.blueprint.name] = None
         if thing.seated:
             seats.vacate(turn, copy, root_of(thing.rule))
-        if copy.state.owed:
-            copy.state.recheck = turn.time
-        turn.stirred[copy.id] = copy
+        if state.owed:
+            state.recheck = turn.time
     thing.spawner, thing.seated = None, False
 
 

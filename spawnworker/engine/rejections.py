@@ -29,10 +29,10 @@ def reject(turn: Turn, thing: Thing, by: str | None) -> None:
     name = copy and copy.blueprint.name
     roll = dice(f"{turn.head.seed} {name} {thing.rule} {thing.at} {thing.rejections} {turn.time}")
     occasion = Occasion(origin=(thing.asked or {}).get("origin"))
-    batch = Batch(turn, turn.shard_of(thing), thing.scene, roll, copy, occasion)
-    position = None if copy and copy.halted else batch.locate(node, batch.ground(node))
+    locate = Batch(turn, turn.shard_of(thing), thing.scene, copy, occasion).locator(node)
+    position = locate(roll) if locate and not (copy and copy.halted) else None
     if position is not None:
-        _place_again(batch, family, position)
+        _place_again(turn, copy, family, position)
     elif copy is not None:
         limits.refund(turn, copy.state, thing.spawned_at)
         if seated:
@@ -58,8 +58,9 @@ def _rule_of(turn: Turn, thing: Thing, copy: Copy | None) -> Node | None:
     return node if node and node.type and not (node.missing or node.for_player) else None
 
 
-def _place_again(batch: Batch, family: list[Thing], position: Position) -> None:
-    turn, top = batch.turn, family[0]
+def _place_again(turn: Turn, copy: Copy | None, family: list[Thing], position: Position) -> None:
+    top = family[0]
+    shard = turn.shard_of(top)
     (_, top.place, roams, spot), top.at, top.z_range = position
     if not top.loose:
         top.roams, top.spot = roams, spot
@@ -68,10 +69,11 @@ def _place_again(batch: Batch, family: list[Thing], position: Position) -> None:
     for thing in family:
         parent = successors.get(thing.parent)
         successors[thing.id] = thing
-        thing.parent, thing.children, thing.spawned_at = None, None, turn.time
+        thing.children, thing.spawned_at = None, turn.time
         if parent is not None:
-            thing.parent = parent.id
-            thing.packed, thing.seated, thing.spawner = True, False, top.spawner
+            thing.parent, thing.spawner = parent.id, top.spawner
+            thing.packed, thing.seated = True, False
         spec = turn.world.types.get(thing.type)
-        batch.enter(thing, spec.on_spawn if spec else ())
-        population.attach(turn, thing, parent)
+        population.enter(turn, shard, copy, [thing], spec.on_spawn if spec else ())
+        if parent is not None:
+            population.attach(turn, thing, parent)

@@ -26,7 +26,7 @@ def _rolls(block: bytes) -> Iterator[float]:
 def whole(span: Span, roll: Roll) -> int:
     """A whole number of the range, both ends included."""
     low, high = span
-    return int(low if low == high else low + roll() * (high - low + 1) // 1)
+    return low if low == high else low + int(roll() * (high - low + 1))
 
 
 def number(span: Span, roll: Roll) -> float:

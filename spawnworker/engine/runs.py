@@ -50,18 +50,20 @@ def run_scheduled(turn: Turn, copy: Copy) -> str:
         state.resting = True
         outcome, roll = "skipped", _run_dice(turn, copy)
     else:
-        batch = perform(turn, copy, "schedule")
-        outcome, roll = "held_back" if batch.hindrances else "spawned", batch.roll
+        batch, roll = perform(turn, copy, "schedule")
+        outcome = "held_back" if batch.hindrances else "spawned"
     state.next_run = run_after(turn, copy, state.next_run, roll)
     return outcome
 
 
-def perform(turn: Turn, copy: Copy, cause: Cause, occasion: Occasion | None = None) -> Batch:
+def perform(
+    turn: Turn, copy: Copy, cause: Cause, occasion: Occasion | None = None
+) -> tuple[Batch, Roll]:
     """A run: `count` rules add their objects, and `keep` rules fill their empty seats."""
     state = copy.state
     state.runs += 1
     roll = _run_dice(turn, copy)
-    batch = Batch(turn, copy.shard, copy.blueprint.scene, roll, copy, occasion)
+    batch = Batch(turn, copy.shard, copy.blueprint.scene, copy, occasion)
     if occasion is not None and occasion.origin is not None:
         batch.asked = {"origin": occasion.origin}
     if state.empty:
@@ -69,16 +71,15 @@ def perform(turn: Turn, copy: Copy, cause: Cause, occasion: Occasion | None = No
     for key, node in copy.blueprint.rules.items():
         if key in state.owed:
             _fill_rule(batch, copy, node)
-            batch.roll = roll
         elif node.rule.keep is None:
-            batch.apply(node)
+            batch.apply(node, roll)
     _conclude(batch, copy, cause)
-    return batch
+    return batch, roll
 
 
 def fill(turn: Turn, copy: Copy, cause: Cause) -> None:
     """Fill the owed seats that can be filled."""
-    batch = Batch(turn, copy.shard, copy.blueprint.scene, _run_dice(turn, copy), copy)
+    batch = Batch(turn, copy.shard, copy.blueprint.scene, copy)
     for key, node in copy.blueprint.rules.items():
         if key in copy.state.owed:
             _fill_rule(batch, copy, node)
@@ -163,15 +164,9 @@ def _run_dice(turn: Turn, copy: Copy) -> Roll:
 
 
 def _fill_rule(batch: Batch, copy: Copy, node: Node) -> None:
-    tickets, filled = copy.state.owed[node.key], 0
-    batch.rolled += len(tickets)
-    if batch.applies(node):
-        for ticket in tickets:
-            batch.roll = seats.seat_dice(batch.turn, copy, node.key, ticket, copy.state.stalls)
-            if not batch.fill_seat(node):
-                break
-            filled += 1
-    del tickets[:filled]
+    tickets = copy.state.owed[node.key]
+    rolls = seats.seat_dice(batch.turn, copy, node.key, tickets, copy.state.stalls)
+    del tickets[: batch.fill_seats(node, rolls)]
     if not tickets:
         del copy.state.owed[node.key]
 

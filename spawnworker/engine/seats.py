@@ -8,8 +8,9 @@ from spawnworker.engine.state import SpawnerState, Timer
 from spawnworker.engine.turn import Copy, Turn
 
 
-def seat_dice(turn: Turn, copy: Copy, rule: str, ticket: int, purpose: object) -> Roll:
-    return dice(f"{turn.head.seed} {copy.blueprint.name} {rule} {ticket} {purpose}")
+def seat_dice(turn: Turn, copy: Copy, rule: str, tickets: list[int], purpose: object) -> list[Roll]:
+    key = f"{turn.head.seed} {copy.blueprint.name} {rule} {purpose} "
+    return [dice(f"{key}{ticket}") for ticket in tickets]
 
 
 def new_ticket(state: SpawnerState, rule: str) -> int:
@@ -25,7 +26,7 @@ def vacate(turn: Turn, copy: Copy, rule: str) -> None:
     if delay is None:
         state.empty.setdefault(rule, []).append(ticket)
     else:
-        roll = seat_dice(turn, copy, rule, ticket, "delay")
+        (roll,) = seat_dice(turn, copy, rule, [ticket], "delay")
         start_timer(state, Timer(end_of_wait(turn, copy, turn.time, delay, roll), rule, ticket))
 
 

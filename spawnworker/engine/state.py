@@ -42,12 +42,12 @@ class Thing(Record):
     scene: str
     created_by: CreatedBy
     spawned_at: int
-    at: At | None = None
-    expires_at: int | None = None
     # The spawner that it belongs to; then the spawner and run that placed it, for its history.
     spawner: int | None = None
     placed_by: int | None = None
     run: int = 0
+    at: At | None = None
+    expires_at: int | None = None
     # The rule that chose its position, as a path from one of the spawner's own rules.
     rule: str | None = None
     seated: bool = False

@@ -170,17 +170,20 @@ class Turn:
         place = locate(thing.id, self.head.shards) if self.head.shards > 1 else None
         return self.shards[place[0] if place else 0]
 
-    def shelve(self, shard: Shard, thing: Thing) -> int:
-        """Give a new object its id and its place in a page, and return the page's number."""
+    def shelve(self, shard: Shard, things: list[Thing], holder: SpawnerState | None) -> None:
+        """Give new objects their ids and their places in pages, which their holder notes."""
         shelf = self.shelves.get(shard.number)
-        if shelf is None or len(shelf.things) == OBJECTS_PER_PAGE:
-            shelf = self.shelves[shard.number] = Shelf(shard, self.salt)
-        thing.id = shelf.prefix + _TWO_DIGITS[len(shelf.things)]
-        shelf.things.append(thing)
-        if thing.expires_at != shelf.expiry and thing.expires_at is not None:
-            shelf.expiry = thing.expires_at
-            heappush(self.agenda, (shelf.expiry, EXPIRY, shelf.key, shard.number))
-        return shelf.number
+        for thing in things:
+            if shelf is None or (index := len(shelf.things)) == OBJECTS_PER_PAGE:
+                shelf = self.shelves[shard.number] = Shelf(shard, self.salt)
+                index = 0
+            thing.id = shelf.prefix + _TWO_DIGITS[index]
+            shelf.things.append(thing)
+            if holder is not None:
+                holder.pages[shelf.number] = holder.pages.get(shelf.number, 0) + 1
+            if thing.expires_at != shelf.expiry and thing.expires_at is not None:
+                shelf.expiry = thing.expires_at
+                heappush(self.agenda, (shelf.expiry, EXPIRY, shelf.key, shard.number))
 
     def read(self, pages: Iterable[tuple[int, str]]) -> None:
         """Read these pages, given by shard and key, at one go for each shard."""

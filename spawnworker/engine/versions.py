@@ -65,9 +65,8 @@ def _plan(turn: Turn, shard: Shard, world: World) -> Plan:
 def _place(turn: Turn, shard: Shard, old: Plan, new: Plan) -> None:
     for (scene, key), (node, times) in new.items():
         done = old[scene, key][1] if (scene, key) in old else 0
-        batch = Batch(turn, shard, scene, dice(f"{turn.head.seed} {key} {done}"))
+        batch, roll = Batch(turn, shard, scene), dice(f"{turn.head.seed} {key} {done}")
         batch.created_by = "initial"
-        if batch.applies(node):
-            # Each time is numbered, so that a lower count can take back the last ones.
-            for batch.run in range(done, times):
-                batch.place(node, 1)
+        # Each time is numbered, so that a lower count can take back the last ones.
+        for batch.run in range(done, times):
+            batch.apply(node, roll, 1)
