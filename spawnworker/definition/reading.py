@@ -42,7 +42,7 @@ class Reading:
         for problem in problems:
             line = next((tree.lines[at] for at in leads(problem.path) if at in tree.lines), 1)
             located.append(replace(problem, file=self.source, line=line))
-        return sorted(located, key=lambda problem: problem.line or 0)
+        return sorted(located, key=lambda problem: (not problem.path, problem.line))
 
 
 def read_document(data: bytes, source: str) -> Json:
@@ -74,13 +74,14 @@ def read(data: bytes, source: str) -> Reading:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InvalidGame([Problem(source, line, (), "this is not UTF-8 text")]) from None
-    if re.match(r"\s*[{\[]", text):
+    named_json = source.lower().endswith(".json")
+    if re.match(r"\s*\S" if named_json else r"\s*[{\[]", text):
         try:
             return _read_json(Reading(source, text, is_json=True))
         except RecursionError:
             raise InvalidGame([Problem(source, 1, (), TOO_DEEP)]) from None
         except json.JSONDecodeError as error:
-            if source.lower().endswith(".json"):
+            if named_json:
                 cause = f"not valid JSON at column {error.colno}: {error.msg}"
                 raise InvalidGame([Problem(source, error.lineno, (), cause)]) from None
     tree = YamlTree(text, source)

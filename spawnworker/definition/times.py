@@ -32,7 +32,7 @@ _AMOUNT = r"(?:[0-9]{1,15}(?:\.[0-9]{1,15})?|\.[0-9]{1,15})"
 _PART = re.compile(rf"({_AMOUNT})\s*([a-z]+)\s*")
 _PARTS = re.compile(rf"(?:{_PART.pattern}){{1,6}}")
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-5][0-9]))?(?::([0-5][0-9]))?\s*(?:([ap])\.?m\.?)?")
-_DATE = re.compile(r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})(?:[Tt\s](.+))?")
+_DATE = re.compile(r"([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})(?:[Tt\s](.+))?")
 
 
 class Window(NamedTuple):

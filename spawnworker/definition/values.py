@@ -89,6 +89,8 @@ def read_number(value: object) -> float:
 def read_amount(value: object) -> float:
     if (number := read_number(value)) < 0:
         raise ValueError(f"must be 0 or more, not {number}")
+    if 0 < number < 1 / limits.MOST_MAGNITUDE:
+        raise ValueError(f"{number} is too close to 0 to calculate with")
     return number
 
 

@@ -4,6 +4,7 @@ Ready-made loaders follow YAML 1.1 or forget how a name was spelled, and they re
 aliases before any limit can be applied. Events leave all that in our hands.
 """
 
+import re
 from collections.abc import Collection
 from typing import Any, NoReturn
 
@@ -26,6 +27,7 @@ _FREE_FORM_KEYS = frozenset({"props", "facts", "scene_facts"})
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 _OTHER_TAGS = [f"tag:yaml.org,2002:{tag}" for tag in ("int", "float", "bool", "null", "map", "seq")]
 _MERGE = "<<"
+_ODD_SPACE = re.compile(rb"(?m)(^ *|:|-)\xc2\xa0")
 
 TOO_DEEP = (
     f"this is nested too deep: rules, kits and conditions may be {limits.MOST_NESTING} deep, "
@@ -181,9 +183,14 @@ class YamlTree:
         text = f"not valid YAML: {error.problem}"
         if error.context_mark and error.context_mark.line + 1 != line:
             text += f" {error.context} that starts on line {error.context_mark.line + 1}"
-        written = b"".join(self._data.splitlines()[line - 1 : line])
-        if written.lstrip(b" ").startswith(b"\t"):
+        rest = self._data.decode()[error.problem_mark.index :][:20].partition("\n")[0]
+        if rest.startswith("\t"):
             text = "a tab cannot indent a line in YAML: use spaces"
+        elif odd := _ODD_SPACE.search(self._data):
+            first = self._data.count(b"\n", 0, odd.start()) + 1
+            text += f"; line {first} has a no-break space, which YAML does not take for a space"
         elif "mapping values" in text:
             text += "; check the indentation, and put text that holds ': ' in quotes"
+        elif rest:
+            text += f", at {show(rest)}"
         return Problem(self._source, line, (), text)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from spawnworker.definition.checks.graphs import order_and_cycles
-from spawnworker.definition.checks.rules import RuleChecks, Setting
+from spawnworker.definition.checks.rules import NOT_KEPT, RuleChecks, Setting
 from spawnworker.definition.checks.sizes import Sizes
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.model import (
@@ -121,7 +121,7 @@ class GameChecks:
                 text = f"keep is {rule.keep}, but the number of spots is {len(where.spots)}"
                 self._fail((*path, index, "keep"), text)
             elif isinstance(where, ToPlayer):
-                self._fail((*path, index, "keep"), "what a player is given is not kept: use count")
+                self._fail((*path, index, "keep"), NOT_KEPT)
         if seats > CEILING:
             text = f"keep adds up to {seats:,}, but a spawner holds at most {CEILING}: split it"
             self._fail(path, text)

@@ -30,6 +30,7 @@ from spawnworker.definition.needs import Survey
 from spawnworker.definition.problems import Findings, Path
 from spawnworker.definition.wording import show, unknown
 
+NOT_KEPT = "what a player is given is not kept: use count"
 _TYPES = ("world", "types")
 
 
@@ -141,6 +142,8 @@ class RuleChecks:
         for index, entry in enumerate(entries):
             if entry.kit or entry.nothing or entry.count != ONCE:
                 self._fail((*path, index), "under keep, each entry is one object of a type")
+            if isinstance(entry.where, ToPlayer):
+                self._fail((*path, index, "where"), NOT_KEPT)
             self._kept_entries(entry.pick or (), (*path, index, "pick"))
 
     def _kit(self, name: str, path: Path, setting: Setting) -> None:
