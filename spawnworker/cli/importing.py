@@ -1,5 +1,6 @@
 """`import l2j` and `import stationeers`."""
 
+import gc
 import json
 import re
 from collections.abc import Callable
@@ -158,6 +159,7 @@ def _run(
     output: Path,
     options: dict[str, Any],
 ) -> None:
+    gc.disable()  # All that an import makes lives until the process ends.
     files = gather(paths)
     if output.exists() and any(f.data and f.path and f.path.samefile(output) for f in files):
         raise Invalid(f"{output} is one of the files to import: write to another")

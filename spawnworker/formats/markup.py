@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
+from itertools import repeat
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -59,13 +60,18 @@ def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
 
+@lru_cache(maxsize=1024)
+def _folded(tag: str) -> str:
+    return _local(tag).lower()
+
+
 def spelled_tag(element: Element) -> str:
     return _local(str(element.tag))
 
 
 def tag_of(element: Element) -> str:
     """Tags and attributes are matched in lower case, as packs differ in theirs."""
-    return spelled_tag(element).lower()
+    return _folded(element.tag)
 
 
 def children(element: Element) -> Iterator[Element]:
@@ -87,8 +93,9 @@ class Node:
     def __init__(self, element: Element, file: str, account: Account) -> None:
         self.element, self.file, self.account = element, file, account
         self.tag = tag_of(element)
-        self._values = {key.lower(): value.strip() for key, value in element.items()}
-        if len(self._values) < len(element.keys()):
+        items = element.items()
+        self._values = {key.lower(): value for key, value in items}
+        if len(self._values) < len(items):
             self.error(f"<{spelled_tag(element)}> has an attribute twice, in different cases")
 
     @property
@@ -96,7 +103,7 @@ class Node:
         return Origin(self.file, self.element.sourceline)
 
     def __iter__(self) -> Iterator["Node"]:
-        return (Node(child, self.file, self.account) for child in children(self.element))
+        return map(Node, children(self.element), repeat(self.file), repeat(self.account))
 
     def error(self, text: str) -> None:
         self.account.error(self.origin, text)
@@ -110,10 +117,10 @@ class Node:
                 self.error(f"<{spelled_tag(self.element)}> has no {key}")
 
     def text(self, key: str) -> str | None:
-        return self._values.get(key.lower()) or None
+        return self._values.get(key.lower(), "").strip() or None
 
     def number(self, key: str) -> float | None:
-        if not (text := self._values.get(key.lower())):
+        if not (text := self.text(key)):
             return None
         try:
             number = float(text)
@@ -126,6 +133,11 @@ class Node:
         return int(number) if number.is_integer() else number
 
     def whole(self, key: str) -> int | None:
+        text = self._values.get(key.lower())
+        if text is None:
+            return None
+        if len(text) < 10 and text.removeprefix("-").isdecimal():  # Nearly all of a pack is this.
+            return int(text)
         number = self.number(key)
         if number is None or isinstance(number, int):
             return number
@@ -146,9 +158,9 @@ class Node:
         self.error(unknown(f"{spelled_tag(self.element)} {key}", text, words))
         return None
 
-    def others(self, known: Collection[str]) -> Document:
+    def others(self, known: Set[str]) -> Document:
         """The attributes that are not among these lower-case ones, as they are spelled."""
-        if all(key in known for key in self._values):
+        if self._values.keys() <= known:
             return {}
         return {
             key: value

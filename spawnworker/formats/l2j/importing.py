@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+import msgspec
+
 from spawnworker.definition.limits import CEILING, MOST_FILE_BYTES, MOST_SPAWNERS
 from spawnworker.definition.model import Document, Span
 from spawnworker.definition.problems import Path
@@ -147,7 +149,7 @@ def _wheres(
     room = MOST_FILE_BYTES
     for (scene, ground), number in copies.items():
         part = first_use[scene, ground]
-        if (room := room - len(repr(ground.area))) < 0:
+        if (room := room - len(msgspec.json.encode(ground.area))) < 0:
             text = f"the territories in use add up to over {MOST_FILE_BYTES >> 20} MB"
             account.error(part.block.origin, text)
             account.stop_on_errors()

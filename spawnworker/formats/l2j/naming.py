@@ -1,7 +1,7 @@
 """Names for the scenes, spawners and types of a pack. None depends on a place in a list."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from spawnworker.formats.l2j.reading import Block
@@ -48,17 +48,15 @@ def _first_npc(block: Block) -> str:
     return "_".join(map(str, [f"npc{row.npc}", *(position(row) or ())[:2]]))
 
 
-def type_names(rows: Iterable[Row], defined: Mapping[int, str]) -> dict[int, str | None]:
+def type_names(rows: Sequence[Row], defined: Mapping[int, str]) -> dict[int, str | None]:
     """Each NPC's display name, from the best source that has one."""
-    sources: defaultdict[int, tuple[Counter[str], ...]] = defaultdict(
-        lambda: (Counter(), Counter(), Counter())
-    )
-    for row in rows:
-        offers = row.hints.get("name"), row.props.get("db_name"), row.comment
-        for counter, offer in zip(sources[row.npc], offers, strict=True):
-            if offer:
-                counter[str(offer)] += 1
-    return {
-        npc: defined.get(npc) or next((each.most_common(1)[0][0] for each in found if each), None)
-        for npc, found in sorted(sources.items())
-    }
+    names: dict[int, str | None] = dict.fromkeys(sorted({row.npc for row in rows}))
+    for offers in (
+        [(row.npc, row.comment) for row in rows if row.comment],
+        [(row.npc, str(name)) for row in rows if (name := row.props.get("db_name"))],
+        [(row.npc, row.hints["name"]) for row in rows if "name" in row.hints],
+        [(npc, name) for npc, name in defined.items() if npc in names],
+    ):
+        # Each offer overrides those before it, so the commonest of the best source comes last.
+        names.update(offer for offer, _ in reversed(Counter(offers).most_common()))
+    return names

@@ -168,21 +168,18 @@ def _read_locations(locations: Node, row: Row) -> None:
 
 def _comment(row: Element) -> str | None:
     """The comment on the row's line. Line numbers won't do: libxml2 blurs those past 65,535."""
-    before = row.getprevious()
-    candidates = (
-        (row.getnext(), row.tail),
-        (row[0] if len(row) else None, row.text),
-        (before, None if before is None else before.tail),
-    )
-    for comment, between in candidates:
-        if isinstance(comment, etree._Comment) and "\n" not in (between or ""):
-            if comment is before and _follows_a_row(comment):
-                return None
-            text = " ".join((comment.text or "").split())
-            return None if not text or "<" in text else text
-    return None
+    comment = _next_on_line(row)
+    if comment is None and len(row) and "\n" not in (row.text or ""):
+        comment = row[0]
+    elif comment is None and (before := row.getprevious()) is not None:
+        earlier = before.getprevious()
+        starts_line = earlier is None or _next_on_line(earlier) is None
+        comment = before if starts_line and _next_on_line(before) is row else None
+    if not isinstance(comment, etree._Comment):
+        return None
+    text = " ".join((comment.text or "").split())
+    return None if not text or "<" in text else text
 
 
-def _follows_a_row(comment: Element) -> bool:
-    earlier = comment.getprevious()
-    return earlier is not None and "\n" not in (earlier.tail or "")
+def _next_on_line(element: Element) -> Element | None:
+    return None if "\n" in (element.tail or "") else element.getnext()

@@ -127,7 +127,7 @@ def _position(node: Node, props: Document) -> Document:
                 vector[axis.tag] = value
             else:
                 axis.error("expected a number in <x>, <y> or <z>")
-        if strays := child.others(vector):
+        if strays := child.others(vector.keys()):
             child.error(f"expected x, y and z, not {', '.join(strays)}")
         if child.tag == "offset":
             offset = [vector["x"], vector["z"], vector["y"]]
@@ -136,7 +136,7 @@ def _position(node: Node, props: Document) -> Document:
         elif rule != "Explicit":
             text = f"<{spelled_tag(child.element)}> has no effect with the rule {rule}"
             child.account.remark("passed over", child.origin, text)
-    if strays := node.others(("rule",)):
+    if strays := node.others({"rule"}):
         node.error(f"<SpawnPosition> has only the attribute Rule, not {', '.join(strays)}")
     return {"at": offset} if rule == "Explicit" else {"origin": _ORIGINS[rule]}
 
