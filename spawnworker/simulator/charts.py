@@ -17,7 +17,7 @@ TIME_STEPS = [
     *(minutes * MINUTE for minutes in (1, 2, 5, 10, 15, 30)),
     *(hours * HOUR for hours in (1, 2, 3, 6, 12)),
 ]
-MAP_CELLS = 48
+FEWEST_MAP_CELLS, MOST_MAP_CELLS = 20, 48
 MAP_SHADES = 8
 
 Tick = tuple[float, str]
@@ -27,7 +27,7 @@ def figure(value: float) -> str:
     """With as many decimals as matter at its size."""
     if value >= 100 or value == 0:
         return f"{value:,.0f}"
-    return f"{value:.{1 if value >= 1 else 3}f}".rstrip("0").rstrip(".")
+    return f"{value:.{1 if value >= 1 else 2 if value >= 0.1 else 4}f}".rstrip("0").rstrip(".")
 
 
 def percent(share: float) -> str:
@@ -41,8 +41,8 @@ def spell_moment(moment: int, zone: str, pattern: str = "%a %d %b %Y, %H:%M") ->
 class Axes:
     """A plot of values from zero up, over a stretch of local time."""
 
-    width, height = 520, 190
-    left, right, top, bottom = 48, 500, 10, 166
+    width, height = 420, 180
+    left, right, top, bottom = 48, 398, 10, 156
 
     def __init__(self, start: int, end: int, zone: str, highest: float) -> None:
         self.start, self.end, self.zone = start, end, zone
@@ -86,9 +86,9 @@ class Axes:
 class HeatMap:
     """Square cells, north up. Each shade is an opacity and one SVG path for all of its cells."""
 
+    cells: int
     shades: list[tuple[float, str]]
     extent: str
-    cells: int = MAP_CELLS
 
 
 def heat_map(scatter: Scatter) -> HeatMap:
@@ -99,8 +99,9 @@ def heat_map(scatter: Scatter) -> HeatMap:
         xs = [wrap(x - first) * narrowing for x in xs]
     west, east = min(xs), max(xs)
     side = max(east - west, north - south)
-    size = (side or 1) / (MAP_CELLS - 2)
-    middle_x, middle_y, half = (west + east) / 2, (south + north) / 2, MAP_CELLS / 2
+    cells = max(FEWEST_MAP_CELLS, min(MOST_MAP_CELLS, int(sqrt(len(xs) / 6))))
+    size = (side or 1) / (cells - 2.01)  # leaves a margin of one cell
+    middle_x, middle_y, half = (west + east) / 2, (south + north) / 2, cells / 2
     counts = Counter(
         (floor(half + (x - middle_x) / size), floor(half - (y - middle_y) / size))
         for x, y in zip(xs, ys, strict=True)
@@ -112,11 +113,11 @@ def heat_map(scatter: Scatter) -> HeatMap:
         squares[ceil(sqrt(count / most) * MAP_SHADES)].append(f"M{column} {row}h1v1h-1z")
     shades = [(shade / MAP_SHADES, "".join(path)) for shade, path in sorted(squares.items())]
     if side == 0:
-        return HeatMap(shades, "one spot")
+        return HeatMap(cells, shades, "one spot")
     if scatter.geo:
         metres = distance({"lat": 0, "lon": 0}, {"lat": 0, "lon": 1}) * side
-        return HeatMap(shades, f"{figure(metres)} m across")
-    return HeatMap(shades, f"x {west:,.0f} to {east:,.0f}, y {south:,.0f} to {north:,.0f}")
+        return HeatMap(cells, shades, f"{figure(metres)} m across")
+    return HeatMap(cells, shades, f"x {west:,.0f} to {east:,.0f}, y {south:,.0f} to {north:,.0f}")
 
 
 def _round_step(least: float) -> float:

@@ -12,6 +12,7 @@ from spawnworker.engine import explain
 from spawnworker.engine.answers import Code
 from spawnworker.engine.calendar import HOUR, MINUTE
 from spawnworker.engine.events import Event, Spawned
+from spawnworker.engine.rolls import Roll
 from spawnworker.engine.turn import Copy, Turn
 from spawnworker.simulator.census import Census
 from spawnworker.simulator.playing import Scenario
@@ -29,17 +30,21 @@ Progress = Callable[[float], object]
 def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None = None) -> Forecast:
     """`progress` is told how many seeds are done, fractions included."""
     start, end = scenario.start, scenario.end
-    times = sorted({start + (end - start) * sample // SAMPLES for sample in range(SAMPLES + 1)})
+    times = _moments(scenario, SAMPLES, lambda: 0.5)
+    rounds = MOST_QUESTIONS // (len(scenario.rulebook.spawners) or 1)
+    rounds = max(FEWEST_ROUNDS, min(SAMPLES, rounds))
     periods = _periods(start, end)
     flows = _Flows(len(seeds), times, periods)
     reasons, sightings = _Reasons(scenario.focus), _Sightings()
     for row, seed in enumerate(seeds):
         performance = scenario.begin(seed, None if scenario.focus else sightings.follow)
         simulation = performance.simulation
-        # A population is counted just after its moment, so that it includes that moment's work.
-        stops = [(min(time + 1, end), "live", column) for column, time in enumerate(times)]
+        # Looking at regular times could keep step with a schedule, and only ever see it full.
+        roll = Random(f"looks {seed}").random
+        looks = _moments(scenario, SAMPLES, roll)
+        stops = [(time, "live", column) for column, time in enumerate(looks)]
         stops += [(edge, "yield", column) for column, edge in enumerate(periods[1:])]
-        stops += [(time, "why", 0) for time in _question_times(scenario, seed)]
+        stops += [(time, "why", 0) for time in _moments(scenario, rounds, roll)]
         for time, what, column in sorted(stops):
             performance.play(time)
             if what == "live":
@@ -73,12 +78,10 @@ def _periods(start: int, end: int) -> list[int]:
     return [*range(start, end, -(-length // (unit * MOST_PERIODS)) * unit), end]
 
 
-def _question_times(scenario: Scenario, seed: int) -> list[int]:
-    """A random moment in each of some equal stretches, which no schedule can keep step with."""
-    spawners = len(scenario.rulebook.spawners) or 1
-    rounds = max(FEWEST_ROUNDS, min(SAMPLES, MOST_QUESTIONS // spawners))
-    stretch, roll = (scenario.end - scenario.start) / rounds, Random(f"questions {seed}").random
-    return [scenario.start + 1 + int((each + roll()) * stretch) for each in range(rounds)]
+def _moments(scenario: Scenario, count: int, roll: Roll) -> list[int]:
+    """One in each of that many equal stretches."""
+    stretch = (scenario.end - scenario.start) / count
+    return [scenario.start + 1 + int((each + roll()) * stretch) for each in range(count)]
 
 
 class _Flows:
@@ -119,7 +122,7 @@ class _Flows:
             spawned_per_hour=int(so_far[:, -1].sum()) / hours,
             taken_per_hour=removed["reported"] / hours,
             expired_per_hour=removed["expired"] / hours,
-            mean_live=float(live[:, :-1].mean()),
+            mean_live=float(live.mean()),
             peak=self._peaks[type],
         )
 
