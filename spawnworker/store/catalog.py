@@ -211,3 +211,10 @@ def history(
         .order_by(own.revision.desc(), own.spawner_id.desc())
         .limit(limit)
     ).all()
+
+
+def saved_at(connection: sa.Connection, game_id: int, revision: int) -> int:
+    """When a revision was saved, in milliseconds."""
+    own = revisions.c
+    query = sa.select(own.saved_at).where(own.game_id == game_id, own.number == revision)
+    return int(connection.execute(query).scalar_one().timestamp() * 1000)

@@ -92,6 +92,9 @@ class GameCache:
             raise NotFound(f"There is no game {name!r}.")
         return row.id, self.at_least(connection, row.id, row.revision, row.tag)
 
+    def __contains__(self, game_id: int) -> bool:
+        return game_id in self._entries
+
     def forget(self, game_id: int) -> None:
         self._entries.pop(game_id, None)
 

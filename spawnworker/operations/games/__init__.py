@@ -10,6 +10,7 @@ from spawnworker.operations.games.spawners import (
     delete_spawner,
     find_spawners,
     get_spawner,
+    lookup,
     put_spawner,
 )
 from spawnworker.store.audit import AuditEntry
@@ -32,6 +33,7 @@ __all__ = [
     "find_spawners",
     "get_spawner",
     "list_games",
+    "lookup",
     "put_spawner",
     "rates",
     "restore",

@@ -69,10 +69,11 @@ def weigh_file(edits: Edits, before: Revision, after: Revision, game: Game, forc
         else:
             undone.append(f"{name} was {edit.story}")
     if undone:
+        listed = "; ".join(sorted(undone)[:MOST_LISTED])
         more = f"; and {len(undone) - MOST_LISTED} more" * (len(undone) > MOST_LISTED)
         raise Conflict(
-            f"This file would undo changes made elsewhere: {'; '.join(sorted(undone)[:MOST_LISTED])}"
-            f"{more}. Export the game and apply that to keep them, or force the file to drop them."
+            f"This file would undo changes made elsewhere: {listed}{more}. To keep them, start "
+            "again from an export and apply it once as it is. To drop them, force the file."
         )
     return updates
 

@@ -1,12 +1,12 @@
 """Single spawners: find, read, save and delete one."""
 
 from spawnworker.definition import Caution, check_spawner
-from spawnworker.definition.limits import MOST_SPAWNERS
 from spawnworker.definition.model import Document
-from spawnworker.definition.revision import Draft, Revision, Saved, reach
-from spawnworker.definition.wording import nearest, show
+from spawnworker.definition.needs import Survey
+from spawnworker.definition.revision import Draft, Revision, Saved
+from spawnworker.definition.wording import listed, nearest, show
 from spawnworker.engine import contents as trees
-from spawnworker.errors import Conflict, NotFound, TooLarge
+from spawnworker.errors import Conflict, NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.outside import note_edit
 from spawnworker.operations.games.saving import Applied, Plan, SpawnerView, Standing, current, save
@@ -28,11 +28,12 @@ def find_spawners(
     backend: Backend, game: str, *, type: str | None = None, scene: str | None = None
 ) -> list[SpawnerView]:
     _, revision = current(backend, game)
+    survey = Survey(revision.kits)
     return [
         SpawnerView.of(saved)
         for _, saved in sorted(revision.named.items())
         if scene is None or saved.spawner.scene == scene
-        if type is None or any(r.type == type for r in reach(saved.spawner.rules, revision.kits))
+        if type is None or type in survey.of_spawner(saved.spawner).types
     ]
 
 
@@ -42,7 +43,7 @@ def get_spawner(backend: Backend, game: str, name: str) -> SpawnerView:
 
 def contents(backend: Backend, game: str, name: str) -> trees.Contents:
     _, revision = current(backend, game)
-    return trees.contents(lookup(revision, name).spawner, revision.kits, revision.game.world)
+    return trees.contents(revision.game, lookup(revision, name).name)
 
 
 def put_spawner(
@@ -73,9 +74,7 @@ def plan_put(
     (spawner_id,) = draft.put({name: spawner}, {name: document})
     old = before.spawners.get(spawner_id)
     _require_match(name, old, if_match)
-    if old is None and len(before.named) >= MOST_SPAWNERS:
-        raise TooLarge(f"A game has at most {MOST_SPAWNERS:,} spawners.")
-    if old and (old.name, old.spawner.scene) != (name, spawner.scene):
+    if old and old.name != name:
         _check_dependants(draft.next, old)
     return _plan(standing, draft, name, actor, checked.warnings)
 
@@ -119,14 +118,15 @@ def _require_match(name: str, old: Saved | None, if_match: int | None) -> None:
 
 def _check_dependants(after: Revision, gone: Saved) -> None:
     """Another spawner of the scene may wait for this one to be alive."""
+    survey = Survey(after.kits)
     waiting = [
         saved.name
         for saved in after.named.values()
         if saved.spawner.scene == gone.spawner.scene
-        and gone.name in awaited(saved.spawner, after.kits)
+        and gone.name in survey.of_spawner(saved.spawner).spawners
     ]
     if waiting:
         raise Conflict(
             f"{listed(waiting[:10], 'and')} would be left with a condition on {gone.name} being "
-            "alive in that scene. Change that condition first."
+            "alive. Change that condition first."
         )

@@ -1,0 +1,157 @@
+"""An unsaved edit of one spawner. It lives in the browser, and comes whole with each request."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import msgspec
+from spawnworker_admin.console.editor.sentences.spawner import lay_out
+from spawnworker_admin.console.editor.sheet import Sheet
+from spawnworker_admin.console.editor.spellings import read_json
+
+from spawnworker.definition import Checked, Document, InvalidGame, Problem, check_spawner
+from spawnworker.definition.reading import Reading, read
+from spawnworker.definition.revision import Revision, Saved, same
+from spawnworker.definition.values import read_name
+from spawnworker.definition.writing import write_yaml
+from spawnworker.errors import Invalid
+
+TABS = ("form", "yaml")
+
+
+class State(msgspec.Struct):
+    """What the page carries in a hidden field."""
+
+    document: Document
+    base: int = 0  # the spawner's revision when the edit began; 0 for a new one
+    pages: dict[str, int] = {}
+
+
+@dataclass
+class Edit:
+    revision: Revision
+    original: str | None  # the name that it is saved under
+    name: str
+    state: State
+    tab: str = "form"
+    focus: str | None = None
+    typed_yaml: str | None = None
+    _reading: Reading | None = None
+    _unreadable: list[Problem] = field(default_factory=list)
+
+    @classmethod
+    def posted(cls, revision: Revision, original: str | None, form: Mapping[str, str]) -> "Edit":
+        """The edit, with what was typed and the button that was pressed taken in."""
+        try:
+            state = msgspec.json.decode(form.get("state", ""), type=State)
+        except (msgspec.DecodeError, RecursionError):
+            raise Invalid("This form is damaged. Reload the page and try again.") from None
+        edit = cls(revision, original, form.get("name", "").strip(), state)
+        action = form.get("do", "")
+        if "yaml" in form:
+            edit._take_yaml(form["yaml"].replace("\r\n", "\n"))
+        else:
+            sheet = edit._lay_out()
+            sheet.take(form)
+            sheet.drawn = read_json(form.get("drawn", ""))
+            sheet.act(action)
+            edit.focus = sheet.focus
+        if action in TABS and not edit._unreadable:
+            edit.tab = action
+        return edit
+
+    def _lay_out(self) -> Sheet:
+        return lay_out(self.state.document, self.revision.game, self.state.pages)
+
+    def _take_yaml(self, text: str) -> None:
+        self.tab, self.typed_yaml = "yaml", text
+        try:
+            self._reading = read(text.encode(), "")
+        except InvalidGame as error:
+            self._unreadable = error.problems
+            return
+        document = self._reading.document
+        if not self._reading.problems and isinstance(document, dict) and _is_json(document):
+            self.state.document = document
+        else:
+            problems = check_spawner("_", document, self.revision.game).errors
+            self._unreadable = self._reading.locate(_own(problems))
+
+    @property
+    def saved(self) -> Saved | None:
+        return self.revision.named.get(self.original or "")
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.state.base != (self.saved.changed_in if self.saved else 0)
+
+    @property
+    def is_unsaved(self) -> bool:
+        if self.saved is None:
+            return bool(self.name)
+        return self.name != self.original or not same(self.state.document, self.saved.document)
+
+    @property
+    def document(self) -> Document:
+        """What is to be saved."""
+        renamed = self.saved and self.name != self.original
+        return self.state.document | ({"renamed_from": self.original} if renamed else {})
+
+    @property
+    def yaml(self) -> str:
+        return write_yaml(self.state.document) if self.typed_yaml is None else self.typed_yaml
+
+    @cached_property
+    def name_error(self) -> str | None:
+        if self.name != self.original and self.name in self.revision.named:
+            return f"There is a spawner {self.name} already."
+        try:
+            read_name(self.name)
+        except ValueError as error:
+            return str(error) if self.name else "Give the spawner a name."
+        return None
+
+    @property
+    def checked_name(self) -> str:
+        """A wrong name does not keep the rest from being checked."""
+        return (self.original or "new") if self.name_error else self.name
+
+    @cached_property
+    def checked(self) -> Checked:
+        game = self.revision.game
+        if self.saved and self.checked_name != self.original:
+            others = {name: each for name, each in game.spawners.items() if name != self.original}
+            game = replace(game, spawners=others)
+        return check_spawner(self.checked_name, self.state.document, game)
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        if self._unreadable:
+            return self._unreadable
+        problems = _own(self.checked.errors)
+        if self.tab == "yaml" and problems:
+            return (self._reading or read(self.yaml.encode(), "")).locate(problems)
+        return problems
+
+    @property
+    def is_valid(self) -> bool:
+        return not (self.problems or self.name_error)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        sheet = self._lay_out()
+        sheet.mark(self.problems)
+        return sheet
+
+
+def _own(problems: list[Problem]) -> list[Problem]:
+    """With paths that start at the spawner."""
+    return [replace(problem, path=problem.path[2:]) for problem in problems]
+
+
+def _is_json(document: Document) -> bool:
+    """YAML can say things, such as .nan, that would not survive in the hidden field."""
+    try:
+        return bool(msgspec.json.decode(msgspec.json.encode(document)) == document)
+    except (UnicodeError, msgspec.DecodeError):
+        return False

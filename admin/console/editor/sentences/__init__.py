@@ -1,0 +1,1 @@
+"""The sentences that say each key of a spawner."""

@@ -1,0 +1,151 @@
+"""Rules: what appears, with its details, contents and tables."""
+
+from functools import partial
+from typing import Literal
+
+from spawnworker_admin.console.editor.nodes import Node
+from spawnworker_admin.console.editor.sentences import conditions, names, placement
+from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
+from spawnworker_admin.console.editor.spellings import NUMBER, PROPS, range_ends
+
+# A spawner's own rule, one that is inside an object, or a row of a table.
+Role = Literal["own", "content", "entry"]
+
+VERBS = {"count": "Spawn", "keep": "Keep"}
+SOURCES = {"type": "of the type", "kit": "of the kit", "pick": "drawn from a table"}
+
+
+def add_rules(sheet: Sheet, holder: Line, node: Node, role: Role) -> None:
+    noun = "row" if role == "entry" else "rule"
+    holder.below += sheet.items(node, noun, partial(rule, sheet, role=role), ordered=True)
+
+
+def rule(sheet: Sheet, node: Node, role: Role) -> Line:
+    sources = SOURCES | ({"nothing": "nothing"} if role == "entry" else {})
+    source = node.first_of(*sources) or "type"
+    what: list[Part] = [
+        sheet.wording(node, "source", source, sources, partial(_source, node, source))
+    ]
+    if source == "type":
+        what += names.object_type(sheet, node["type"])
+    elif source == "kit":
+        what.append(names.kit(sheet, node["kit"]))
+    line = sheet.line(node, *_amount(sheet, node, role, source), *what, style="rule")
+    line.adds = "Add a detail"
+    if source == "pick":
+        table = sheet.line(node["pick"], style="table")
+        add_rules(sheet, table, node["pick"], "entry")
+        new_row = {"weight": 1, "type": ""}
+        table.additions.append(sheet.appender(node["pick"], "row", "Add a row", new_row))
+        line.below.append(table)
+    if source != "nothing":
+        _details(sheet, node, line, role)
+    if node["only_if"].exists:
+        line.below.append(only_if := sheet.line(node["only_if"], "only if"))
+        conditions.add_conditions(sheet, only_if, node["only_if"])
+    else:
+        first = conditions.start("fact")
+        line.additions.append(sheet.appender(node["only_if"], "condition", "Condition", first))
+    if source != "nothing":
+        _contents(sheet, node["contains"], line)
+    return line
+
+
+def _amount(sheet: Sheet, node: Node, role: Role, source: str) -> list[Part]:
+    verb = "keep" if node["keep"].exists else "count"
+    parts: list[Part] = []
+    if role == "entry":
+        weight = sheet.blank(node["weight"], "weight", NUMBER, example="1", optional=True)
+        parts += ["With weight", weight]
+    if role == "own" or verb == "keep":
+        parts.append(sheet.wording(node, "verb", verb, VERBS, partial(_verb, node, verb)))
+    if verb == "keep":
+        return [*parts, sheet.blank(node["keep"], "number to keep", NUMBER, example="5")]
+    if source == "nothing":
+        return parts
+    count = sheet.span(node["count"], "count", "1", optional=True)
+    return [*parts, *["spawn"] * (role == "entry"), *count]
+
+
+def _verb(node: Node, old: str, new: str) -> None:
+    amount = node[old].value
+    if ends := range_ends(amount):
+        amount = NUMBER.read(ends[1])
+    node.replace_key(old, new, 1 if amount is None else amount)
+    if new == "count":
+        node["respawn"].remove()
+
+
+def _source(node: Node, old: str, new: str) -> None:
+    if new == "nothing":
+        kept = {key: node[key].value for key in ("weight", "only_if") if node[key].exists}
+        node.set(kept | {"nothing": True})
+    elif new == "pick":
+        first = {old: node[old].value} if old != "nothing" and node[old].exists else {"type": ""}
+        node.replace_key(old, new, [{"weight": 1} | first])
+    else:
+        node.replace_key(old, new, "")
+
+
+def _details(sheet: Sheet, node: Node, line: Line, role: Role) -> None:
+    def offer(key: str, label: str, before: str, after: str, example: str) -> None:
+        def draw() -> Line:
+            name = label.lower()
+            if key in ("respawn", "heading"):
+                blanks = sheet.span(node[key], name, example)
+            else:
+                blanks = [sheet.blank(node[key], name, NUMBER, example=example)]
+            return sheet.line(node[key], before, *blanks, *filter(None, [after]))
+
+        sheet.offer(line, node[key], label, "", draw)
+
+    def props() -> Line:
+        blank = sheet.blank(
+            node["props"],
+            "properties",
+            PROPS,
+            example="colour = yellow",
+            advice="write each property once, on its own line, as name = value",
+            multiline=True,
+        )
+        return sheet.line(node["props"], "with the properties", blank)
+
+    def identity() -> Line:
+        blank = sheet.blank(node["id"], "rule’s name", example="name")
+        return sheet.line(node["id"], "known through edits as", blank)
+
+    metres = "m " * (sheet.game.world.coordinates == "geo")
+    if node["keep"].exists or node["respawn"].exists:
+        offer("respawn", "Respawn delay", "each comes back", "after it is lost", "5m")
+    position = partial(placement.where, sheet, node["where"], "placed")
+    sheet.offer(line, node["where"], "Position", placement.start("circle"), position)
+    offer("spacing", "Spacing", "at least", f"{metres}apart", "10")
+    offer("scatter", "Scatter", "shifted by up to", f"{metres}each way", "10")
+    offer("heading", "Heading", "facing", "", "90")
+    if role != "own" or node["slot"].exists:
+        sheet.offer(line, node["slot"], "Slot", {}, partial(_slot, sheet, node["slot"]))
+    sheet.offer(line, node["props"], "Properties", {}, props)
+    sheet.offer(line, node["id"], "Name for the rule", "", identity)
+
+
+def _slot(sheet: Sheet, node: Node) -> Line:
+    blank = partial(sheet.blank, optional=True, example="any")
+    return sheet.line(
+        node,
+        "in the slot numbered",
+        blank(node["index"], "slot’s number", NUMBER),
+        "or named",
+        blank(node["id"], "slot’s name"),
+        "or of the class",
+        blank(node["class"], "slot’s class"),
+    )
+
+
+def _contents(sheet: Sheet, node: Node, line: Line) -> None:
+    if not node.exists:
+        line.additions.append(sheet.appender(node, "rule", "Contents", {"type": ""}))
+        return
+    contents = sheet.line(node, "each containing")
+    add_rules(sheet, contents, node, "content")
+    contents.additions.append(sheet.appender(node, "rule", "Add contents", {"type": ""}))
+    line.below.append(contents)
