@@ -1,6 +1,6 @@
 """The areas of a scene, as the map's script draws them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from spawnworker.definition.geometry import spell_point
@@ -8,15 +8,26 @@ from spawnworker.definition.model import Area, Scene, Spots, Where
 from spawnworker.definition.revision import Revision, reach
 
 
-def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
+def scene_areas(
+    scene: Scene, spawn_areas: Iterable[Area] = ()
+) -> list[tuple[str, dict[str, Any]]]:
     """Each area once, with its kind, in the order of drawing."""
-    kinds = [
-        ("scene", [scene.area]),
-        ("area", list(_spawn_areas(revision, name))),
-        ("place", [place.area for place in scene.places.values()]),
-        ("excluded", scene.no_spawn),
+    kinds: dict[str, Iterable[Area | None]] = {
+        "scene": [scene.area],
+        "area": spawn_areas,
+        "place": [place.area for place in scene.places.values()],
+        "excluded": scene.no_spawn,
+    }
+    return [
+        (kind, spell_area(area))
+        for kind, areas in kinds.items()
+        for area in dict.fromkeys(areas)
+        if area
     ]
-    return [(kind, _spell(area)) for kind, areas in kinds for area in dict.fromkeys(areas) if area]
+
+
+def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
+    return scene_areas(scene, _spawn_areas(revision, name))
 
 
 def has_rooms(scene: Scene) -> bool:
@@ -40,13 +51,13 @@ def _areas_in(where: Where | None) -> list[Area]:
     return [spot for spot in spots if isinstance(spot, Area)]
 
 
-def _spell(area: Area) -> dict[str, Any]:
+def spell_area(area: Area) -> dict[str, Any]:
     spelled = {
         "at": area.at and spell_point(area.at),
         "radius": area.radius,
         "box": [spell_point(point) for point in area.box or ()],
         "polygon": [spell_point(point) for point in area.polygon or ()],
-        "one_of": [_spell(part) for part in area.one_of or ()],
-        "except": [_spell(part) for part in area.excepts],
+        "one_of": [spell_area(part) for part in area.one_of or ()],
+        "except": [spell_area(part) for part in area.excepts],
     }
     return {key: value for key, value in spelled.items() if value}
