@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from spawnworker.engine.calendar import MINUTE
 from spawnworker.engine.events import encode_lines
 from spawnworker.engine.state import FORMAT, ObjectPage, ScenePage, SpawnerPage
+from spawnworker.store.bodies import compress
 from spawnworker.store.bulk import columns, run
 from spawnworker.store.shards import StoredShard
 
@@ -107,6 +108,7 @@ class Changes:
                 earliest = due
             if body == before or (before is None and body in _BLANK_PAGES):
                 continue
+            body = compress(body)
             if due is None and isinstance(page, ObjectPage) and not page.living():
                 rows["history"].append((id, key, body))
                 if before is not None:

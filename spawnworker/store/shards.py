@@ -12,16 +12,17 @@ from spawnworker.engine.state import (
     PAGE_KINDS,
     Head,
     ObjectPage,
-    Page,
     Shard,
     Thing,
 )
 from spawnworker.errors import Conflict
+from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.database import NOW
 from spawnworker.store.tables import shard_id
 
 _decode_head = msgspec.msgpack.Decoder(Head).decode
+_decode_objects = msgspec.msgpack.Decoder(ObjectPage).decode
 _decoders = {kind: msgspec.msgpack.Decoder(page).decode for kind, page in PAGE_KINDS.items()}
 
 
@@ -72,19 +73,15 @@ class StoredShard(Shard, kw_only=True):
 
     def take(self, key: str, body: bytes) -> None:
         if key not in self.pages:
-            self.stored[key] = body
             try:
-                self.pages[key] = decode_page(key, body)
-            except msgspec.DecodeError as error:
+                self.stored[key] = body = expand(body)
+                self.pages[key] = _decoders[key[0]](body)
+            except ValueError as error:
                 self.damage = error
 
     def check(self) -> None:
         if self.damage is not None:
             raise self.damage
-
-
-def decode_page(key: str, body: bytes) -> Page:
-    return _decoders[key[0]](body)
 
 
 _SELECT = f"""
@@ -201,7 +198,7 @@ def remembered(connection: Connection, shard: int, key: str, object_id: str) -> 
 
 
 def _object_pages(rows: Iterable[tuple[str, bytes]]) -> Iterator[ObjectPage]:
-    return (page for key, body in rows if isinstance(page := decode_page(key, body), ObjectPage))
+    return (_decode_objects(expand(body)) for _, body in rows)
 
 
 _DUE = f"""
