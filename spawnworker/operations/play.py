@@ -1,6 +1,7 @@
 """What game servers and game masters do to a running instance. Each returns its answer as JSON."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -46,8 +47,16 @@ class MovedTimer(Struct):
     due_at: str
 
 
-def report(backend: Backend, game: str, instance: str, report: Report, call: Call) -> bytes:
-    """Answers with a Receipt."""
+def report(
+    backend: Backend,
+    game: str,
+    instance: str,
+    report: Report,
+    call: Call,
+    *,
+    action: str | None = None,
+) -> bytes:
+    """Answers with a Receipt. One that a person makes has an `action`, for the audit log."""
     ids = report.ids()
 
     def shards(count: int) -> Iterable[int]:
@@ -58,7 +67,8 @@ def report(backend: Backend, game: str, instance: str, report: Report, call: Cal
         homes = [place[0] for id in ids if (place := locate(id, count))]
         return homes + [shard_of_scene(scene, count) for scene in scenes]
 
-    act = Act(lambda turn: take_report(turn, report, players_lapse=True), ids=ids, shards=shards)
+    detail = report.model_dump(exclude_defaults=True, warnings=False) if action else {}
+    act = Act(partial(take_report, report=report, players_lapse=True), action, detail, ids, shards)
     return perform(backend, game, instance, act, call)
 
 
