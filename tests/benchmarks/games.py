@@ -1,0 +1,37 @@
+"""The game files that the benchmarks play."""
+
+# The standard workload, which the peer plays too. The limit is checked, but never reached.
+INSTANCES, SPAWNERS, OBJECTS_PER_RUN = 1_000, 20, 3
+SCENES, TYPES, LIMIT = 2, 5, 100
+OBJECTS = SPAWNERS * OBJECTS_PER_RUN
+
+BOX = {"box": [[0, 0], [1000, 1000]]}
+
+
+def game(name, *, spawners=SPAWNERS, scenes=SCENES, area=BOX, rule=None, **spawner):
+    """The standard game, with these keys laid over each spawner's, and this rule for its own."""
+    usual = {"when": {"every": "1h"}, "lifetime": "1d", "limits": {"in_scene": LIMIT}}
+    keys = {key: value for key, value in (usual | spawner).items() if value is not None}
+    rule = rule or {"count": OBJECTS_PER_RUN}
+    typed = "kit" in rule or "pick" in rule
+    return {
+        "game": name,
+        "world": {
+            "types": {f"t{number}": {} for number in range(TYPES)},
+            "scenes": {f"s{number}": {"area": area} for number in range(scenes)},
+        },
+        "spawners": {
+            f"p{number}": {
+                "scene": f"s{number % scenes}",
+                "rules": [rule if typed else {"type": f"t{number % TYPES}", **rule}],
+                **keys,
+            }
+            for number in range(spawners)
+        },
+    }
+
+
+def population(name, *, keep=OBJECTS_PER_RUN, respawn="1s", rule=None, **keys):
+    """Objects that stay until they are reported dead, and then come back."""
+    rule = {"keep": keep, "respawn": respawn, **(rule or {})}
+    return game(name, rule=rule, **{"when": "start", "lifetime": None, **keys})

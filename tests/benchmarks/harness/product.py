@@ -1,0 +1,111 @@
+"""The whole product, as it is deployed: beat, a Celery worker and web, each its own program."""
+
+import signal
+import time
+from contextlib import contextmanager
+
+from spawnworker.engine.inputs import Start
+from spawnworker.local.folder import free_port
+from spawnworker.operations import instances, people
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.health import health
+from spawnworker.settings import PREFIX, Settings
+from spawnworker.store import redis_keys
+from spawnworker.store.database import NOW
+from tests.benchmarks.harness.api import Api, Game
+from tests.benchmarks.harness.checks import require
+from tests.benchmarks.harness.database import Database
+from tests.servers import eventually
+
+_NOT_ABOUT_GAMES = ("alembic_version", "users", "tokens", "passes")
+
+
+class Product:
+    def __init__(self, lab):
+        self._lab = lab
+        url, redis_url = lab.servers.new_database(), lab.servers.redis_url
+        self.database = Database(url, kept=_NOT_ABOUT_GAMES)
+        self.backend = Backend(Settings(database_url=url, redis_url=redis_url))
+        self._token = people.create_token(self.backend, "benchmarks", "admin")
+        self.environment = {"DATABASE_URL": url, "REDIS_URL": redis_url}
+        self.beat = self._start("beat")
+        self.workers = [self._start("worker", "--processes=2")]
+        self.web, self.api = self.start_web(processes=2)
+        self.environment |= {f"{PREFIX}URL": self.api.url, f"{PREFIX}TOKEN": self._token}
+        self._wait_for_workers(2)
+
+    @property
+    def spawning(self):
+        """The programs that have a part in a run."""
+        return [*self._lab.server_programs, self.beat, *self.workers]
+
+    def start_web(self, processes):
+        port = free_port()
+        web = self._start("web", f"--port={port}", f"--processes={processes}", stop=signal.SIGINT)
+        return web, self._lab.api_once_ready(web, port, "/readyz", self._token)
+
+    @contextmanager
+    def with_workers(self, *processes, **settings):
+        """Fresh workers with that many processes each, in place of the usual one."""
+        try:
+            self._replace_workers(processes, settings)
+            yield
+        finally:
+            self._replace_workers([2], {})
+
+    def apply(self, file, name=None):
+        game = Game(self.api, name or file["game"])
+        game.apply(file)
+        return game
+
+    def start_in_the_past(self, game, names, seconds_ago):
+        """As if the workers had been down since. `seconds_ago` has a value for each instance."""
+        now = time.time()
+        try:
+            for seed, (name, ago) in enumerate(zip(names, seconds_ago, strict=False)):
+                self.backend.clock = lambda ago=ago: round((now - ago) * 1000)
+                instances.start(self.backend, game.name, name, Start(seed=seed), "benchmarks")
+        finally:
+            self.backend.clock = None
+
+    def hold_ticks(self):
+        """Freezes beat, so that work falls due and waits, with the workers warm and idle."""
+        self.beat.process.send_signal(signal.SIGSTOP)
+        redis = self.backend.redis
+        eventually(lambda: not redis.exists(redis_keys.QUEUE, redis_keys.LEASES))
+        time.sleep(0.1)  # a tick that has been taken may have leased nothing yet
+
+    def release_ticks(self):
+        self.beat.process.send_signal(signal.SIGCONT)
+
+    def wait_until_done(self, due_by=None):
+        """Until the work that was due by then is done, and every save has been taken in."""
+        due_by = round(1000 * due_by) if due_by else self.database.value(f"SELECT {NOW}")
+        left = """SELECT EXISTS (SELECT FROM shards WHERE due_at <= %s) OR EXISTS (
+            SELECT FROM games g, LATERAL (SELECT min(revision) FROM shards WHERE game_id = g.id) s
+            WHERE s.min < g.revision)"""
+        eventually(lambda: not self.database.value(left, due_by), seconds=180)
+        require(self.database.value("SELECT max(error) FROM shards"), None, "a shard's error")
+
+    def reset(self):
+        """No games, and ticks flowing."""
+        self.hold_ticks()
+        self.database.empty()
+        self.release_ticks()
+
+    def _start(self, name, *arguments, settings=(), **options):
+        chosen = {PREFIX + key.upper(): str(value) for key, value in dict(settings).items()}
+        return self._lab.start(
+            name, "spawnworker", name, *arguments, environment=self.environment | chosen, **options
+        )
+
+    def _replace_workers(self, processes, settings):
+        self.reset()
+        while self.workers:
+            self._lab.stop(self.workers.pop())
+        for count in processes:
+            self.workers.append(self._start("worker", f"--processes={count}", settings=settings))
+        self._wait_for_workers(sum(processes))
+
+    def _wait_for_workers(self, processes):
+        self.workers[-1].wait_until(lambda: health(self.backend).workers == processes)
