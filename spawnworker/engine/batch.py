@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from spawnworker.definition.model import AtOrigin
 from spawnworker.engine import limits, phrases, population
 from spawnworker.engine.blueprint import Node
@@ -169,7 +171,7 @@ class Batch:
         model.asked = self.asked if locate else None
         things = []
         for roll in rolls:
-            thing = model.__copy__()
+            thing = replace(model)
             if locate is not None:
                 position = locate(roll)
                 if position is None:

@@ -119,7 +119,7 @@ def _reseat(turn: Turn, copy: Copy) -> None:
     for key in dict.fromkeys([*blueprint.seats, *holders, *vacancies]):
         surplus = len(holders[key]) + sum(seats.vacant(state, key)) - blueprint.seats.get(key, 0)
         if surplus < 0:
-            seats.owe(state, key, *(seats.new_ticket(state, key) for _ in range(-surplus)))
+            seats.owe(state, key, seats.new_tickets(state, key, -surplus))
         elif objects := seats.drop(state, key, surplus):
             newest = holders[key][-objects:]
             for thing in newest:

@@ -21,7 +21,7 @@ from spawnworker.engine.answers import (
     Why,
 )
 from spawnworker.engine.batch import Batch, lacking
-from spawnworker.engine.calendar import SECOND, rfc3339
+from spawnworker.engine.calendar import DAY, HOUR, MINUTE, SECOND, rfc3339
 from spawnworker.engine.commands import NEXT_RUN
 from spawnworker.engine.conditions import Finding, examine_all
 from spawnworker.engine.expansion import is_possible
@@ -196,4 +196,6 @@ def _spelled(time: int | None) -> str | None:
 
 
 def _span(length: int) -> str:
-    return spell_duration(max(0, -(-length // SECOND)) * SECOND)
+    """Rounded up to its two largest units."""
+    unit = HOUR if length > DAY else MINUTE if length > HOUR else SECOND
+    return spell_duration(max(0, -(-length // unit)) * unit)

@@ -46,7 +46,7 @@ def asked(turn: Turn, condition: Condition) -> str:
             return f"not ({asked(turn, part)})"
         case Fact(name, in_scene, tests):
             compared = " and ".join(_comparison(op, _value(value)) for op, value in tests)
-            return f"the {'scene fact' if in_scene else 'fact'} {name} is {compared or 'set'}"
+            return f"the {'scene fact' if in_scene else 'fact'} {name} is {compared or 'true'}"
         case PlayersAtLeast(players):
             return f"the scene has at least {counted(players, 'player')}"
         case Objects(type, fewer_than, at_least):

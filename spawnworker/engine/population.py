@@ -1,6 +1,7 @@
 """Objects entering and leaving the world, with every count and seat that they touch."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from spawnworker.definition.revision import Revision
@@ -73,31 +74,35 @@ def enter(
         shard.events.append(Spawned(stamp, view(thing, spawner, stamp), on_spawn))
 
 
-def disown(turn: Turn, thing: Thing) -> None:
-    """Take an object from its spawner. If it held a seat, that is a loss."""
-    if thing.spawner is not None and not thing.packed:
-        copy = turn.stirred[thing.spawner] = turn.copy(thing.spawner)
-        state, page = copy.state, page_number_of(thing.id)
-        state.pages[page] -= 1
+def disown(turn: Turn, things: Sequence[Thing]) -> None:
+    """Take objects that are alike from their spawner. Each that held a seat is a loss."""
+    first, number = things[0], len(things)
+    if first.spawner is not None and not first.packed:
+        copy = turn.stirred[first.spawner] = turn.copy(first.spawner)
+        state, page = copy.state, page_number_of(first.id)
+        state.pages[page] -= number
         if not state.pages[page]:
             del state.pages[page]
-        state.live -= 1
+        state.live -= number
         if not state.live:
             turn.changed["alive", None, copy.blueprint.name] = None
-        if thing.seated:
-            seats.vacate(turn, copy, root_of(thing.rule))
+        if first.seated:
+            seats.vacate(turn, copy, root_of(first.rule), number)
         if state.owed:
             state.recheck = turn.time
-    thing.spawner, thing.seated = None, False
+    for thing in things:
+        thing.spawner, thing.seated = None, False
 
 
-def detach(turn: Turn, thing: Thing) -> None:
-    """Take an object out of its parent or, if it has none, out of its scene's count."""
-    if thing.parent is None:
-        count(turn, thing.scene, thing.type, -1)
+def detach(turn: Turn, things: Sequence[Thing]) -> None:
+    """Take objects that are alike out of their parent or, with none, out of their scene's count."""
+    first = things[0]
+    if first.parent is None:
+        count(turn, first.scene, first.type, -len(things))
     else:
-        for parent in turn.find([thing.parent]).values():
-            parent.children = [id for id in parent.children or () if id != thing.id] or None
+        leaving = {thing.id for thing in things}
+        for parent in turn.find([first.parent]).values():
+            parent.children = [id for id in parent.children or () if id not in leaving] or None
 
 
 def attach(turn: Turn, thing: Thing, parent: Thing | None) -> None:
@@ -123,18 +128,29 @@ def contents(turn: Turn, thing: Thing) -> list[Thing]:
 
 def remove(turn: Turn, things: Iterable[Thing], reason: Reason, by: str | None = None) -> None:
     """Remove those of these objects that are still there, each with its contents."""
-    for thing in things:
-        if thing.removed_at is None:
-            detach(turn, thing)
-            inside = contents(turn, thing) if thing.children else ()
-            _bury(turn, thing, reason, by)
-            for child in inside:
-                _bury(turn, child, "parent", by)
+    for alike in _in_groups(things):
+        detach(turn, alike)
+        inside = [child for thing in alike if thing.children for child in contents(turn, thing)]
+        _bury(turn, alike, reason, by)
+        for children in _in_groups(inside) if inside else ():
+            _bury(turn, children, "parent", by)
 
 
-def _bury(turn: Turn, thing: Thing, reason: Reason, by: str | None) -> None:
-    disown(turn, thing)
-    thing.removed_at, thing.reason, thing.removed_by = turn.time, reason, by
-    shard = turn.shard_of(thing)
-    shard.live -= 1
-    shard.events.append(Removed(turn.stamp, thing.id, reason, thing.scene))
+def _in_groups(things: Iterable[Thing]) -> Iterator[list[Thing]]:
+    """The live ones, in order, with neighbours together if they leave the same counts and page."""
+    for _, neighbours in groupby(things, _likeness):
+        if alike := [thing for thing in neighbours if thing.removed_at is None]:
+            yield alike
+
+
+def _likeness(t: Thing) -> object:
+    return t.id[:-2], t.spawner, t.rule, t.type, t.scene, t.parent, t.packed, t.seated
+
+
+def _bury(turn: Turn, alike: list[Thing], reason: Reason, by: str | None) -> None:
+    disown(turn, alike)
+    shard, time, stamp = turn.shard_of(alike[0]), turn.time, turn.stamp
+    shard.live -= len(alike)
+    for thing in alike:
+        thing.removed_at, thing.reason, thing.removed_by = time, reason, by
+        shard.events.append(Removed(stamp, thing.id, reason, thing.scene))

@@ -37,7 +37,7 @@ def reject(turn: Turn, thing: Thing, by: str | None) -> None:
         limits.refund(turn, copy.state, thing.spawned_at)
         if seated:
             key = root_of(thing.rule)
-            seats.owe(copy.state, key, seats.new_ticket(copy.state, key))
+            seats.owe(copy.state, key, seats.new_tickets(copy.state, key, 1))
             look_again(turn, copy)
 
 

@@ -144,14 +144,14 @@ class _Clerk:
         if thing is None or (move.parent is not None and parent is None):
             return
         origin, inside = thing.scene, population.contents(turn, thing)
-        population.detach(turn, thing)
+        population.detach(turn, [thing])
         self._put(thing, move, parent)
         thing.slot = thing.z_range = None
         if thing.packed or not thing.mob:
             for child in inside:
                 if child.packed:
                     child.spawner = None
-            population.disown(turn, thing)
+            population.disown(turn, [thing])
             thing.rule, thing.packed = None, False
         elif thing.spawner is not None and turn.copy(thing.spawner).state.owed:
             look_again(turn, turn.copy(thing.spawner))

@@ -1,11 +1,14 @@
 """The seats of `keep` rules. Each is live, timed, owed or empty, and only these move them on."""
 
-from bisect import insort
+from bisect import bisect, insort
+from operator import attrgetter
 
 from spawnworker.engine.rolls import Roll, dice
 from spawnworker.engine.schedule import end_of_wait
 from spawnworker.engine.state import SpawnerState, Timer
 from spawnworker.engine.turn import Copy, Turn
+
+_DUE = attrgetter("due")
 
 
 def seat_dice(turn: Turn, copy: Copy, rule: str, tickets: list[int], purpose: object) -> list[Roll]:
@@ -13,41 +16,42 @@ def seat_dice(turn: Turn, copy: Copy, rule: str, tickets: list[int], purpose: ob
     return [dice(f"{key}{ticket}") for ticket in tickets]
 
 
-def new_ticket(state: SpawnerState, rule: str) -> int:
-    state.losses[rule] = ticket = state.losses.get(rule, 0) + 1
-    return ticket
+def new_tickets(state: SpawnerState, rule: str, number: int) -> list[int]:
+    last = state.losses.get(rule, 0)
+    state.losses[rule] = last + number
+    return list(range(last + 1, last + number + 1))
 
 
-def vacate(turn: Turn, copy: Copy, rule: str) -> None:
-    """A loss: the seat is timed if its rule respawns, and empty if not."""
+def vacate(turn: Turn, copy: Copy, rule: str, number: int) -> None:
+    """Losses: the seats are timed if their rule respawns, and empty if not."""
     state = copy.state
-    ticket = new_ticket(state, rule)
+    tickets = new_tickets(state, rule, number)
     delay = copy.blueprint.rules[rule].rule.respawn
     if delay is None:
-        state.empty.setdefault(rule, []).append(ticket)
-    else:
-        (roll,) = seat_dice(turn, copy, rule, [ticket], "delay")
+        state.empty.setdefault(rule, []).extend(tickets)
+        return
+    for ticket, roll in zip(tickets, seat_dice(turn, copy, rule, tickets, "delay"), strict=True):
         start_timer(state, Timer(end_of_wait(turn, copy, turn.time, delay, roll), rule, ticket))
 
 
 def start_timer(state: SpawnerState, timer: Timer) -> None:
-    insort(state.timers, timer, key=lambda each: each.due)
+    insort(state.timers, timer, key=_DUE)
 
 
-def owe(state: SpawnerState, rule: str, *tickets: int) -> None:
-    if tickets:
-        state.owed.setdefault(rule, []).extend(tickets)
+def owe(state: SpawnerState, rule: str, tickets: list[int]) -> None:
+    state.owed.setdefault(rule, []).extend(tickets)
 
 
 def end_timers(state: SpawnerState, until: float) -> None:
-    while state.timers and state.timers[0].due <= until:
-        timer = state.timers.pop(0)
-        owe(state, timer.rule, timer.ticket)
+    ended = bisect(state.timers, until, key=_DUE)
+    for timer in state.timers[:ended]:
+        state.owed.setdefault(timer.rule, []).append(timer.ticket)
+    del state.timers[:ended]
 
 
 def owe_empty(state: SpawnerState) -> None:
     for rule, tickets in state.empty.items():
-        owe(state, rule, *tickets)
+        owe(state, rule, tickets)
     state.empty.clear()
 
 

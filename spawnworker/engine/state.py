@@ -19,6 +19,8 @@ OBJECTS_PER_PAGE = 64
 SPAWNERS_PER_PAGE = 16
 SALT_LENGTH = 12
 GAME_ID_PREFIX = "g-"
+ID_ENDINGS = [f"{index:02x}" for index in range(OBJECTS_PER_PAGE)]
+_INDEXES = {ending: index for index, ending in enumerate(ID_ENDINGS)}
 
 
 class Record(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -81,6 +83,12 @@ class ObjectPage(Record):
 
     def living(self) -> list[Thing]:
         return [thing for thing in self.things if thing.removed_at is None]
+
+    def holding(self, object_id: str) -> Thing | None:
+        """The object with this id, live or not, if `locate` led here and the id is real."""
+        index = 0 if object_id.startswith(GAME_ID_PREFIX) else _INDEXES.get(object_id[-2:], -1)
+        found = self.things[index : index + 1]
+        return found[0] if found and found[0].id == object_id else None
 
     def due(self) -> int | None:
         expiries = [t.expires_at for t in self.things if t.expires_at and t.removed_at is None]

@@ -11,6 +11,7 @@ from spawnworker.engine.blueprint import Blueprint
 from spawnworker.engine.calendar import rfc3339
 from spawnworker.engine.rulebook import Rulebook, Topic, home
 from spawnworker.engine.state import (
+    ID_ENDINGS,
     OBJECTS_PER_PAGE,
     ObjectPage,
     ScenePage,
@@ -28,8 +29,6 @@ from spawnworker.engine.state import (
 
 # The order of the work of one moment.
 LAPSE, EXPIRY, DESPAWN, RESPAWN, RUN = range(5)
-
-_TWO_DIGITS = [f"{index:02x}" for index in range(OBJECTS_PER_PAGE)]
 
 
 class ShardNeeded(Exception):
@@ -148,21 +147,24 @@ class Turn:
 
     def find(self, ids: Iterable[str]) -> dict[str, Thing]:
         """Those of these objects that are live."""
-        wanted = dict.fromkeys(ids)
-        pages = {place for id in wanted if (place := locate(id, self.head.shards))}
-        found = {
-            thing.id: thing
-            for thing in self._things_in(list(pages))
-            if thing.id in wanted and thing.removed_at is None
+        places = {id: place for id in ids if (place := locate(id, self.head.shards))}
+        self.read(places.values())
+        return {
+            id: thing
+            for id, (number, key) in places.items()
+            if isinstance(page := self.shards[number].pages.get(key), ObjectPage)
+            and (thing := page.holding(id))
+            and thing.removed_at is None
         }
-        return {id: found[id] for id in wanted if id in found}
 
     def owned(self, spawner_id: int, state: SpawnerState, shard: Shard) -> list[Thing]:
         """A spawner's own objects, oldest first, their contents aside."""
-        pages = [(shard.number, object_key(number)) for number in sorted(state.pages)]
+        keys = [object_key(number) for number in sorted(state.pages)]
+        shard.read(keys)
         return [
             thing
-            for thing in self._things_in(pages)
+            for key in keys
+            for thing in cast(ObjectPage, shard.pages[key]).things
             if thing.spawner == spawner_id and thing.removed_at is None and not thing.packed
         ]
 
@@ -177,7 +179,7 @@ class Turn:
             if shelf is None or (index := len(shelf.things)) == OBJECTS_PER_PAGE:
                 shelf = self.shelves[shard.number] = Shelf(shard, self.salt)
                 index = 0
-            thing.id = shelf.prefix + _TWO_DIGITS[index]
+            thing.id = shelf.prefix + ID_ENDINGS[index]
             shelf.things.append(thing)
             if holder is not None:
                 holder.pages[shelf.number] = holder.pages.get(shelf.number, 0) + 1
@@ -193,11 +195,6 @@ class Turn:
                 keys[number].append(key)
         for number, unread in keys.items():
             self.shards[number].read(unread)
-
-    def _things_in(self, pages: list[tuple[int, str]]) -> list[Thing]:
-        self.read(pages)
-        found = (self.shards[number].pages.get(key) for number, key in pages)
-        return [thing for page in found if isinstance(page, ObjectPage) for thing in page.things]
 
     def scene_title(self, name: str) -> str:
         scene = self.world.scenes.get(name)

@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.events import encode
-from spawnworker.engine.state import locate
+from spawnworker.engine.foresight import pages_for_objects
+from spawnworker.engine.state import ObjectPage, locate
 from spawnworker.engine.turn import ShardNeeded, Turn
 from spawnworker.errors import Unavailable
 from spawnworker.operations import idempotency
@@ -96,10 +97,14 @@ def _lock(connection: Connection, instance: Instance, act: Act) -> list[shards.R
 
 
 def _read(connection: Connection, hand: Hand, now: int, ids: Collection[str]) -> None:
+    """Read what the step is likely to touch, in as few statements as may be."""
     shards.read_due(connection, hand.shards, now)
-    places = [locate(id, hand.shards[0].head.shards) for id in ids]
-    shards.read_pages(
-        connection,
-        [(s, [p[1] for p in places if p and p[0] == s.number]) for s in hand.shards],
-    )
-    shards.read_pages(connection, hand.foresee(now, set(ids)))
+    wanted = hand.foresee(now)
+    places = {id: place for id in ids if (place := locate(id, hand.shards[0].head.shards))}
+    for shard, keys in wanted:
+        own = {id: key for id, (number, key) in places.items() if number == shard.number}
+        shard.read(own.values())
+        pages = ((id, shard.pages.get(key)) for id, key in own.items())
+        named = (page.holding(id) for id, page in pages if isinstance(page, ObjectPage))
+        keys |= pages_for_objects(filter(None, named))
+    shards.read_pages(connection, wanted)

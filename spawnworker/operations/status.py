@@ -1,14 +1,12 @@
-"""Questions about running instances: why spawners are not spawning, and what a save would do."""
+"""Questions about running instances: why spawners are not spawning, and what became of objects."""
 
-import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 from msgspec import Struct
-from sqlalchemy import Connection
 
-from spawnworker.definition.revision import Revision, Saved
+from spawnworker.definition.revision import Saved
 from spawnworker.engine import explain
 from spawnworker.engine.answers import (
     Code,
@@ -17,22 +15,20 @@ from spawnworker.engine.answers import (
     SpawnerStatus,
     Why,
 )
-from spawnworker.engine.events import Removed, Spawned
 from spawnworker.engine.history import history_of
-from spawnworker.engine.rulebook import Rulebook, home
+from spawnworker.engine.rulebook import home
 from spawnworker.engine.state import locate, scene_key, shard_of_scene, spawner_key
 from spawnworker.engine.step import Step
 from spawnworker.engine.turn import Turn
 from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.looking import look_at, peek
+from spawnworker.operations.preview import Affected as Affected
+from spawnworker.operations.preview import preview as preview
 from spawnworker.operations.steps import Hand, new_salt
 from spawnworker.store import catalog, instances, shards
 from spawnworker.store.database import transaction
 from spawnworker.store.shards import StoredShard
-
-INSTANCES_AT_A_TIME = 200
-PREVIEW_SECONDS = 0.5
 
 Status = TypeVar("Status", bound=SpawnerStatus)
 
@@ -50,18 +46,6 @@ class Across(Struct):
     groups: list[Group]
     total: int
     next: str | None
-
-
-class Affected(Struct):
-    """The objects that a save removes and places at once, over all running instances.
-
-    With many instances, some are looked at and the figures are scaled: `estimated` says so.
-    """
-
-    instances: int = 0
-    removed: int = 0
-    spawned: int = 0
-    estimated: bool = False
 
 
 def spawners(
@@ -115,45 +99,6 @@ def object_history(backend: Backend, game: str, instance: str, object_id: str) -
             if thing := shards.remembered(shard.connection, shard.row.id, place[1], object_id):
                 return history_of(hand.rulebook.revision, thing)
     raise NotFound(f"{instance} has no object {object_id!r}, or it has been gone for too long.")
-
-
-def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
-    """Try a revision that is not saved yet on the running instances, and keep nothing."""
-    affected, examined = Affected(), 0
-    with transaction(backend.db, snapshot=True) as connection:
-        total, deadline = instances.count(connection, game_id), time.monotonic() + PREVIEW_SECONDS
-        for hand, now in _with_revision(backend, connection, game_id, revision):
-            hand.step(now).work()
-            kinds = [type(event) for shard in hand.shards for event in shard.events]
-            affected.instances += bool(kinds)
-            affected.removed += kinds.count(Removed)
-            affected.spawned += kinds.count(Spawned)
-            examined += 1
-            if time.monotonic() > deadline:
-                break
-    if examined == total:
-        return affected
-    scale = total / examined
-    return Affected(
-        instances=round(affected.instances * scale),
-        removed=round(affected.removed * scale),
-        spawned=round(affected.spawned * scale),
-        estimated=True,
-    )
-
-
-def _with_revision(
-    backend: Backend, connection: Connection, game_id: int, revision: Revision
-) -> Iterator[tuple[Hand, int]]:
-    rulebook, after = None, ""
-    while some := instances.page(connection, game_id, after, INSTANCES_AT_A_TIME):
-        hands, now = peek(backend, connection, some)
-        rulebook = rulebook or Rulebook(revision, hands[0].rulebook)
-        for hand in hands:
-            hand.rulebook = rulebook
-        shards.read_pages(connection, [wanted for hand in hands for wanted in hand.foresee(now)])
-        yield from ((hand, now) for hand in hands)
-        after = some[-1].name
 
 
 def _pages_of(hand: Hand, chosen: Sequence[Saved]) -> list[tuple[StoredShard, set[str]]]:

@@ -2,13 +2,13 @@
 
 import logging
 import secrets
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from spawnworker.engine.agenda import SpawnerFailed
-from spawnworker.engine.foresight import pages_wanted
+from spawnworker.engine.foresight import pages_for_work
 from spawnworker.engine.rulebook import Rulebook
 from spawnworker.engine.state import SALT_LENGTH
 from spawnworker.engine.step import Step
@@ -47,8 +47,8 @@ class Hand:
         rulebook = backend.rulebook(connection, row.game_id, revision, row.game_tag)
         return cls(rulebook, [shards.opened(connection, each) for each in rows])
 
-    def foresee(self, now: int, ids: Collection[str] = ()) -> list[tuple[StoredShard, set[str]]]:
-        return [(shard, pages_wanted(self.rulebook, shard, now, ids)) for shard in self.shards]
+    def foresee(self, now: int) -> list[tuple[StoredShard, set[str]]]:
+        return [(shard, pages_for_work(self.rulebook, shard, now)) for shard in self.shards]
 
     def step(self, now: int, failed: Mapping[int, str] | None = None) -> Step:
         for shard in self.shards:

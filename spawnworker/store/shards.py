@@ -1,6 +1,6 @@
 """Locking shards and reading their pages, in a fixed number of statements for any batch."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -171,14 +171,22 @@ def read_pages(connection: Connection, wanted: Iterable[tuple[StoredShard, Itera
             shards[id].take(key, body)
 
 
-def live_things(connection: Connection, instance_id: int) -> list[Thing]:
-    """Every live object of an instance, each parent before its contents."""
+def live_things(connection: Connection, instance_id: int, scene: str | None = None) -> list[Thing]:
+    """The live objects of an instance or of one of its scenes, each parent before its contents."""
     query = """
-        SELECT key, body FROM pages WHERE shard_id >= %s AND shard_id < %s AND key < 'p'
+        SELECT body FROM pages WHERE shard_id >= %s AND shard_id < %s AND key < 'p'
         ORDER BY shard_id, length(key), key
     """
     rows = run(connection, query, [shard_id(instance_id, 0), shard_id(instance_id + 1, 0)])
-    things = {t.id: t for page in _object_pages(rows) for t in page.things if t.removed_at is None}
+    # A page that lacks the scene's name need not be decoded.
+    name = (scene or "").encode(errors="replace")
+    things = {
+        thing.id: thing
+        for (stored,) in rows
+        if name in (body := expand(stored))
+        for thing in _decode_objects(body).things
+        if thing.removed_at is None and scene in (None, thing.scene)
+    }
     ordered = [thing for thing in things.values() if thing.parent is None]
     for thing in ordered:
         if thing.children:
@@ -189,16 +197,12 @@ def live_things(connection: Connection, instance_id: int) -> list[Thing]:
 def remembered(connection: Connection, shard: int, key: str, object_id: str) -> Thing | None:
     """An object that is live, or that has not been gone for long."""
     query = """
-        SELECT key, body, 'infinity' AS written_at FROM pages WHERE shard_id = %s AND key = %s
-        UNION ALL SELECT key, body, written_at FROM history WHERE shard_id = %s AND key = %s
+        SELECT body, 'infinity' AS written_at FROM pages WHERE shard_id = %s AND key = %s
+        UNION ALL SELECT body, written_at FROM history WHERE shard_id = %s AND key = %s
         ORDER BY written_at DESC LIMIT 1
     """
-    rows = run(connection, f"SELECT key, body FROM ({query}) latest", [shard, key, shard, key])
-    return next((t for page in _object_pages(rows) for t in page.things if t.id == object_id), None)
-
-
-def _object_pages(rows: Iterable[tuple[str, bytes]]) -> Iterator[ObjectPage]:
-    return (_decode_objects(expand(body)) for _, body in rows)
+    rows = run(connection, query, [shard, key, shard, key])
+    return _decode_objects(expand(rows[0][0])).holding(object_id) if rows else None
 
 
 _DUE = f"""
