@@ -2,6 +2,7 @@
 
 from flask import Blueprint
 from flask.typing import ResponseReturnValue
+from spawnworker_admin import metrics
 from spawnworker_admin.api import problems
 from spawnworker_admin.context import current_backend
 
@@ -9,6 +10,7 @@ from spawnworker.errors import SpawnworkerError
 from spawnworker.operations.health import require_ready
 
 blueprint = Blueprint("probes", __name__)
+blueprint.register_blueprint(metrics.blueprint)
 
 
 @blueprint.get("/healthz")

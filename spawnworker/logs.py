@@ -6,8 +6,13 @@ import re
 from datetime import UTC, datetime
 
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
-_URL_PASSWORD = re.compile(r"(://[^:/@\s]*:)[^@\s]+@")
-_SIGN_IN_CODE = re.compile(r"(/sign-in/)[\w-]+")
+# Each keeps its first group, and hides the rest.
+_SECRETS = [
+    re.compile(r"(://[^:/@\s]*:)[^/\s]+(?=@)"),  # the password in a URL
+    re.compile(r"(password=)[^&\s]+"),  # the same, as a parameter
+    re.compile(r"(/sign-in/)[\w-]+"),
+    re.compile(r"(\bsw_)[\w-]{20,}"),  # an API token
+]
 
 # At "info" these would write several lines for every tick.
 _TALKATIVE = ("alembic", "celery", "kombu")
@@ -21,12 +26,12 @@ class JsonFormatter(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             "process": record.process,
-            "message": _without_secrets(record.getMessage()),
+            "message": record.getMessage(),
             **{key: value for key, value in vars(record).items() if key not in _STANDARD},
         }
         if record.exc_info:
-            line["traceback"] = _without_secrets(self.formatException(record.exc_info))
-        return json.dumps(line, default=str)
+            line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps({key: _without_secrets(value) for key, value in line.items()})
 
 
 def configure_logs(level: str) -> None:
@@ -38,5 +43,10 @@ def configure_logs(level: str) -> None:
         logging.getLogger(name).setLevel(max(logging.WARNING, logging.root.level))
 
 
-def _without_secrets(text: str) -> str:
-    return _SIGN_IN_CODE.sub(r"\1***", _URL_PASSWORD.sub(r"\1***@", text))
+def _without_secrets(value: object) -> object:
+    if value is None or isinstance(value, int | float):
+        return value
+    text = str(value)
+    for secret in _SECRETS:
+        text = secret.sub(r"\1***", text)
+    return text

@@ -10,6 +10,7 @@ from spawnworker.errors import Invalid
 
 PREFIX = "SPAWNWORKER_"
 HOUR = 3_600_000
+OLDEST_POSTGRES = 14
 
 
 def _checked_url(url: str, *schemes: str) -> str:
@@ -87,6 +88,11 @@ class Settings(BaseSettings):
         return round(self.history_hours * HOUR)
 
 
+def variable_of(field: str) -> str:
+    name = field.upper()
+    return name if name in ("DATABASE_URL", "REDIS_URL") else PREFIX + name
+
+
 def load_settings(**given: Any) -> Settings:
     """The settings in the environment; `given` ones win. Raises Invalid, quoting no value."""
     try:
@@ -94,9 +100,7 @@ def load_settings(**given: Any) -> Settings:
     except ValidationError as error:
         faults = []
         for fault in error.errors():
-            name = str(fault["loc"][0]).upper()
-            if name not in ("DATABASE_URL", "REDIS_URL"):
-                name = PREFIX + name
+            name = variable_of(str(fault["loc"][0]))
             if fault["type"] == "missing":
                 faults.append(f"{name} is not set")
             else:

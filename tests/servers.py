@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -148,6 +148,7 @@ class Stack:
     def child(self, name):
         """The process of postgres, redis, beat, worker or web."""
         for process in psutil.Process(self.process.pid).children():
-            if process.name().startswith(name) or name in " ".join(process.cmdline()).split():
-                return process
+            with suppress(psutil.NoSuchProcess):
+                if process.name().startswith(name) or name in " ".join(process.cmdline()).split():
+                    return process
         return None

@@ -65,10 +65,10 @@ def test_a_log_record_is_one_line_of_json_without_secrets():
         logging.ERROR,
         __file__,
         1,
-        "GET /sign-in/hunter2 failed\non %s",
-        (DATABASE_URL,),
+        "GET /sign-in/hunter2 failed\non %s?password=hunter2, with Bearer %s",
+        (DATABASE_URL, "sw_" + "hunter2" * 6),
         (OSError, error, None),
-        extra={"game": "park", "instance": "eu-1", "spawner": "\x1b[2J\ud800"},
+        extra={"game": "park", "instance": "eu-1", "spawner": "\x1b[2J\ud800", "url": REDIS_URL},
     )
     written = JsonFormatter().format(record)
     assert written.isprintable() and "hunter2" not in written

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from spawnworker.errors import Unavailable
+from spawnworker.settings import OLDEST_POSTGRES
 
-_OLDEST_POSTGRES, _INSTALLED_POSTGRES = 14, 18
+_INSTALLED_POSTGRES = 18
 _OLDEST_REDIS = 7
 
 
@@ -21,18 +22,18 @@ def postgres_folder(major: int | None, account: dict[str, Any]) -> Path:
     if found := shutil.which("postgres"):
         folder = Path(found).resolve().parent
         version = _major_version(folder / "postgres", account)
-        suits = version == major if major else version >= _OLDEST_POSTGRES
+        suits = version == major if major else version >= OLDEST_POSTGRES
         if suits and _major_version(folder / "initdb", account) == version:
             return folder
     major = major or _INSTALLED_POSTGRES
-    return _installed(f"postgresql-{major}", f"postgresql={major}") / "bin"
+    return installed(f"postgresql-{major}", f"postgresql={major}") / "bin"
 
 
 def redis_program() -> Path:
     for name in ("redis-server", "valkey-server"):
         if (found := shutil.which(name)) and _major_version(Path(found), {}) >= _OLDEST_REDIS:
             return Path(found)
-    return _installed("redis", f"redis-server>={_OLDEST_REDIS}") / "bin" / "redis-server"
+    return installed("redis", f"redis-server>={_OLDEST_REDIS}") / "bin" / "redis-server"
 
 
 def _major_version(program: Path, account: dict[str, Any]) -> int:
@@ -55,7 +56,8 @@ def _cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spawnworker"
 
 
-def _installed(name: str, requirement: str) -> Path:
+def installed(name: str, requirement: str) -> Path:
+    """The folder in the cache that holds a conda-forge package."""
     prefix = _cache() / name
     complete = prefix / ".complete"
     if complete.exists():

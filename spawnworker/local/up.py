@@ -56,7 +56,7 @@ def run_everything(data: Path, port: int, workers: int, *, demo: bool) -> None:
             beat = start("beat")
             web = start("web", f"--port={port}", stop=signal.SIGINT)  # cuts long polls off
             web.wait_until(lambda: _answers(f"{url}/readyz", token))
-            beat.wait_until(lambda: health(backend).last_beat_at is not None)
+            beat.wait_until(lambda: health(backend).beating)
             worker.wait_until(lambda: health(backend).workers > 0)
             people.ensure_user(backend, _ADMIN, "admin")
             link = people.one_time_link(backend, _ADMIN)

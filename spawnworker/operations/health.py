@@ -4,10 +4,11 @@ import msgspec
 from redis import RedisError
 from sqlalchemy import func, select
 
+from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.store.database import now, transaction
-from spawnworker.store.migrate import require_current
-from spawnworker.store.pulse import Pulse, Reading
+from spawnworker.store.migrate import require_not_older
+from spawnworker.store.pulse import Pulse
 from spawnworker.store.tables import shards
 
 _OVERDUE_AFTER = 1000
@@ -16,13 +17,28 @@ _FAR_BEHIND = 10_000
 
 
 class Health(msgspec.Struct, frozen=True):
-    last_beat_at: int | None
-    last_tick_at: int | None
-    workers: int  # live processes
     overdue: int  # shards that have been due for over a second
     lateness: int  # of the shard that has been due for longest
-    redis: bool
-    trouble: str | None  # one sentence, for people
+    redis: bool = False  # without it, the rest is unknown
+    beating: bool = False
+    ticking: bool = False
+    last_tick_at: int | None = None
+    workers: int = 0  # live processes
+    hosts: frozenset[str] = frozenset()  # of the live workers
+
+    @property
+    def trouble(self) -> str | None:
+        """One sentence, for people."""
+        if not self.redis:
+            return "Redis can't be reached, so nothing spawns. Reports and feeds still work."
+        if not self.beating:
+            return "Beat has stopped, so nothing spawns. Start `spawnworker beat`."
+        if not self.ticking:
+            return "The workers have stopped, so nothing spawns. Start `spawnworker worker`."
+        if self.lateness > _FAR_BEHIND:
+            seconds = self.lateness // 1000
+            return f"Spawning is {seconds:,} seconds behind. If that lasts, add workers."
+        return None
 
 
 def health(backend: Backend) -> Health:
@@ -38,29 +54,28 @@ def health(backend: Backend) -> Health:
     try:
         pulse = Pulse(backend.redis).read()
     except RedisError:
-        trouble = "Redis can't be reached, so nothing spawns. Reports and feeds still work."
-        return Health(None, None, 0, overdue, lateness, False, trouble)
+        return Health(overdue, lateness)
     return Health(
-        last_beat_at=pulse.last_beat_at,
+        overdue,
+        lateness,
+        redis=True,
+        beating=pulse.now - (pulse.last_beat_at or 0) <= _SILENCE,
+        ticking=pulse.now - (pulse.last_tick_at or 0) <= _SILENCE,
         last_tick_at=pulse.last_tick_at,
         workers=pulse.processes,
-        overdue=overdue,
-        lateness=lateness,
-        redis=True,
-        trouble=_trouble(pulse, lateness),
+        hosts=frozenset(getattr(pulse, "hosts", ())),
     )
+
+
+def worker_has_hung(backend: Backend, host: str) -> bool:
+    """Whether that host completes no ticks, with no outage to explain it."""
+    try:
+        found = health(backend)
+    except Unavailable:
+        return False
+    return found.beating and host not in found.hosts
 
 
 def require_ready(backend: Backend) -> None:
     """Raises Unavailable unless requests can be served, which takes only PostgreSQL."""
-    require_current(backend.db)
-
-
-def _trouble(pulse: Reading, lateness: int) -> str | None:
-    if pulse.now - (pulse.last_beat_at or 0) > _SILENCE:
-        return "Beat has stopped, so nothing spawns. Start `spawnworker beat`."
-    if pulse.now - (pulse.last_tick_at or 0) > _SILENCE:
-        return "The workers have stopped, so nothing spawns. Start `spawnworker worker`."
-    if lateness > _FAR_BEHIND:
-        return f"Spawning is {lateness // 1000:,} seconds behind. If that lasts, add workers."
-    return None
+    require_not_older(backend.db)

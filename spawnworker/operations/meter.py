@@ -43,9 +43,9 @@ class Meter:
     def worked(self, outcome: Outcome) -> None:
         self._add(
             {
-                "spawned": outcome.spawned,
-                "removed": outcome.removed,
-                "failed_shards": outcome.failed_shards,
+                "objects_spawned": outcome.spawned,
+                "objects_removed": outcome.removed,
+                "shard_failures": outcome.failed_shards,
                 **{f"runs:{how}": count for how, count in outcome.runs.items()},
                 **_histogram("lateness", outcome.lateness),
             }

@@ -16,6 +16,7 @@ VERSION_TABLE = "spawnworker_version"
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _MIGRATING = 0x5370_4D69  # an advisory lock
+_OUT_OF_DATE = "The database is not up to date: run `spawnworker migrate`."
 
 
 def migrate(engine: Engine) -> bool:
@@ -45,7 +46,14 @@ def require_current(engine: Engine) -> None:
     """Raises Unavailable unless PostgreSQL answers and has exactly this release's schema."""
     with transaction(engine) as connection:
         if _known_version(connection) != _versions()[0]:
-            raise Unavailable("The database is not up to date: run `spawnworker migrate`.")
+            raise Unavailable(_OUT_OF_DATE)
+
+
+def require_not_older(engine: Engine) -> None:
+    """For a process that is running already: it serves on while the next release is rolled out."""
+    with transaction(engine) as connection:
+        if _stored_version(connection) in (None, *_versions()[1:]):
+            raise Unavailable(_OUT_OF_DATE)
 
 
 def alembic_config(connection: Connection) -> Config:
@@ -60,10 +68,15 @@ def _versions() -> list[str]:
     return [script.revision for script in ScriptDirectory(_MIGRATIONS).walk_revisions()]
 
 
-def _known_version(connection: Connection) -> str | None:
+def _stored_version(connection: Connection) -> str | None:
     if connection.scalar(select(func.to_regclass(VERSION_TABLE))) is None:
         return None
     version: str | None = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    return version
+
+
+def _known_version(connection: Connection) -> str | None:
+    version = _stored_version(connection)
     if version is not None and version not in _versions():
         raise Unavailable(
             f"The database has schema {version}, from a newer release of Spawnworker; "

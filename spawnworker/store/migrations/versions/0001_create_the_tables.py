@@ -270,18 +270,12 @@ def _tune_for_churn() -> None:
             "vacuum_truncate = false)"
         )
 
-    # Bodies stay in their rows where they fit. The default compression costs more than the write.
-    has_lz4 = op.get_bind().scalar(
-        sa.text(
-            "SELECT 'lz4' = ANY(enumvals) FROM pg_settings WHERE name = 'default_toast_compression'"
-        )
-    )
-    for table, column in (
-        ("shards", "head"),
-        ("pages", "body"),
-        ("history", "body"),
-        ("feed", "body"),
-    ):
-        op.execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE MAIN")
-        if has_lz4:
-            op.execute(f"ALTER TABLE {table} ALTER {column} SET COMPRESSION lz4")
+    # Room for a row's next version in the same block, which saves writing to its indexes.
+    for table in ("shards", "pages"):
+        op.execute(f"ALTER TABLE {table} SET (fillfactor = 70)")
+
+    # Bodies arrive compressed, and stay in their rows where they fit.
+    op.execute("ALTER TABLE shards ALTER head SET STORAGE MAIN")
+    for table in ("pages", "history", "feed"):
+        op.execute(f"ALTER TABLE {table} ALTER body SET STORAGE EXTERNAL")
+        op.execute(f"ALTER TABLE {table} SET (toast_tuple_target = 8160)")
