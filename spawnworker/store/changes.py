@@ -124,7 +124,8 @@ class Changes:
         for start in range(0, len(events), EVENTS_PER_FEED_ROW):
             part = events[start : start + EVENTS_PER_FEED_ROW]
             previous, tag = tag, new_tag()
-            self._rows["feed"].append((row.id, end, len(part), tag, previous, encode_lines(part)))
+            body = compress(encode_lines(part))
+            self._rows["feed"].append((row.id, end, len(part), tag, previous, body))
             end += len(part)
             self.instances_with_news.add(row.instance_id)
         return end, tag

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE
 
@@ -85,8 +86,8 @@ def rows_holding(connection: Connection, wanted: Mapping[int, range]) -> dict[in
     found: dict[int, list[Row]] = defaultdict(list)
     if wanted:
         ranges = [(shard, events.start, events.stop) for shard, events in wanted.items()]
-        for shard, *row in run(connection, _ROWS, columns(ranges)):
-            found[shard].append(Row(*row))
+        for shard, *row, body in run(connection, _ROWS, columns(ranges)):
+            found[shard].append(Row._make((*row, expand(body))))
         for rows in found.values():
             rows.sort()
     return found
