@@ -1,6 +1,6 @@
 """Calls that change a running instance: what game servers report, and what game masters order."""
 
-from spawnworker_admin.api.parameters import OfScene
+from spawnworker_admin.api.parameters import EndRate, OfScene
 from spawnworker_admin.api.routing import INSTANCE, Routes
 
 from spawnworker.engine.events import Placed, Receipt
@@ -115,7 +115,7 @@ def set_instance_rate(
 
 @routes.add(f"DELETE {INSTANCE}/rate", "game_master", answers=Rates)
 def clear_instance_rate(
-    backend: Backend, call: Call, game: str, instance: str, *, scene: OfScene = None
+    backend: Backend, call: Call, game: str, instance: str, body: EndRate, *, scene: OfScene = None
 ) -> bytes:
     """End the instance's own rate, or that of one of its scenes."""
-    return play.clear_rate(backend, game, instance, scene, call)
+    return play.clear_rate(backend, game, instance, scene or body.scene, call)

@@ -105,6 +105,7 @@ EXAMPLES: dict[str, Any] = {
     "Load": {"scene": "meadow", "type": "apple", "count": 5},
     "Selection": {"scene": "meadow"},
     "SetRate": {"rate": 2, "for": "2d", "scene": "meadow"},
+    "EndRate": {"scene": "meadow"},
     "MoveTimer": {"due_at": _LATER},
     "Following": {"cursors": {"eu-1": _CURSOR}, "wait": 25},
     "ObjectView": _BOAR,
@@ -185,7 +186,7 @@ EXAMPLES: dict[str, Any] = {
         "warnings": [],
         "affected": {"instances": 1, "removed": 0, "spawned": 3, "estimated": False},
         "created": True,
-        "dry_run": False,
+        "dry_run": True,
     },
     "Contents": {
         "spawner": "boars",

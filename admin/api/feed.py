@@ -10,7 +10,7 @@ from spawnworker_admin.api.routing import GAME, INSTANCE, Routes, described_by
 from spawnworker.definition.values import Name
 from spawnworker.engine.events import Event, encode
 from spawnworker.engine.inputs import Input
-from spawnworker.errors import StaleCursor, TooLarge
+from spawnworker.errors import Invalid, StaleCursor, TooLarge
 from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.cursors import Cursor
@@ -117,11 +117,19 @@ def read_feeds(waiters: Waiters, game: str, body: Following) -> bytes:
 
     It answers as soon as any of them has news. Quiet instances are left out.
     """
-    cursors = {name: Cursor.parse(text) for name, text in body.cursors.items()}
+    cursors = {name: _parsed_or_stale(text) for name, text in body.cursors.items()}
     answers = waiters.follow(
         game, cursors, wait_seconds=body.wait, scene=body.scene, limit=body.limit
     )
     return encode({"feeds": {name: Raw(_as_json(answer)) for name, answer in answers.items()}})
+
+
+def _parsed_or_stale(text: str) -> Cursor:
+    """One unreadable cursor must not hold up the other instances."""
+    try:
+        return Cursor.parse(text)
+    except Invalid:
+        return Cursor(instance_id=0, marks=())
 
 
 def _as_json(answer: Page | Ended) -> bytes:

@@ -10,6 +10,7 @@ from spawnworker_admin.api.parameters import (
     AfterNumber,
     Despawn,
     DryRun,
+    EndRate,
     OfScene,
     PageSize,
     page,
@@ -110,15 +111,19 @@ def list_game_rates(backend: Backend, game: str) -> GameRates:
 
 
 @routes.add(f"PUT {GAME}/rate", "game_master")
-def set_game_rate(backend: Backend, actor: Actor, game: str, body: SetRate) -> RateView:
+def set_game_rate(backend: Backend, actor: Actor, game: str, body: SetRate) -> GameRates:
     """Speed up or slow down every instance, for a time.
 
     A rate of 2 is twice as often. It shortens running timers too, and limits still hold.
     """
-    return games.set_rate(backend, game, body, actor.name)
+    games.set_rate(backend, game, body, actor.name)
+    return list_game_rates(backend, game)
 
 
 @routes.add(f"DELETE {GAME}/rate", "game_master")
-def clear_game_rate(backend: Backend, actor: Actor, game: str, *, scene: OfScene = None) -> None:
+def clear_game_rate(
+    backend: Backend, actor: Actor, game: str, body: EndRate, *, scene: OfScene = None
+) -> GameRates:
     """End the game's rate, or that of one of its scenes."""
-    games.clear_rate(backend, game, actor.name, scene=scene)
+    games.clear_rate(backend, game, actor.name, scene=scene or body.scene)
+    return list_game_rates(backend, game)

@@ -3,10 +3,11 @@
 from flask import Response
 from msgspec import Struct
 from spawnworker_admin.api.parameters import (
+    ALL,
     DEFAULT_PAGE,
-    MOST_IN_PAGE,
     AfterName,
     PageSize,
+    PageSizeOrAll,
     page,
 )
 from spawnworker_admin.api.replies import as_json
@@ -37,7 +38,7 @@ class Statuses(Struct):
 
 @routes.add(f"GET {GAME}/instances", "viewer")
 def list_instances(
-    backend: Backend, game: str, *, after: AfterName = None, limit: PageSize = MOST_IN_PAGE
+    backend: Backend, game: str, *, after: AfterName = None, limit: PageSizeOrAll = ALL
 ) -> Instances:
     """List the running instances, in order of name."""
     found = instances.list_instances(backend, game, after=after, limit=limit + 1)

@@ -12,7 +12,6 @@ from spawnworker_admin.api import problems
 from spawnworker_admin.api.examples import EXAMPLES, PATH_PARTS
 from spawnworker_admin.api.feed import FeedEnd
 from spawnworker_admin.api.replies import JSON, YAML
-from spawnworker_admin.api.requests import KEY_PATTERN
 from spawnworker_admin.api.routing import PATH_PART, PREFIX, REFERENCE, Route, Routes, reference
 
 from spawnworker.definition.schema import json_schema
@@ -30,7 +29,7 @@ _IDEMPOTENCY_KEY = {
     "in": "header",
     "description": "Sent again within 24 hours with the same key, the request has no second "
     "effect and gets the first answer. The same key with another request is a conflict.",
-    "schema": {"type": "string", "pattern": KEY_PATTERN},
+    "schema": {"type": "string", "examples": ["7f3c9b1e"]},
 }
 _PRECONDITIONS = [
     {

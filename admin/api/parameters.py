@@ -1,20 +1,22 @@
-"""The kinds of query parameter that several routes share, and paging."""
+"""The kinds of parameter that several routes share, and paging."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from spawnworker.definition.values import Name
+from spawnworker.definition.values import Name, Number, Text
+from spawnworker.engine.inputs import Input
 
 Item = TypeVar("Item")
 
 DEFAULT_PAGE = 100
 MOST_IN_PAGE = 1_000
+ALL = 1_000_000_000
 
-PageSize = Annotated[
-    int, Field(ge=1, le=MOST_IN_PAGE, description="The most items to answer with.")
-]
+_LIMIT = "The most items to answer with."
+PageSize = Annotated[int, Field(ge=1, le=MOST_IN_PAGE, description=_LIMIT)]
+PageSizeOrAll = Annotated[int, Field(ge=1, le=ALL, description=f"{_LIMIT} By default, all.")]
 _AFTER = "The `next` of the page before."
 AfterName = Annotated[Name | None, Field(description=_AFTER)]
 AfterNumber = Annotated[int | None, Field(ge=0, le=2**53, description=_AFTER)]
@@ -23,6 +25,14 @@ DryRun = Annotated[bool, Field(description="Say what would change, and change no
 Despawn = Annotated[bool, Field(description="Remove the objects of what is deleted.")]
 OfScene = Annotated[Name | None, Field(description="Only this scene.")]
 OfType = Annotated[Name | None, Field(description="Only this type of object.")]
+
+
+class EndRate(Input):
+    """The scene whose rate ends, if the query does not name it. A rate's own body will do."""
+
+    scene: OfScene = None
+    rate: Number | None = None
+    length: Text | None = Field(None, alias="for")
 
 
 def page(

@@ -13,11 +13,11 @@ from spawnworker.definition import read_document
 from spawnworker.definition.parsing import parse
 from spawnworker.definition.wording import show, unknown
 from spawnworker.errors import Invalid, TooLarge
+from spawnworker.operations.games import Changed
 from spawnworker.operations.people import Actor
 from spawnworker.operations.play import Call
 
-KEY_PATTERN = r"^[ -~]{1,255}$"
-_ETAG = re.compile(r'(?:W/)?"?([0-9]{1,10})"?')
+_ETAG = re.compile(r'(?:W/)?"?([1-9][0-9]{0,9})"?')
 
 
 def read_arguments(
@@ -35,7 +35,7 @@ def read_arguments(
     if "actor" in route.parameters:
         arguments["actor"] = actor
     if "call" in route.parameters:
-        arguments["call"] = _call(request, actor, document)
+        arguments["call"] = _call(request, actor, in_path.get("instance"), document)
     if "if_match" in route.parameters:
         arguments["if_match"] = _if_match(request)
     return arguments
@@ -65,15 +65,18 @@ def _body(request: Request, most_bytes: int) -> bytes:
     raise TooLarge(f"The body of this call is at most {most_bytes >> 20} MB.")
 
 
-def _call(request: Request, actor: Actor, document: object) -> Call:
+def _call(request: Request, actor: Actor, instance: str | None, document: object) -> Call:
     key = request.headers.get("Idempotency-Key")
     if not key or request.method != "POST":
         return Call(actor.name)
-    if not re.fullmatch(KEY_PATTERN, key):
-        raise Invalid("An Idempotency-Key is 1 to 255 printable ASCII characters.")
-    # By meaning: a retry that spaces or orders its keys differently is the same request.
-    asked = json.dumps([request.path, request.args.to_dict(), document], sort_keys=True)
-    return Call(actor.name, key, hashlib.sha256(asked.encode()).digest())
+    # Each instance has its own keys: their servers may well number their requests alike.
+    own_key = _digest([instance, key]).hex()
+    return Call(actor.name, own_key, _digest([request.path, request.args.to_dict(), document]))
+
+
+def _digest(data: object) -> bytes:
+    """By meaning: a retry that spaces or orders its keys differently is the same request."""
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).digest()[:16]
 
 
 def _if_match(request: Request) -> int | None:
@@ -85,4 +88,4 @@ def _if_match(request: Request) -> int | None:
         return None
     if match := _ETAG.fullmatch(tag):
         return int(match[1])
-    raise Invalid('If-Match is the ETag that the spawner was read with, such as "3".')
+    raise Changed('If-Match is the ETag that the spawner was read with, such as "3".')

@@ -6,8 +6,8 @@ from flask import Response
 from msgspec import Struct
 from pydantic import Field
 from spawnworker_admin.api.parameters import (
+    ALL,
     DEFAULT_PAGE,
-    MOST_IN_PAGE,
     AfterName,
     AfterNumber,
     Despawn,
@@ -15,6 +15,7 @@ from spawnworker_admin.api.parameters import (
     OfScene,
     OfType,
     PageSize,
+    PageSizeOrAll,
     page,
 )
 from spawnworker_admin.api.replies import as_json
@@ -53,7 +54,7 @@ def find_spawners(
     type: OfType = None,
     scene: OfScene = None,
     after: AfterName = None,
-    limit: PageSize = MOST_IN_PAGE,
+    limit: PageSizeOrAll = ALL,
 ) -> Spawners:
     """Find spawners, in order of name."""
     found = games.find_spawners(backend, game, type=type, scene=scene)

@@ -51,6 +51,8 @@ COMMANDS = {
         "beat": ("servers:beat", "Send the ticks."),
         "worker": ("servers:worker", "Do the work that is due."),
         "web": ("servers:web", "Serve the API and the console."),
+        "doctor": ("doctor:doctor", "Check the settings, servers, schema and workers."),
+        "probe": ("doctor:probe", "Fail if this host's worker has hung."),
         "token": ("people:token", "Create, list and revoke API tokens."),
         "user": ("people:user", "Manage who can sign in to the console."),
     },

@@ -81,7 +81,7 @@ def print_applied(answer: Json, as_json: bool) -> None:
     else:
         for (action, what), number in Counter((c["action"], c["what"]) for c in changes).items():
             say(f"{counted(number, what)} {action}", colour=_COLOURS.get(action))
-    if (affected := answer["affected"])["instances"]:
+    if (affected := answer["affected"]) and affected["instances"]:
         about = "about " if affected["estimated"] else ""
         say(
             f"In {counted(affected['instances'], 'running instance')}, this removes {about}"

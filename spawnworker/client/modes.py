@@ -113,7 +113,7 @@ class Awaiting(Mode):
     async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
         async def repeat() -> None:
             while True:
-                await self.sleep(seconds)
+                await self._asyncio.sleep(seconds)
                 await chore()
 
         task = self._asyncio.create_task(repeat())

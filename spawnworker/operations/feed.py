@@ -2,7 +2,7 @@
 
 import heapq
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -81,9 +81,10 @@ def read(
 ) -> dict[str, Page | Ended]:
     """What follows each instance's cursor, without waiting. Quiet instances are left out.
 
-    `limit` counts the events that are looked at, so a page for one scene may hold none.
+    Only so many events are looked at, so a page for one scene may hold none and still have `more`.
     """
     limit = min(limit, MOST_EVENTS)
+    reach = limit if scene is None else max(limit, DEFAULT_LIMIT)
     answers: dict[str, Page | Ended] = {}
     behind: list[str] = []
     wanted: dict[int, range] = {}
@@ -104,7 +105,7 @@ def read(
             else:
                 behind.append(name)
                 for shard, unread in _unread(cursor, head):
-                    wanted[shard] = unread[:limit]
+                    wanted[shard] = unread[:reach]
                     room -= len(unread[: max(limit, DEFAULT_LIMIT)])  # rows come whole
         rows = feed.rows_holding(connection, wanted)
         if may_idle := [head.instance_id for head in heads.values() if head.may_idle]:
@@ -150,9 +151,10 @@ def _page(
     limit: int,
 ) -> Page | Ended:
     marks = list(cursor.marks)
+    first_shard = shard_id(head.instance_id, 0)
     queues = []
     for shard, events in ranges.items():
-        number = shard - shard_id(head.instance_id, 0)
+        number = shard - first_shard
         if not _unbroken(marks[number], rows[shard], events.stop):
             return "stale"
         queues.append([(row.written_at, number, row) for row in rows[shard]])
@@ -160,18 +162,16 @@ def _page(
     # In the order of writing, so that a parent in one shard comes before its contents in another.
     parts = []
     for _, number, row in heapq.merge(*queues):
-        skipped = marks[number][0] - row.first
-        taken = min(row.size - skipped, limit)
-        parts.append(row.body if taken == row.size else _cut(row.body, skipped, taken))
-        marks[number] = (row.first + skipped + taken, row.tag)
-        limit -= taken
-        if not limit:
+        lines, passed = _take(row, marks[number][0] - row.first, limit, scene)
+        parts.append(lines)
+        marks[number] = (row.first + passed, row.tag)
+        limit -= lines.count(b"\n")
+        # A shard's rows that were not fetched may be older than the others' that were.
+        unfetched = row is rows[first_shard + number][-1] and marks[number] != head.marks[number]
+        if unfetched or not limit:
             break
-    lines = b"".join(parts)
     after = Cursor(head.instance_id, tuple(marks))
-    return Page(
-        lines if scene is None else _of_scene(lines, scene), after, after.marks != head.marks
-    )
+    return Page(b"".join(parts), after, after.marks != head.marks)
 
 
 def _unbroken(mark: Mark, rows: list[Row], stop: int) -> bool:
@@ -186,8 +186,17 @@ def _unbroken(mark: Mark, rows: list[Row], stop: int) -> bool:
     return position >= stop
 
 
-def _cut(lines: bytes, skipped: int, taken: int) -> bytes:
-    return b"".join(lines.splitlines(keepends=True)[skipped : skipped + taken])
+def _take(row: Row, skipped: int, limit: int, scene: str | None) -> tuple[bytes, int]:
+    """Up to `limit` of a row's events after those skipped, and how far into the row that leads."""
+    if scene is None and not skipped and row.size <= limit:
+        return row.body, row.size
+    lines = row.body.splitlines(keepends=True)
+    numbers: Sequence[int] = range(skipped, row.size)
+    if scene is not None:
+        quoted = msgspec.json.encode(scene)
+        numbers = [n for n in numbers if quoted in lines[n] and _concerns(lines[n], scene)]
+    passed = numbers[limit] if len(numbers) > limit else row.size
+    return b"".join([lines[n] for n in numbers[:limit]]), passed
 
 
 class _Whereabouts(Struct):
@@ -201,13 +210,6 @@ class _Whereabouts(Struct):
 _read_whereabouts = msgspec.json.Decoder(_Whereabouts).decode
 
 
-def _of_scene(lines: bytes, scene: str) -> bytes:
-    quoted = msgspec.json.encode(scene)
-
-    def concerns_scene(line: bytes) -> bool:
-        event = _read_whereabouts(line)
-        return scene in (event.scene, event.from_scene, event.object and event.object.scene)
-
-    return b"".join(
-        line for line in lines.splitlines(keepends=True) if quoted in line and concerns_scene(line)
-    )
+def _concerns(line: bytes, scene: str) -> bool:
+    event = _read_whereabouts(line)
+    return scene in (event.scene, event.from_scene, event.object and event.object.scene)

@@ -20,6 +20,7 @@ from spawnworker.operations.backend import Backend
 from spawnworker.operations.cursors import Cursor
 from spawnworker.operations.feed import Ended, Page
 from spawnworker.operations.gate import Gate, Overloaded
+from spawnworker.operations.meter import Meter
 from spawnworker.store.database import transaction
 from spawnworker.store.feed import heads_by_id
 from spawnworker.store.instances import touch
@@ -51,6 +52,7 @@ class Waiters:
             queue=settings.most_waiters,
             patience_seconds=settings.pool_timeout_seconds,
         )
+        self._meter = Meter(backend.redis)
         self._lock = threading.Lock()
         self._watching: dict[int, set[tuple[_Waiter, str]]] = defaultdict(set)
         self._by_game: Counter[str] = Counter()
@@ -75,7 +77,10 @@ class Waiters:
 
         def read(cursors: Mapping[str, Cursor]) -> dict[str, Page | Ended]:
             with self._readers.enter(game):
-                return feed.read(self._backend, game, cursors, scene=scene, limit=limit)
+                found = feed.read(self._backend, game, cursors, scene=scene, limit=limit)
+            if pages := [page.lines for page in found.values() if isinstance(page, Page)]:
+                self._meter.delivered(pages)
+            return found
 
         if not wait_seconds:
             return read(cursors)

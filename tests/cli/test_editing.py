@@ -4,6 +4,7 @@ import re
 import pytest
 
 from spawnworker.definition import read_document
+from tests.servers import eventually
 
 
 def edit(path, change):
@@ -30,10 +31,11 @@ def test_apply_prunes_only_when_asked_and_counts_the_objects(running, farm_file)
     assert running.json("apply", farm_file)["changes"] == []
     assert "--prune" in running.error("apply --despawn", farm_file)
 
-    output = running("apply --prune --despawn", farm_file)
-
+    output = running("apply --prune --despawn --dry-run", farm_file)
     assert "In 1 running instance, this removes 1 object and places 0." in output
-    assert running.json("objects GAME one --type rooster")["objects"] == []
+
+    running("apply --prune --despawn", farm_file)
+    eventually(lambda: running.json("objects GAME one --type rooster")["objects"] == [])
 
 
 def test_apply_warns_on_standard_error(remote, farm_file):
@@ -98,7 +100,7 @@ def test_a_revision_is_listed_compared_and_restored(running, farm_file):
     )
 
     assert "Saved" in running("restore GAME hens 1")
-    assert len(running.json("objects GAME one --type hen")["objects"]) == 3
+    eventually(lambda: len(running.json("objects GAME one --type hen")["objects"]) == 3)
     assert "restore" in running("audit GAME --limit 1")
 
     assert "force" in running.error("apply", farm_file)

@@ -1,0 +1,88 @@
+"""Who may call what."""
+
+import re
+
+import pytest
+from spawnworker_admin.api import ROUTES, access
+
+from spawnworker.operations import people
+from tests.admin.api.harbour import Api, harbour
+
+# The lowest role for each call that changes something. Every other call is open to viewers.
+LEAST = {
+    "designer": """
+        PUT G, PUT G/spawners/x, DELETE G/spawners/x, POST G/spawners/x/revisions/x/restore
+    """,
+    "game_master": """
+        PUT G/rate, DELETE G/rate, PUT I, DELETE I, POST I/upgrade, POST I/reports, POST I/events,
+        POST I/load, POST I/scenes/x/repopulate, POST I/pause, POST I/resume, PUT I/rate,
+        DELETE I/rate, POST I/spawners/x/run, POST I/spawners/x/pause, POST I/spawners/x/resume,
+        POST I/spawners/x/despawn, PUT I/spawners/x/timers/x
+    """,
+}
+NEEDS = {line.strip(): role for role, lines in LEAST.items() for line in lines.split(",")}
+
+
+def line_of(route):
+    path = re.sub("<.*?>", "x", route.path).replace("/games/x", "G")
+    return f"{route.method} {path.replace('G/instances/x', 'I')}"
+
+
+LINES = [line_of(route) for route in ROUTES]
+
+
+def test_only_reading_is_open_to_viewers():
+    assert [line for line in LINES if line not in NEEDS and line[:3] != "GET"] == ["POST G/feed"]
+
+
+@pytest.mark.parametrize("role", people.ROLES)
+def test_every_call_against_every_role(api, role):
+    caller = api.acting_as(role, api.game)
+    refused = {line for line in LINES if caller.send(line).status_code in (401, 403)}
+
+    higher = people.ROLES[people.ROLES.index(role) + 1 :]
+    assert refused == {line for line, least in NEEDS.items() if least in higher}
+
+
+@pytest.mark.parametrize("header", ["", "Bearer", "Bearer sw_wrong", "Basic dTpw", "Bearer é"])
+def test_every_call_needs_a_token(empty, header):
+    for line in LINES:
+        answer = empty.send(line, headers={"Authorization": header})
+        assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer"), line
+
+
+def test_a_token_for_one_game_cannot_tell_whether_another_exists(api):
+    own = f"{api.game}-own"
+    api(f"PUT /games/{own}", harbour(own))
+    outsider = api.acting_as("admin", own)
+    elsewhere = Api(api.app, f"{api.game}-none", outsider.token)
+    before = api("GET G/audit")
+
+    for line in set(LINES) - {"GET /games"}:
+        there, missing = outsider.send(line), elsewhere.send(line)
+        assert (there.status_code, there.text) == (404, missing.text.replace("-none", ""))
+
+    assert [each["name"] for each in outsider("GET /games")["games"]] == [own]
+    assert {each["game"] for each in outsider(f"GET /games/{own}/audit")["entries"]} == {own}
+    assert api("GET G/audit") == before
+
+
+def test_a_cursor_and_ids_of_another_game_are_worth_nothing(api):
+    own = Api(api.app, f"{api.game}-own", api.acting_as("admin", f"{api.game}-own").token)
+    own("PUT G", harbour(own.game))
+    own("PUT I", {"seed": 7}, expect=201)
+    crab = api.ids("crab")[0]
+
+    own.feed(api.cursor(), expect=410)
+    own(f"GET I/objects/{crab}/history", expect=404)
+    assert own("POST I/reports", {"removed": [crab]}) == {"removed": [], "gone": [crab]}
+    own("PUT G", harbour(api.game), expect=422)
+
+
+def test_a_revoked_token_stops_working(empty, monkeypatch):
+    monkeypatch.setattr(access, "REMEMBERED_SECONDS", 0)
+    viewer = empty.acting_as("viewer")
+    viewer("GET /games")
+
+    people.revoke_token(empty.backend, people.list_tokens(empty.backend)[0].id)
+    viewer("GET /games", expect=401)
