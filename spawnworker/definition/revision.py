@@ -83,6 +83,10 @@ class Revision:
         return {saved.name: saved for saved in self.spawners.values() if not saved.deleted}
 
     @cached_property
+    def by_name(self) -> list[Saved]:
+        return [self.named[name] for name in sorted(self.named)]
+
+    @cached_property
     def game(self) -> Game:
         return Game(
             name=self.name,

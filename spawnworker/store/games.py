@@ -17,11 +17,10 @@ from spawnworker.errors import Conflict, NotFound
 from spawnworker.store import catalog
 from spawnworker.store.catalog import games, revisions, spawner_revisions, worlds
 
-__all__ = ["GameCache", "NewerFormat", "games"]
-
 BUDGET_BYTES = 16_000_000  # of stored documents; parsed, they take some twenty times that
 IN_USE_SECONDS = 60  # a game used this recently stays, or two large ones would evict each other
 PARSED_VERSIONS = 8
+EARLIER_REVISIONS = 4
 
 
 class NewerFormat(Conflict):
@@ -46,6 +45,8 @@ class Entry:
     tag: int = 0
     size: int = 0
     worlds: dict[int, StoredWorld] = field(default_factory=dict)
+    # With their tags, for transactions whose snapshot is from just before a save.
+    earlier: tuple[tuple[int, Revision], ...] = ()
     used: float = field(default_factory=time.monotonic)
 
 
@@ -79,7 +80,10 @@ class GameCache:
                 raise NotFound("That game does not exist any more.")
             if found := self._cached(game_id, *current):
                 return found
-            entry = _load(connection, game_id, current.revision, self._entries.get(game_id), parsed)
+            cached = self._entries.get(game_id)
+            if found := dict(cached.earlier if cached else ()).get(current.tag):
+                return found
+            entry = _load(connection, game_id, current.revision, cached, parsed)
             self._entries[game_id] = entry
         self._evict()
         return entry.revision
@@ -187,7 +191,8 @@ def _load(
     )
     size = base.size + len(new_outline or b"") + sum(len(row.document) for row in changed)
     size += sum(len(stored_worlds[new].packed) for new in stored_worlds.keys() - base.worlds.keys())
-    return Entry(revision, rows[number].tag, size, stored_worlds)
+    earlier = (*base.earlier, (base.tag, base.revision))[-EARLIER_REVISIONS:] if since else ()
+    return Entry(revision, rows[number].tag, size, stored_worlds, earlier)
 
 
 def _load_worlds(

@@ -14,8 +14,11 @@ class OutsideEdit(NamedTuple):
     seen: bool = False  # a file that agrees with the edit has been applied since
 
 
-def read(connection: sa.Connection, game_id: int) -> dict[str, OutsideEdit]:
-    rows = connection.execute(sa.select(outside_edits).where(outside_edits.c.game_id == game_id))
+def read(
+    connection: sa.Connection, game_id: int, names: list[str] | None = None
+) -> dict[str, OutsideEdit]:
+    query = sa.select(outside_edits).where(outside_edits.c.game_id == game_id)
+    rows = connection.execute(query if names is None else query.where(_among(names)))
     return {row.name: OutsideEdit(row.story, row.replaced, row.seen) for row in rows}
 
 
@@ -23,11 +26,14 @@ def write(connection: sa.Connection, game_id: int, edits: Mapping[str, OutsideEd
     """Replace the edits of these names. None forgets one."""
     if not edits:
         return
-    own = outside_edits.c
-    names = sa.any_(sa.literal(list(edits), sa.ARRAY(sa.Text)))
-    connection.execute(outside_edits.delete().where(own.game_id == game_id, own.name == names))
+    of_game = outside_edits.c.game_id == game_id
+    connection.execute(outside_edits.delete().where(of_game, _among(list(edits))))
     rows = [
         {"game_id": game_id, "name": name, **edit._asdict()} for name, edit in edits.items() if edit
     ]
     if rows:
         connection.execute(outside_edits.insert(), rows)
+
+
+def _among(names: list[str]) -> sa.ColumnElement[bool]:
+    return outside_edits.c.name == sa.any_(sa.literal(names, sa.ARRAY(sa.Text)))

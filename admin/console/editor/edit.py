@@ -22,9 +22,9 @@ TABS = ("form", "yaml")
 class State(msgspec.Struct):
     """What the page carries in a hidden field."""
 
-    document: Document
+    document: Document  # without `renamed_from`: the name has a field of its own
     base: int = 0  # the spawner's revision when the edit began; 0 for a new one
-    pages: dict[str, int] = {}
+    opened: dict[str, int] = {}
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Edit:
     state: State
     tab: str = "form"
     focus: str | None = None
+    insist: bool = False  # it was meant to be finished
     typed_yaml: str | None = None
     _reading: Reading | None = None
     _unreadable: list[Problem] = field(default_factory=list)
@@ -48,7 +49,10 @@ class Edit:
             raise Invalid("This form is damaged. Reload the page and try again.") from None
         edit = cls(revision, original, form.get("name", "").strip(), state)
         action = form.get("do", "")
-        if "yaml" in form:
+        edit.insist = action == "review"
+        if action == "undo":  # the state is an earlier one, which the blanks are not about
+            edit.tab = "yaml" if "yaml" in form else "form"
+        elif "yaml" in form:
             edit._take_yaml(form["yaml"].replace("\r\n", "\n"))
         else:
             sheet = edit._lay_out()
@@ -61,7 +65,7 @@ class Edit:
         return edit
 
     def _lay_out(self) -> Sheet:
-        return lay_out(self.state.document, self.revision.game, self.state.pages)
+        return lay_out(self.state.document, self.revision.game, self.state.opened)
 
     def _take_yaml(self, text: str) -> None:
         self.tab, self.typed_yaml = "yaml", text
@@ -71,11 +75,16 @@ class Edit:
             self._unreadable = error.problems
             return
         document = self._reading.document
-        if not self._reading.problems and isinstance(document, dict) and _is_json(document):
-            self.state.document = document
+        if not isinstance(document, dict) or not _is_json(document):
+            problems = _own(check_spawner("_", document, self.revision.game).errors)
+            problems = problems or [Problem(None, None, (), "this cannot be stored as JSON")]
+        elif "renamed_from" in document:
+            problems = [Problem(None, None, ("renamed_from",), "change the name above instead")]
         else:
-            problems = check_spawner("_", document, self.revision.game).errors
-            self._unreadable = self._reading.locate(_own(problems))
+            problems = []
+        self._unreadable = self._reading.locate(problems)
+        if not self._unreadable:
+            self.state.document = document
 
     @property
     def saved(self) -> Saved | None:
@@ -89,13 +98,15 @@ class Edit:
     def is_unsaved(self) -> bool:
         if self.saved is None:
             return bool(self.name)
-        return self.name != self.original or not same(self.state.document, self.saved.document)
+        return self.name != self.original or not same(self.document, self.saved.document)
 
     @property
     def document(self) -> Document:
         """What is to be saved."""
-        renamed = self.saved and self.name != self.original
-        return self.state.document | ({"renamed_from": self.original} if renamed else {})
+        former = self.saved and self.saved.document.get("renamed_from")
+        if self.saved and self.name != self.original:
+            former = self.original
+        return self.state.document | ({"renamed_from": former} if former else {})
 
     @property
     def yaml(self) -> str:
@@ -140,8 +151,12 @@ class Edit:
     @cached_property
     def sheet(self) -> Sheet:
         sheet = self._lay_out()
-        sheet.mark(self.problems)
+        sheet.mark(self.problems, insist=self.insist)
         return sheet
+
+
+def editable(saved: Saved) -> Document:
+    return {key: value for key, value in saved.document.items() if key != "renamed_from"}
 
 
 def _own(problems: list[Problem]) -> list[Problem]:

@@ -1,32 +1,25 @@
 """The editor's page: it is checked as it is typed, reviewed, and then saved."""
 
-from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import msgspec
 from flask import flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
-from spawnworker_admin.console.areas import scene_areas, spell_area
 from spawnworker_admin.console.editor.diffs import diff
-from spawnworker_admin.console.editor.edit import Edit, State
+from spawnworker_admin.console.editor.edit import Edit, State, editable
+from spawnworker_admin.console.editor.outlook import drawable, forecast, odds_of
 from spawnworker_admin.console.editor.routes import blueprint
-from spawnworker_admin.console.editor.sentences.names import own_scene
 from spawnworker_admin.console.editor.spellings import read_json
 from spawnworker_admin.console.replies import go_to
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition import Document, InvalidGame
 from spawnworker.definition.limits import MOST_FILE_BYTES
-from spawnworker.definition.model import Area
-from spawnworker.definition.parsing import parse
 from spawnworker.definition.revision import Revision
-from spawnworker.engine.odds import odds
 from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations import games
-from spawnworker.simulator.forecast import compare
-from spawnworker.simulator.report import comparison_html
-from spawnworker.store.database import transaction
 
 IN_DIALOG = {"HX-Retarget": "#dialog", "HX-Reswap": "innerHTML"}
 
@@ -48,22 +41,12 @@ def edit(game: str, name: str) -> ResponseReturnValue:
         return _respond(revision, name)
     saved = games.lookup(revision, name)
     tab = "yaml" if request.args.get("tab") == "yaml" else "form"
-    return _page(Edit(revision, name, name, State(saved.document, saved.changed_in), tab))
-
-
-@blueprint.get("/games/<game>/names")
-@needs("viewer")
-def suggestions(game: str) -> str:
-    """A pack has thousands of types, so they are fetched after the page."""
-    _, revision = games.current(current_backend(), game)
-    return render_template("editor/suggestions.html", game=revision.game)
+    return _page(Edit(revision, name, name, State(editable(saved), saved.changed_in), tab))
 
 
 def _starting_point(revision: Revision) -> Document:
     if copied := request.args.get("copy"):
-        document = deepcopy(games.lookup(revision, copied).document)
-        document.pop("renamed_from", None)
-        return document
+        return editable(games.lookup(revision, copied))
     world = revision.game.world
     rule = {"type": next(iter(world.types)) if len(world.types) == 1 else "", "count": 1}
     if at := request.args.get("at"):
@@ -88,32 +71,20 @@ def _respond(revision: Revision, original: str | None) -> ResponseReturnValue:
 
 
 def _context(edit: Edit) -> dict[str, Any]:
-    game = edit.checked.game if not edit.problems else None
-    scene = own_scene(edit.sheet)
     return {
         "game": edit.revision.name,
         "edit": edit,
         "state": msgspec.json.encode(edit.state).decode(),
-        "odds": odds(game, edit.checked_name) if game else None,
-        "areas": scene_areas(scene) + [("area", area) for area in _drawable(edit)],
+        "odds": odds_of(edit),
+        "areas": drawable(edit.sheet),
     }
-
-
-def _drawable(edit: Edit) -> list[Document]:
-    areas = []
-    for node in edit.sheet.areas:
-        try:
-            areas.append(spell_area(parse(Area, node.value)))
-        except InvalidGame:
-            continue  # still being filled in
-    return areas
 
 
 def _save(edit: Edit, *, dry_run: bool) -> ResponseReturnValue:
     game, saved = edit.revision.name, edit.saved
     # Whoever has been shown a conflict may choose to save over the revision that they saw.
     base = request.form.get("over", edit.state.base, type=int)
-    context = {"edit": edit, "game": game, "diff": diff(saved and saved.document, edit.document)}
+    review = partial(render_template, "editor/review.html", edit=edit, over=base)
     try:
         if not edit.is_valid:
             raise Invalid(edit.name_error or str(InvalidGame(edit.problems)))
@@ -129,10 +100,10 @@ def _save(edit: Edit, *, dry_run: bool) -> ResponseReturnValue:
     except games.Changed:
         return _conflict(edit), 409, IN_DIALOG
     except (Invalid, Conflict) as error:
-        return render_template("editor/review.html", error=str(error), **context), 422, IN_DIALOG
+        return review(error=str(error)), 422, IN_DIALOG
     if dry_run:
-        html = render_template("editor/review.html", applied=applied, over=base, **context)
-        return html, 200, IN_DIALOG
+        changes = diff(saved.document, edit.document) if saved else []
+        return review(applied=applied, diff=changes), 200, IN_DIALOG
     flash(
         f"Saved {edit.name} as revision {applied.revision}." if applied.changes else "No changes."
     )
@@ -154,19 +125,7 @@ def _conflict(edit: Edit) -> str:
 
 
 def _forecast(edit: Edit) -> str:
-    if edit.problems:
-        return render_template("editor/forecast.html", chart=None)
-    backend = current_backend()
-    with transaction(backend.db) as connection:
-        now = backend.now(connection)
-    percent = request.form.get("taken", 0, type=int)
-    comparison = compare(
-        edit.revision.game if edit.saved else None,
-        edit.checked.valid(),
-        edit.checked_name,
-        start=now,
-        old_name=edit.original,
-        taken=min(max(percent, 0), 100) / 100,
-        players=min(max(request.form.get("players", 0, type=int), 0), 10_000),
-    )
-    return render_template("editor/forecast.html", chart=comparison_html(comparison))
+    players = request.form.get("players", type=int)
+    percent = request.form.get("taken", 5, type=int)
+    chart = None if edit.problems else forecast(current_backend(), edit, players, percent)
+    return render_template("editor/forecast.html", chart=chart)

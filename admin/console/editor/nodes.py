@@ -6,6 +6,15 @@ from typing import Any
 from spawnworker.definition.model import Document
 from spawnworker.definition.problems import Path
 
+_NOUNS = {
+    "rules": "rule",
+    "pick": "row",
+    "contains": "content",
+    "only_if": "condition",
+    "spots": "spot",
+    "polygon": "corner",
+}
+
 
 @dataclass(frozen=True)
 class Node:
@@ -84,3 +93,14 @@ class Node:
         mine, theirs = self.value, other.value
         self.set(theirs)
         other.set(mine)
+
+
+def in_words(path: Path) -> str:
+    """Such as "rule 2, row 1, weight"."""
+    words: list[str] = []
+    for step in path:
+        if isinstance(step, str):
+            words.append(step)
+        else:
+            words.append(f"{_NOUNS.get(words.pop() if words else '', 'item')} {step + 1}")
+    return ", ".join(words)

@@ -10,14 +10,16 @@ from functools import partial
 from typing import Any
 
 from spawnworker_admin.console.editor import spellings
-from spawnworker_admin.console.editor.nodes import Node
+from spawnworker_admin.console.editor.nodes import Node, in_words
 from spawnworker_admin.console.editor.spellings import NUMBER, TEXT, Spelling
 
 from spawnworker.definition import Problem
 from spawnworker.definition.model import Game
-from spawnworker.definition.problems import Path, spell_path
+from spawnworker.definition.problems import Path
 
-ITEMS_PER_PAGE = 12
+ITEMS_PER_PAGE = 15
+MOST_UNFOLDED = 4
+_OPTIONAL_LISTS = {"contains", "only_if", "only_while", "except"}
 
 
 @dataclass
@@ -33,6 +35,7 @@ class Blank:
     is_wording: bool = False  # it chooses the sentence, and so reshapes the document
     advice: str | None = None  # replaces the complaint about text that could not be read
     invalid: bool = False
+    wanted: bool = False  # it is empty, and may not stay so
 
 
 @dataclass
@@ -42,6 +45,7 @@ class Button:
     icon: str | None = None
     pressed: bool | None = None  # set on the ± switch
     draws: str | None = None  # the shape that is drawn on the map before it is sent
+    gist: str | None = None  # set on a folded line, beside its label
 
 
 Part = str | Blank | Button
@@ -55,6 +59,7 @@ class Line:
     tools: list[Button] = field(default_factory=list)
     additions: list[Button] = field(default_factory=list)
     adds: str = "Add"  # the text of the menu of additions
+    compact: bool = False  # that menu is an icon among the tools
     style: str = ""
     errors: list[str] = field(default_factory=list)
 
@@ -63,7 +68,7 @@ class Line:
 class Sheet:
     root: Node
     game: Game
-    pages: dict[str, int]  # for each long list, the page that is shown
+    opened: dict[str, int]  # for each long list, the item in view
     sections: list[Line] = field(default_factory=list)
     areas: list[Node] = field(default_factory=list)  # for the map
     errors: list[str] = field(default_factory=list)  # that belong to no line
@@ -84,24 +89,34 @@ class Sheet:
         if action := self._actions.get(name):
             action()
 
-    def mark(self, problems: Iterable[Problem]) -> None:
-        """Put each problem at the nearest line."""
+    def mark(self, problems: Iterable[Problem], *, insist: bool) -> None:
+        """Put each problem at the nearest line. Empty blanks get a message only if we `insist`."""
         for problem in problems:
             path = problem.path
             while path and path not in self._lines:
                 path = path[:-1]
-            node, text = Node(self.root.document, path), problem.text
-            if blank := self._blanks.get(node.name):
+            found, text = Node(self.root.document, problem.path).value, problem.text
+            blank = self._blanks.get(Node(self.root.document, path).name)
+            if blank and path == problem.path and found in ("", None):
+                blank.wanted = True
+                if not insist:
+                    continue
+                text = f"{'choose' if blank.options else 'fill in'} the {blank.label}"
+            elif blank and blank.advice and isinstance(found, str):
+                text = blank.advice
+            elif found == []:
+                text = "add at least one"
+            elif not blank and path != problem.path:
+                text = f"{in_words(problem.path[len(path) :])}: {text}"
+            if blank:
                 blank.invalid = True
-                if node.value in ("", None) and path == problem.path:
-                    text = f"{'choose' if blank.options else 'fill in'} the {blank.label}"
-                elif blank.advice and isinstance(Node(node.document, problem.path).value, str):
-                    text = blank.advice
-            elif path != problem.path:
-                text = f"{spell_path(problem.path[len(path) :])}: {text}"
             errors = self._lines[path].errors if path else self.errors
             if (text := text[:1].upper() + text[1:]) not in errors:
                 errors.append(text)
+
+    @property
+    def wanted(self) -> int:
+        return sum(blank.wanted for blank in self._blanks.values())
 
     def line(self, node: Node, *parts: Part, style: str = "") -> Line:
         line = self._lines[node.path] = Line(node.name, list(parts), style=style)
@@ -140,7 +155,7 @@ class Sheet:
     def choice(self, node: Node, label: str, names: Mapping[str, str] | Collection[str]) -> Blank:
         options = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
         if (now := TEXT.show(node.value)) not in options:
-            options = {now: now or f"choose a {label}"} | options
+            options = {now: now or f"choose the {label}"} | options
         return self.blank(node, label, options=options)
 
     def wording(
@@ -196,48 +211,58 @@ class Sheet:
         else:
             holder.additions.append(self.button(node, "add", label, add))
 
-    def appender(self, node: Node, verb: str, label: str, start: Any) -> Button:
+    def appender(self, node: Node, verb: str, label: str, start: Any, **more: Any) -> Button:
         def append() -> None:
-            self.pages[node.name] = node.length // ITEMS_PER_PAGE
-            self.focus = node[node.length].name
-            node.append(start)
+            node.append(self.drawn if "draws" in more else start)
+            self._open(node[node.length - 1])
 
-        return self.button(node, f"add-{verb}", label, append)
+        return self.button(node, f"add-{verb}", label, append, **more)
 
     def items(
-        self, node: Node, noun: str, draw: Callable[[Node], Line], *, ordered: bool = False
+        self,
+        node: Node,
+        noun: str,
+        draw: Callable[[Node], Line],
+        *,
+        ordered: bool = False,
+        fold: Callable[[Node], tuple[str, str]] | None = None,
     ) -> list[Line]:
-        """The lines of a list. One spawner may have hundreds of rules, so they come in pages."""
+        """The lines of a list, in pages. With `fold`, a long one has just one item unfolded."""
         total = node.length
-        page = max(0, min(self.pages.get(node.name, 0), (total - 1) // ITEMS_PER_PAGE))
-        shown = range(total)[page * ITEMS_PER_PAGE : (page + 1) * ITEMS_PER_PAGE]
-        lines = []
+        opened = max(0, min(self.opened.get(node.name, 0), total - 1))
+        first = opened - opened % ITEMS_PER_PAGE
+        shown, lines = range(total)[first : first + ITEMS_PER_PAGE], []
         for index in shown:
             item = node[index]
+            if fold and total > MOST_UNFOLDED and index != opened:
+                label, gist = fold(item)
+                unfold = self.button(item, "unfold", label, partial(self._open, item), gist=gist)
+                lines.append(self.line(item, unfold, style="folded"))
+                continue
             line = draw(item)
             for verb, other in (("up", index - 1), ("down", index + 1)):
                 if ordered and 0 <= other < total:
-                    move = partial(self._move, item, other)
+                    move = partial(self._move, item, node[other])
                     line.tools.append(
                         self.button(item, verb, f"Move the {noun} {verb}", move, icon=verb)
                     )
             lines.append(self.removable(line, item, noun, tidy=node.path[-1] in _OPTIONAL_LISTS))
         if total > ITEMS_PER_PAGE:
             parts: list[Part] = [f"{shown.start + 1}–{shown.stop} of {total:,}"]
-            for verb, other in (("previous", page - 1), ("next", page + 1)):
-                if 0 <= other * ITEMS_PER_PAGE < total:
-                    turn = partial(self.pages.__setitem__, node.name, other)
+            for verb, other in (("previous", first - ITEMS_PER_PAGE), ("next", shown.stop)):
+                if 0 <= other < total:
+                    turn = partial(self.opened.__setitem__, node.name, other)
                     parts.append(self.button(node, verb, verb.capitalize(), turn))
             lines.append(Line(f"{node.name}:pages", parts, style="pages"))
         return lines
 
-    def _move(self, item: Node, index: int) -> None:
-        item.swap_with(item.parent[index])
-        self.pages[item.parent.name] = index // ITEMS_PER_PAGE
-        self.focus = item.parent[index].name
+    def _open(self, item: Node) -> None:
+        self.opened[item.parent.name] = int(item.path[-1])
+        self.focus = item.name
 
-
-_OPTIONAL_LISTS = {"contains", "only_if", "only_while", "except"}
+    def _move(self, item: Node, other: Node) -> None:
+        item.swap_with(other)
+        self._open(other)
 
 
 def _as_posted(text: str, blank: Blank) -> str:

@@ -1,6 +1,7 @@
 """Whole games: apply a file, export one, list them."""
 
 from datetime import datetime
+from functools import partial
 
 import msgspec
 
@@ -55,10 +56,10 @@ def apply(
             upgrade=upgrade,
             played=standing.played,
         )
-        outside = weigh_file(standing.outside, before, after, filed, force)
         if changes:
             _check_leftovers(after, filed, world)
-        return Plan(after, changes, checked.warnings, outside, world)
+        weigh = partial(weigh_file, before, after, filed, force)
+        return Plan(after, changes, checked.warnings, weigh, world)
 
     return save(backend, game, actor, "apply", make_plan, dry_run=dry_run, may_create=True)
 

@@ -4,45 +4,51 @@ An edit stands in the way of every file that disagrees with it, until one that a
 applied. From then on it stops only a file that still holds what the edit replaced.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
+from sqlalchemy import Connection
 
 from spawnworker.definition import parse_spawner
 from spawnworker.definition.model import Game, Spawner
 from spawnworker.definition.revision import Revision, Saved, same
 from spawnworker.errors import Conflict
+from spawnworker.store import outside_edits
 from spawnworker.store.outside_edits import OutsideEdit
 
 MOST_LISTED = 10
 
-Edits = Mapping[str, OutsideEdit]
-Updates = dict[str, OutsideEdit | None]
+Updates = dict[str, OutsideEdit | None]  # by spawner name; None forgets an edit
 
 
-def note_edit(edits: Edits, before: Revision, after: Revision, actor: str) -> Updates:
+def note_edit(
+    old: Saved | None, new: Saved, actor: str, connection: Connection, game_id: int
+) -> Updates:
     """What to remember of a save that did not come from a file."""
+    if new is old:
+        return {}
+    # For each name that it touches: what happened, what the name stood for, and what it does now.
+    moves: dict[str, tuple[str, Saved | None, Saved | None]]
+    if old and old.name != new.name:
+        moves = {old.name: (f"renamed to {new.name}", old, None), new.name: ("edited", None, new)}
+    elif new.deleted:
+        moves = {new.name: ("deleted", old, None)}
+    else:
+        moves = {new.name: ("edited" if old else "created", old, new)}
+    earlier = outside_edits.read(connection, game_id, list(moves))
     updates: Updates = {}
-    for new in after.spawners.values():
-        if new.changed_in != after.number or after is before:
-            continue
-        old = before.spawners.get(new.id)
-        stories = {new.name: "deleted" if new.deleted else "edited" if old else "created"}
-        if old and old.name != new.name:
-            stories[old.name] = f"renamed to {new.name}"
-        for name, story in stories.items():
-            known, was = edits.get(name), before.named.get(name)
-            if known and not known.seen:
-                replaced = known.replaced
-            else:
-                replaced = msgspec.json.encode(was.document) if was else None
-            edit = OutsideEdit(f"{story} by {actor} in revision {after.number}", replaced)
-            updates[name] = None if _is_undone(edit, after.named.get(name)) else edit
+    for name, (story, was, now) in moves.items():
+        replaced = msgspec.json.encode(was.document) if was else None
+        if name in earlier and not earlier[name].seen:
+            replaced = earlier[name].replaced
+        edit = OutsideEdit(f"{story} by {actor} in revision {new.changed_in}", replaced)
+        updates[name] = None if _is_undone(edit, now) else edit
     return updates
 
 
-def weigh_file(edits: Edits, before: Revision, after: Revision, game: Game, force: bool) -> Updates:
+def weigh_file(
+    before: Revision, after: Revision, game: Game, force: bool, connection: Connection, game_id: int
+) -> Updates:
     """Refuse a file that would undo an edit, or say which edits it has caught up with."""
     updates: Updates = {}
     undone = []
@@ -52,7 +58,7 @@ def weigh_file(edits: Edits, before: Revision, after: Revision, game: Game, forc
         for name in game.spawners
         if (old := before.spawners.get(after.named[name].id))
     }
-    for name, edit in edits.items():
+    for name, edit in outside_edits.read(connection, game_id).items():
         was, filed = before.named.get(name), game.spawners.get(sources.get(name, name))
         if filed is None:
             if was and name not in after.named:

@@ -1,8 +1,8 @@
-"""The one way that a game changes: plan a revision, preview it, lock the game, write it."""
+"""The one way that a game changes: plan a revision, lock the game, write it."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import msgspec
 import sqlalchemy as sa
@@ -13,10 +13,10 @@ from spawnworker.definition.revision import Change, Revision, Saved
 from spawnworker.errors import NotFound, Unavailable
 from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
+from spawnworker.operations.games.outside import Updates
 from spawnworker.operations.status import Affected, preview
 from spawnworker.store import audit, catalog, outside_edits
 from spawnworker.store.database import transaction
-from spawnworker.store.outside_edits import OutsideEdit
 
 MOST_CHANGES_AUDITED = 20
 
@@ -37,14 +37,14 @@ class SpawnerView(msgspec.Struct):
 
 
 class Applied(msgspec.Struct):
-    """What a save changed or, in a dry run, would change."""
+    """What a save changed or would change. Only a dry run says which objects are `affected`."""
 
     game: str
     revision: int
     version: int
     changes: list[Change]
     warnings: list[Caution]
-    affected: Affected
+    affected: Affected | None
     created: bool
     dry_run: bool
     spawner: SpawnerView | None = None
@@ -56,7 +56,6 @@ class Standing:
 
     game_id: int | None
     revision: Revision
-    outside: dict[str, OutsideEdit] = field(default_factory=dict)
     played: frozenset[int] = frozenset()  # the world versions of running instances
 
 
@@ -65,7 +64,8 @@ class Plan:
     revision: Revision
     changes: list[Change]
     warnings: list[Caution]
-    outside: dict[str, OutsideEdit | None]  # to write, or to forget
+    # Given the game's id, says which edits to remember or forget. It may refuse the save.
+    weigh: Callable[[sa.Connection, int], Updates]
     world: Document | None = None
     spawner: str | None = None  # set when the save is about this one alone
 
@@ -87,21 +87,19 @@ def save(
     key: str | None = None,
     fingerprint: bytes = b"",
 ) -> Applied:
-    """All slow work is done before locking, and again only if another save came between."""
+    """The plan is made before locking, and again only if another save came between."""
     with transaction(backend.db) as connection:
         standing = _read_standing(backend, connection, game, may_create)
         if key is not None and standing.game_id is not None:
+            # A repeat gets its first answer, even if the plan would be refused by now.
             with connection.begin_nested() as look:
                 first = idempotency.claim(connection, standing.game_id, key, fingerprint)
                 look.rollback()
             if first is not None:
                 return msgspec.json.decode(first, type=Applied)
     plan = make_plan(standing)
-    affected = Affected()
-    if plan.changes and standing.game_id is not None and standing.played:
-        affected = preview(backend, standing.game_id, plan.revision)
-    if dry_run or not (plan.changes or plan.outside or key):
-        return _answer(standing, plan, affected, dry_run)
+    if dry_run:
+        return _answer(standing, plan, _try_out(backend, standing, plan))
 
     with transaction(backend.db) as connection:
         if standing.game_id is not None:
@@ -109,16 +107,18 @@ def save(
             if first is not None:
                 return msgspec.json.decode(first, type=Applied)
         locked = catalog.lock(connection, game)
-        if locked.revision and (now := _read_standing(backend, connection, game)) != standing:
-            standing, plan = now, make_plan(now)
+        if locked.revision:
+            latest = backend.games.at_least(connection, locked.id, locked.revision, locked.tag)
+            if latest is not standing.revision:
+                standing = _standing_at(connection, locked.id, latest)
+                plan = make_plan(standing)
+        outside_edits.write(connection, locked.id, plan.weigh(connection, locked.id))
         tag = locked.tag
         if plan.changes:
-            tag = catalog.write(
-                connection, locked.id, standing.revision, plan.revision, actor, plan.world
-            )
+            before = standing.revision
+            tag = catalog.write(connection, locked.id, before, plan.revision, actor, plan.world)
             audit.record(connection, locked.id, actor, action, plan.spawner or game, _detail(plan))
-        outside_edits.write(connection, locked.id, plan.outside)
-        answer = _answer(standing, plan, affected, dry_run)
+        answer = _answer(standing, plan, None)
         idempotency.remember(connection, locked.id, key, msgspec.json.encode(answer))
     # The save stands, whether or not the cache can be warmed.
     with suppress(Unavailable), transaction(backend.db) as connection:
@@ -126,8 +126,16 @@ def save(
     return answer
 
 
+def _try_out(backend: Backend, standing: Standing, plan: Plan) -> Affected:
+    if standing.game_id is None or not plan.changes:
+        return Affected()
+    with transaction(backend.db) as connection:
+        plan.weigh(connection, standing.game_id)
+    return preview(backend, standing.game_id, plan.revision)
+
+
 def _read_standing(
-    backend: Backend, connection: sa.Connection, game: str, may_create: bool = False
+    backend: Backend, connection: sa.Connection, game: str, may_create: bool
 ) -> Standing:
     try:
         game_id, revision = backend.games.find(connection, game)
@@ -135,11 +143,14 @@ def _read_standing(
         if not may_create:
             raise
         return Standing(None, Revision(0, game))
-    played = catalog.played_versions(connection, game_id, revision)
-    return Standing(game_id, revision, outside_edits.read(connection, game_id), played)
+    return _standing_at(connection, game_id, revision)
 
 
-def _answer(standing: Standing, plan: Plan, affected: Affected, dry_run: bool) -> Applied:
+def _standing_at(connection: sa.Connection, game_id: int, revision: Revision) -> Standing:
+    return Standing(game_id, revision, catalog.played_versions(connection, game_id, revision))
+
+
+def _answer(standing: Standing, plan: Plan, affected: Affected | None) -> Applied:
     revision, before = plan.revision, standing.revision
     saved = revision.named.get(plan.spawner or "")
     return Applied(
@@ -150,7 +161,7 @@ def _answer(standing: Standing, plan: Plan, affected: Affected, dry_run: bool) -
         warnings=plan.warnings + _missing_in_versions(standing, plan),
         affected=affected,
         created=saved.id not in before.spawners if saved else not before.number,
-        dry_run=dry_run,
+        dry_run=affected is not None,
         spawner=SpawnerView.of(saved) if saved else None,
     )
 

@@ -1,5 +1,7 @@
 """Single spawners: find, read, save and delete one."""
 
+from functools import partial
+
 from spawnworker.definition import Caution, check_spawner
 from spawnworker.definition.model import Document
 from spawnworker.definition.needs import Survey
@@ -31,7 +33,7 @@ def find_spawners(
     survey = Survey(revision.kits)
     return [
         SpawnerView.of(saved)
-        for _, saved in sorted(revision.named.items())
+        for saved in revision.by_name
         if scene is None or saved.spawner.scene == scene
         if type is None or type in survey.of_spawner(saved.spawner).types
     ]
@@ -76,7 +78,7 @@ def plan_put(
     _require_match(name, old, if_match)
     if old and old.name != name:
         _check_dependants(draft.next, old)
-    return _plan(standing, draft, name, actor, checked.warnings)
+    return _plan(draft, spawner_id, actor, checked.warnings)
 
 
 def delete_spawner(
@@ -95,15 +97,15 @@ def delete_spawner(
         draft = Draft(standing.revision)
         draft.delete(old, despawn=despawn)
         _check_dependants(draft.next, old)
-        return _plan(standing, draft, name, actor, [])
+        return _plan(draft, old.id, actor, [])
 
     return save(backend, game, actor, "delete_spawner", make_plan, dry_run=dry_run)
 
 
-def _plan(standing: Standing, draft: Draft, name: str, actor: str, warnings: list[Caution]) -> Plan:
+def _plan(draft: Draft, spawner_id: int, actor: str, warnings: list[Caution]) -> Plan:
     after, changes = draft.finish()
-    outside = note_edit(standing.outside, standing.revision, after, actor)
-    return Plan(after, changes, warnings, outside, spawner=name)
+    old, new = draft.previous.spawners.get(spawner_id), after.spawners[spawner_id]
+    return Plan(after, changes, warnings, partial(note_edit, old, new, actor), spawner=new.name)
 
 
 def _require_match(name: str, old: Saved | None, if_match: int | None) -> None:

@@ -9,40 +9,25 @@ from spawnworker_admin.console.editor.sentences import names
 from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
 from spawnworker_admin.console.editor.spellings import FACT, NUMBER, TEXT, join_range, range_ends
 
+# For each kind: its entry in the menu, and how its sentence begins.
 KINDS = {
-    "players_at_least": "the players in the scene number at least",
-    "objects": "the scene’s objects of the type",
-    "fact": "the fact",
-    "scene_fact": "the scene’s fact",
-    "time_between": "the time is between",
-    "period": "in the game it is",
-    "during": "the date is",
-    "recurring": "the calendar event is on that lasts",
-    "difficulty": "the difficulty",
-    "alive": "something is alive of the spawner",
-    "species": "the event’s player is of the species",
-    "all": "all of these hold",
-    "any": "any of these holds",
-    "not": "it is not so that",
-    "expression": "this expression holds",
+    "players_at_least": ("Players in the scene", "the players in the scene number at least"),
+    "objects": ("Objects in the scene", "the scene’s objects of the type"),
+    "fact": ("Fact", "the fact"),
+    "scene_fact": ("Fact of the scene", "the scene’s fact"),
+    "time_between": ("Time of day", "the time is between"),
+    "period": ("Day or night", "in the game it is"),
+    "during": ("Between two dates", "the date is"),
+    "recurring": ("Recurring calendar event", "a calendar event is on, which lasts"),
+    "difficulty": ("Difficulty", "the difficulty"),
+    "alive": ("Another spawner is alive", "there is a live object of the spawner"),
+    "species": ("Player’s species", "the event’s player is of the species"),
+    "all": ("All of…", "all of these hold"),
+    "any": ("Any of…", "any of these holds"),
+    "not": ("Not…", "it is not so that"),
+    "expression": ("Expression", "this expression holds"),
 }
-_MENU = {
-    "players_at_least": "Players in the scene",
-    "objects": "Objects in the scene",
-    "fact": "Fact",
-    "scene_fact": "Fact of the scene",
-    "time_between": "Time of day",
-    "period": "Day or night",
-    "during": "Between two dates",
-    "recurring": "Recurring calendar event",
-    "difficulty": "Difficulty",
-    "alive": "Another spawner is alive",
-    "species": "Player’s species",
-    "all": "All of…",
-    "any": "Any of…",
-    "not": "Not…",
-    "expression": "Expression",
-}
+OPENINGS = {kind: opening for kind, (_, opening) in KINDS.items()}
 TESTS = {
     "is": "is",
     "above": "is above",
@@ -59,10 +44,10 @@ def start(kind: str) -> Any:
         "objects": {kind: "", "fewer_than": ""},
         "time_between": {kind: "08:00-20:00"},
         "period": {kind: "night"},
-        "during": {kind: {}},
+        "during": {kind: {"from": ""}},
         "recurring": {"during": {"cron": "", "for": ""}},
-        "all": {kind: []},
-        "any": {kind: []},
+        "all": {kind: [{"fact": ""}]},
+        "any": {kind: [{"fact": ""}]},
         "not": {kind: {"fact": ""}},
         "expression": "",
     }
@@ -73,14 +58,16 @@ def add_conditions(sheet: Sheet, holder: Line, node: Node) -> None:
     """Lay out a list of conditions under a line, with the menu that adds to it."""
     holder.below += sheet.items(node, "condition", partial(condition, sheet))
     holder.adds = "Add a condition"
-    holder.additions += [sheet.appender(node, k, label, start(k)) for k, label in _MENU.items()]
+    holder.additions += [
+        sheet.appender(node, kind, entry, start(kind)) for kind, (entry, _) in KINDS.items()
+    ]
 
 
 def condition(sheet: Sheet, node: Node) -> Line:
     kind = node.first_of(*KINDS) or "expression"
     if node["during"].first_of("cron", "for"):
         kind = "recurring"
-    wording = sheet.wording(node, "condition", kind, KINDS, partial(_change, node, kind))
+    wording = sheet.wording(node, "condition", kind, OPENINGS, partial(_change, node, kind))
     line = sheet.line(node, wording, *_blanks(sheet, node, kind))
     if kind in ("all", "any"):
         add_conditions(sheet, line, node[kind])

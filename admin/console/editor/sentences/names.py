@@ -1,16 +1,14 @@
 """Blanks for the things that a world has names for."""
 
+from collections.abc import Mapping
+
 from spawnworker_admin.console.editor.nodes import Node
 from spawnworker_admin.console.editor.sheet import Blank, Part, Sheet
 from spawnworker_admin.console.editor.spellings import TEXT
 
-from spawnworker.definition.model import Scene
+from spawnworker.definition.model import Scene, World
 
 MOST_OPTIONS = 60  # past this, a name is typed and completed rather than picked
-
-
-def labelled(name: str, label: str | None) -> str:
-    return f"{label} ({name})" if label and label.casefold() != name.casefold() else label or name
 
 
 def own_scene(sheet: Sheet) -> Scene:
@@ -18,30 +16,33 @@ def own_scene(sheet: Sheet) -> Scene:
 
 
 def scene(sheet: Sheet, node: Node) -> Blank:
-    scenes = sheet.game.world.scenes
-    if len(scenes) > MOST_OPTIONS:
-        return sheet.blank(node, "scene", suggestions="scenes", example="scene")
-    return sheet.choice(node, "scene", {key: labelled(key, s.name) for key, s in scenes.items()})
+    return one_of(sheet, node, "scene", sheet.game.world.scenes)
 
 
 def object_type(sheet: Sheet, node: Node) -> list[Part]:
-    types = sheet.game.world.types
-    if len(types) <= MOST_OPTIONS:
-        return [
-            sheet.choice(node, "type", {key: labelled(key, t.name) for key, t in types.items()})
-        ]
-    blank = sheet.blank(node, "type", suggestions="types", example="type")
-    known = types.get(blank.text)
-    return [blank, f"({known.name})"] if known and known.name else [blank]
+    blank = one_of(sheet, node, "type", sheet.game.world.types)
+    name = type_name(sheet.game.world, blank.text)
+    return [blank] if blank.options or name == blank.text else [blank, name]
 
 
-def kit(sheet: Sheet, node: Node) -> Blank:
-    if len(sheet.game.kits) > MOST_OPTIONS:
-        return sheet.blank(node, "kit", suggestions="kits", example="kit")
-    return sheet.choice(node, "kit", list(sheet.game.kits))
+def type_name(world: World, key: str) -> str:
+    known = world.types.get(key)
+    return known.name or key if known else key
 
 
 def neighbour(sheet: Sheet, node: Node) -> Blank:
     here = TEXT.show(sheet.root["scene"].value)
-    names = [name for name, spawner in sheet.game.spawners.items() if spawner.scene == here]
-    return sheet.choice(node, "spawner", sorted(names))
+    names = sorted(name for name, spawner in sheet.game.spawners.items() if spawner.scene == here)
+    return one_of(sheet, node, "spawner", dict.fromkeys(names))
+
+
+def one_of(sheet: Sheet, node: Node, noun: str, named: Mapping[str, object]) -> Blank:
+    if len(named) > MOST_OPTIONS:
+        return sheet.blank(node, noun, suggestions=f"{noun}s", example=noun)
+    labels = {key: _labelled(key, getattr(each, "name", None)) for key, each in named.items()}
+    return sheet.choice(node, noun, labels)
+
+
+def _labelled(key: str, name: str | None) -> str:
+    """The key is shown too, unless the name gives it away."""
+    return f"{name} ({key})" if name and name.casefold() != key.casefold() else name or key

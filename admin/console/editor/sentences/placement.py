@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from spawnworker_admin.console.editor.nodes import Node
-from spawnworker_admin.console.editor.sentences.names import own_scene
+from spawnworker_admin.console.editor.sentences.names import one_of, own_scene
 from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
 from spawnworker_admin.console.editor.spellings import GEO_POINT, NUMBERS, list_of
 
@@ -14,16 +14,16 @@ SHAPES = {
     "circle": "in a circle or ring",
     "box": "in a box",
     "polygon": "in a polygon",
-    "one_of": "in one of these areas",
+    "one_of": "in one of several areas",
 }
 WHERES = SHAPES | {
     "place": "at the place",
     "path": "along the path",
-    "spots": "on free spots among these",
+    "spots": "one to a spot",
     "origin": "at the origin’s",
     "player": "in the hands of the event’s player",
 }
-ORIGINS = {"centre": "centre", "inside": "inside", "edge": "edge"}
+ORIGINS = ("centre", "inside", "edge")
 _SPOTS = SHAPES | {"spot": "at the place"}
 
 
@@ -33,8 +33,8 @@ def start(kind: str) -> Any:
         "point": {"at": ""},
         "circle": {"at": "", "radius": ""},
         "box": {"box": ["", ""]},
-        "one_of": {"one_of": []},
-        "spots": {"spots": []},
+        "one_of": {"one_of": [{"at": "", "radius": ""}]},
+        "spots": {"spots": [{"at": ""}]},
         "origin": {"origin": "inside"},
         "player": "player",
         "spot": "",
@@ -51,11 +51,25 @@ def where(sheet: Sheet, node: Node, lead: str = "", kinds: Mapping[str, str] = W
         line.below += sheet.items(node[kind], noun, partial(where, sheet, kinds=inner))
         new = start("circle" if kind == "one_of" else "point")
         line.additions.append(sheet.appender(node[kind], noun, f"Another {noun}", new))
+        line.adds = ""
+        if kind == "spots":
+            click = sheet.appender(node[kind], "drawn", "Click one on the map", None, draws="point")
+            line.additions.append(click)
     if kind in SHAPES:
         if kind != "one_of":
             sheet.areas.append(node)
         _refine(sheet, node, line)
     return line
+
+
+def gist(sheet: Sheet, node: Node) -> str:
+    """A few words for a folded rule, whose area is on the map all the same."""
+    kind = _kind(node, WHERES)
+    if kind in SHAPES:
+        sheet.areas.append(node)
+    if kind == "point":
+        return f"at {NUMBERS.show(node['at'].value)}"
+    return f"{WHERES[kind]} {name}" if isinstance(name := node[kind].value, str) else WHERES[kind]
 
 
 def _kind(node: Node, kinds: Mapping[str, str]) -> str:
@@ -67,7 +81,9 @@ def _kind(node: Node, kinds: Mapping[str, str]) -> str:
 
 def _change(node: Node, kind: str) -> None:
     new = start(kind)
-    if kind in SHAPES:
+    if kind in ("one_of", "spots") and node.first_of("at", "box", "polygon"):
+        new = {kind: [node.value]}
+    elif kind in SHAPES:
         kept = ("at", "z", "except") if "at" in new else ("z", "except")
         new |= {key: node[key].value for key in kept if node[key].exists}
     node.set(new)
@@ -95,11 +111,9 @@ def _blanks(sheet: Sheet, node: Node, kind: str) -> list[Part]:
                 point(node[kind], "corners", spelling=outline, example=example, multiline=True)
             ]
         case "place" | "spot":
-            return [
-                sheet.choice(node if kind == "spot" else node[kind], "place", list(scene.places))
-            ]
+            return [one_of(sheet, node if kind == "spot" else node[kind], "place", scene.places)]
         case "path":
-            return [sheet.choice(node[kind], "path", list(scene.paths))]
+            return [one_of(sheet, node[kind], "path", scene.paths)]
         case "origin":
             return [sheet.choice(node[kind], "part of the origin", ORIGINS)]
         case _:
@@ -134,4 +148,4 @@ def _refine(sheet: Sheet, node: Node, line: Line) -> None:
     excluded = partial(where, sheet, lead="but not", kinds=SHAPES)
     line.below += sheet.items(node["except"], "exclusion", excluded)
     line.additions.append(sheet.appender(node["except"], "area", "Excluded area", start("circle")))
-    line.style, line.adds = "compact", "Add to the area"
+    line.compact, line.adds = True, "Add to the area"

@@ -6,22 +6,25 @@ from typing import Literal
 from spawnworker_admin.console.editor.nodes import Node
 from spawnworker_admin.console.editor.sentences import conditions, names, placement
 from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
-from spawnworker_admin.console.editor.spellings import NUMBER, PROPS, range_ends
+from spawnworker_admin.console.editor.spellings import NUMBER, PROPS, TEXT, range_ends
 
-# A spawner's own rule, one that is inside an object, or a row of a table.
-Role = Literal["own", "content", "entry"]
+# A spawner's own rule, one that is inside an object, a row of a table, or one under `keep`.
+Role = Literal["own", "content", "row", "kept row"]
 
 VERBS = {"count": "Spawn", "keep": "Keep"}
 SOURCES = {"type": "of the type", "kit": "of the kit", "pick": "drawn from a table"}
 
 
 def add_rules(sheet: Sheet, holder: Line, node: Node, role: Role) -> None:
-    noun = "row" if role == "entry" else "rule"
-    holder.below += sheet.items(node, noun, partial(rule, sheet, role=role), ordered=True)
+    draw = partial(rule, sheet, role=role)
+    if role in ("own", "content"):
+        holder.below += sheet.items(node, "rule", draw, ordered=True, fold=partial(_folded, sheet))
+    else:
+        holder.below += sheet.items(node, "row", draw, ordered=True)
 
 
 def rule(sheet: Sheet, node: Node, role: Role) -> Line:
-    sources = SOURCES | ({"nothing": "nothing"} if role == "entry" else {})
+    sources = SOURCES | ({"nothing": "nothing"} if role.endswith("row") else {})
     source = node.first_of(*sources) or "type"
     what: list[Part] = [
         sheet.wording(node, "source", source, sources, partial(_source, node, source))
@@ -29,12 +32,14 @@ def rule(sheet: Sheet, node: Node, role: Role) -> Line:
     if source == "type":
         what += names.object_type(sheet, node["type"])
     elif source == "kit":
-        what.append(names.kit(sheet, node["kit"]))
-    line = sheet.line(node, *_amount(sheet, node, role, source), *what, style="rule")
-    line.adds = "Add a detail"
+        what.append(names.one_of(sheet, node["kit"], "kit", sheet.game.kits))
+    amount = _amount(sheet, node, role, source)
+    line = sheet.line(node, *amount, *what, style="rule" if role == "own" else "")
+    line.adds, line.compact = "Add a detail", role != "own"
     if source == "pick":
         table = sheet.line(node["pick"], style="table")
-        add_rules(sheet, table, node["pick"], "entry")
+        kept = node["keep"].exists or role == "kept row"
+        add_rules(sheet, table, node["pick"], "kept row" if kept else "row")
         new_row = {"weight": 1, "type": ""}
         table.additions.append(sheet.appender(node["pick"], "row", "Add a row", new_row))
         line.below.append(table)
@@ -51,20 +56,36 @@ def rule(sheet: Sheet, node: Node, role: Role) -> Line:
     return line
 
 
+def _folded(sheet: Sheet, node: Node) -> tuple[str, str]:
+    def text(key: str) -> str:
+        return TEXT.show(node[key].value)
+
+    amount = f"Keep {text('keep')}" if node["keep"].exists else f"Spawn {text('count') or 1}"
+    what = f"of the kit {text('kit')}" if node["kit"].exists else SOURCES["pick"]
+    details = [
+        node["respawn"].exists and f"back after {text('respawn')}",
+        node["where"].exists and placement.gist(sheet, node["where"]),
+        node["contains"].exists and "with contents",
+        node["only_if"].exists and "on a condition",
+    ]
+    subject = names.type_name(sheet.game.world, text("type")) if node["type"].exists else what
+    return f"{amount} {subject}", " · ".join(detail for detail in details if detail)
+
+
 def _amount(sheet: Sheet, node: Node, role: Role, source: str) -> list[Part]:
     verb = "keep" if node["keep"].exists else "count"
     parts: list[Part] = []
-    if role == "entry":
+    if role.endswith("row"):
         weight = sheet.blank(node["weight"], "weight", NUMBER, example="1", optional=True)
-        parts += ["With weight", weight]
+        parts += ["Weight", weight]
     if role == "own" or verb == "keep":
         parts.append(sheet.wording(node, "verb", verb, VERBS, partial(_verb, node, verb)))
     if verb == "keep":
         return [*parts, sheet.blank(node["keep"], "number to keep", NUMBER, example="5")]
-    if source == "nothing":
+    if (source == "nothing" or role == "kept row") and not node["count"].exists:
         return parts
     count = sheet.span(node["count"], "count", "1", optional=True)
-    return [*parts, *["spawn"] * (role == "entry"), *count]
+    return [*parts, *["spawn"] * role.endswith("row"), *count]
 
 
 def _verb(node: Node, old: str, new: str) -> None:
@@ -83,8 +104,8 @@ def _source(node: Node, old: str, new: str) -> None:
     elif new == "pick":
         first = {old: node[old].value} if old != "nothing" and node[old].exists else {"type": ""}
         node.replace_key(old, new, [{"weight": 1} | first])
-    else:
-        node.replace_key(old, new, "")
+    else:  # a table gives way to its first row
+        node.replace_key(old, new, node["pick"][0][new].value or "")
 
 
 def _details(sheet: Sheet, node: Node, line: Line, role: Role) -> None:

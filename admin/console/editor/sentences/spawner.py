@@ -28,15 +28,14 @@ LIMITS = {
     "total": ("Limit in total", "spawned in total"),
 }
 OTHERWISE = {
-    "": "do what suits the schedule",
     "skip": "skip the run",
     "wait": "wait until they hold",
     "despawn": "despawn, and wait until they hold",
 }
 
 
-def lay_out(document: Document, game: Game, pages: dict[str, int]) -> Sheet:
-    sheet = Sheet(Node(document), game, pages)
+def lay_out(document: Document, game: Game, opened: dict[str, int]) -> Sheet:
+    sheet = Sheet(Node(document), game, opened)
     sheet.sections = [
         section(sheet, sheet.root) for section in (_about, _what, _when, _limits, _only_while)
     ]
@@ -47,13 +46,13 @@ def _about(sheet: Sheet, root: Node) -> Line:
     def switch(state: str) -> None:
         root["enabled"].remove() if state == "on" else root["enabled"].set(False)
 
-    def offer(key: str, label: str, before: str, **more: Any) -> None:
+    def offer(key: str, label: str, *before: str, **more: Any) -> None:
         def draw() -> Line:
-            return sheet.line(root[key], before, sheet.blank(root[key], label.lower(), **more))
+            return sheet.line(root[key], *before, sheet.blank(root[key], label.lower(), **more))
 
         sheet.offer(section, root[key], label, "", draw)
 
-    section = Line("about", [], style="about", adds="Add")
+    section = Line("about", [], adds="")
     state = "off" if root["enabled"].value is False else "on"
     enabled = sheet.wording(
         root["enabled"], "state", state, {"on": "enabled", "off": "disabled"}, switch
@@ -62,7 +61,7 @@ def _about(sheet: Sheet, root: Node) -> Line:
     section.below.append(
         sheet.line(root["enabled"], "It is", enabled, "and runs in the scene", scene)
     )
-    offer("notes", "Notes", "Notes", multiline=True)
+    offer("notes", "Notes", multiline=True, example="What it is for")
     patterns = list_of(TEXT, ", ")
     only = "Only in instances named"
     offer("only_instances", "Trial instances", only, spelling=patterns, example="test-*, eu-1")
@@ -154,7 +153,9 @@ def _only_while(sheet: Sheet, root: Node) -> Line:
     conditions.add_conditions(sheet, section, root["only_while"])
     if root.first_of("only_while", "otherwise"):
         node = root["otherwise"]
+        usual = "wait" if _schedule_kind(root["when"]) in ("start", "repopulate") else "skip"
         options = {TEXT.show(node.value): TEXT.show(node.value)} | OTHERWISE
+        options[""] = f"{OTHERWISE[usual]} (by default)"
         blank = sheet.blank(node, "alternative", optional=True, options=options)
         section.below.append(sheet.line(node, "Otherwise,", blank))
     return section

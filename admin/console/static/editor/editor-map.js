@@ -8,39 +8,80 @@ const HINTS = {
   box: "Click two opposite corners.",
   polygon: "Click each corner, then the first again.",
 };
+const byId = (id) => document.getElementById(id);
 
 export class EditorMap {
   constructor() {
-    this.map = new WorldMap(document.getElementById("map"));
-    this.hint = document.getElementById("map-hint");
-    this.stop = document.getElementById("stop-drawing");
-    this.stop.addEventListener("click", () => this.map.cancel?.());
-    this.erasers = [];
+    this.card = byId("map-card");
+    this.map = new WorldMap(byId("map"));
+    // Apart from the map's own areas, so that they do not widen the view.
+    this.neighbours = L.featureGroup().addTo(this.map.leaflet);
+    this.highlights = L.featureGroup().addTo(this.map.leaflet);
+    this.backdrop = { areas: [], hasMap: true };
+    this.own = {};
+    byId("stop-drawing").addEventListener("click", () => this.map.cancel?.());
   }
 
-  /** Takes pairs of a kind and an area, as JSON. */
-  show(areas) {
-    if (areas === this.shown) return;
-    const [first, pairs] = [this.shown === undefined, JSON.parse(areas)];
-    const scene = JSON.stringify(pairs.filter(([kind]) => kind !== "area"));
-    for (const erase of this.erasers) erase();
-    this.erasers = pairs.map(([kind, area]) => this.map.show(area, kind));
-    const bounds = this.map.areas.getBounds();
-    const inView = bounds.isValid() && this.map.leaflet.getBounds().contains(bounds);
-    // The view stays put while somebody zoomed in is drawing.
-    if (first || scene !== this.scene || !(inView || this.justDrawn)) this.map.fit();
-    [this.shown, this.scene, this.justDrawn] = [areas, scene, false];
+  /** Takes the scene's name, and the edit's areas by the name of their line, as JSON. */
+  async show({ scene, areas }) {
+    const moved = scene !== this.scene;
+    if (!moved && areas === this.areas) return;
+    [this.scene, this.areas, this.own] = [scene, areas, JSON.parse(areas)];
+    if (moved) {
+      const answer = await fetch(`${this.card.dataset.backdrop}?${new URLSearchParams({ scene })}`);
+      const backdrop = await answer.json().catch(() => ({}));
+      if (scene !== this.scene) return;
+      this.backdrop = { areas: [], hasMap: true, ...backdrop };
+    }
+    this.redraw(moved);
+  }
+
+  redraw(moved) {
+    const { map, neighbours, backdrop } = this;
+    const own = Object.values(this.own);
+    this.card.hidden = !backdrop.hasMap && !own.length;
+    for (const group of [map.areas, neighbours]) group.clearLayers();
+    for (const [kind, area] of backdrop.areas) {
+      if (kind !== "area") map.show(area, kind);
+      else for (const shape of map.shapes(area, "scene")) neighbours.addLayer(shape.setStyle({ opacity: 0.35, dashArray: null }));
+    }
+    for (const area of own) map.show(area, "area");
+    this.highlight(this.line);
+    const bounds = map.areas.getBounds();
+    if (bounds.isValid()) {
+      // The view stays put while somebody zoomed in is drawing.
+      if (moved || !(this.justDrawn || map.leaflet.getBounds().contains(bounds))) map.fit();
+    } else if (moved && neighbours.getBounds().isValid()) {
+      map.leaflet.fitBounds(neighbours.getBounds(), { maxZoom: map.geo ? 19 : 4, animate: false });
+    }
+    this.justDrawn = false;
+    this.card.dataset.ready = "";
+  }
+
+  /** Marks the areas of this line or, if it has none, of the nearest rule around it. */
+  highlight(line) {
+    this.line = line;
+    this.highlights.clearLayers();
+    const within = (name) => Object.keys(this.own).filter((key) => `${key}.`.startsWith(`${name}.`));
+    const name = [line, line?.match(/^rules\.\d+/)?.[0]].find((each) => within(each).length);
+    for (const key of name ? within(name) : []) {
+      for (const shape of this.map.shapes(this.own[key], "area")) {
+        this.highlights.addLayer(shape.setStyle({ weight: 2.5 }));
+      }
+    }
   }
 
   async draw(shape) {
+    this.card.hidden = false;
     const drawing = this.map.draw(shape);
     await null; // lets a drawing that this one cancels clear its hint first
-    this.hint.textContent = HINTS[shape];
-    this.stop.hidden = false;
-    document.getElementById("map-card").scrollIntoView({ block: "nearest" });
+    byId("map-hint").textContent = HINTS[shape];
+    byId("stop-drawing").hidden = false;
+    this.card.scrollIntoView({ block: "nearest" });
+    document.activeElement.blur(); // Enter ends a polygon, and must not press the button again
     const area = await drawing;
-    this.hint.textContent = "";
-    this.stop.hidden = true;
+    byId("map-hint").textContent = "";
+    byId("stop-drawing").hidden = true;
     this.justDrawn = Boolean(area);
     return area;
   }
