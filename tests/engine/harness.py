@@ -1,0 +1,285 @@
+"""One instance under a made-up clock, seen as a game server sees it: through its feed."""
+
+import copy
+from collections import Counter
+from datetime import datetime
+
+import msgspec
+
+from spawnworker.definition import check_document, read_document
+from spawnworker.definition.revision import revise
+from spawnworker.definition.times import read_duration
+from spawnworker.engine import commands, explain
+from spawnworker.engine.calendar import to_ms
+from spawnworker.engine.events import encode
+from spawnworker.engine.inputs import GameEvent, Load, Report, Selection, SetRate, Start
+from spawnworker.engine.reports import take_report
+from spawnworker.engine.rulebook import Rulebook
+from spawnworker.engine.state import SALT_LENGTH
+from spawnworker.engine.step import Step, known_version, new_shards, placed_by
+from spawnworker.operations.instances import view_of
+
+START = "2027-01-04T08:00Z"  # a Monday
+
+# With two or three shards, the park and the town are in different ones.
+BASE = """
+game: test
+world:
+  difficulties: [easy, normal, hard]
+  types:
+    coin: {name: Coin}
+    gem: {}
+    chest: {kind: structure}
+    wolf: {kind: mob}
+    bat: {kind: mob}
+  scenes:
+    park: {name: Park, area: {box: [[0, 0], [100, 100]]}, repopulate_every: 5m}
+    town: {area: {at: [1000, 1000], radius: 50}}
+    castle:
+      places:
+        gate: {}
+        yard: {}
+        chapel: {flags: [no_roam]}
+        vault: {flags: [no_load]}
+        moat: {flags: [water]}
+      paths:
+        round: [gate, chapel, vault, moat]
+"""
+
+
+def yaml(text):
+    return read_document(text.encode(), "test.yaml") or {}
+
+
+def ms(duration):
+    return read_duration(duration)
+
+
+def moments(durations):
+    return [ms(each) for each in durations.split()]
+
+
+def moment(text):
+    return to_ms(datetime.fromisoformat(text))
+
+
+class Json(dict):
+    """A key that was left out reads as None."""
+
+    __getattr__ = dict.get
+
+
+def as_json(answer):
+    """What a client would get, whether the answer is encoded already or not."""
+    return _wrapped(msgspec.json.decode(answer if isinstance(answer, bytes) else encode(answer)))
+
+
+def _wrapped(value):
+    if isinstance(value, dict):
+        return Json({key: _wrapped(each) for key, each in value.items()})
+    return [_wrapped(each) for each in value] if isinstance(value, list) else value
+
+
+def overlaid(document, patch, depth):
+    """Mappings merge down to that depth, and a null deletes."""
+    merged = dict(document)
+    for key, value in patch.items():
+        if value is None:
+            merged.pop(key, None)
+        elif depth > 1 and isinstance(value, dict):
+            merged[key] = overlaid(merged.get(key, {}), value, depth - 1)
+        else:
+            merged[key] = value
+    return merged
+
+
+def game_file(spawners="", rest="", base=None):
+    """A game with these spawners, which are in the park unless they say otherwise."""
+    document = overlaid(base or yaml(BASE), yaml(rest), 4)
+    merged = overlaid(document.get("spawners", {}), yaml(spawners), 2)
+    return document | {"spawners": {name: {"scene": "park"} | s for name, s in merged.items()}}
+
+
+def checked(document):
+    result = check_document(copy.deepcopy(document))
+    result.valid()
+    return result
+
+
+def play(spawners="", rest="", **options):
+    return InMemory(game_file(spawners, rest), **options)
+
+
+class Played:
+    """What a test can do and see. Times are milliseconds since the instance's start."""
+
+    def __init__(self, document, at):
+        self.document = document
+        self.started_at = self.now = moment(at)
+        self.events = []
+        self.objects = {}
+
+    def follow(self, events):
+        """Keep the live objects as a client does, and hold the feed to its promises."""
+        for event in events:
+            self.events.append(event)
+            if event.kind == "spawned":
+                assert event.object.id not in self.objects
+                assert event.object.parent is None or event.object.parent in self.objects
+                self.objects[event.object.id] = Json(event.object)
+            elif event.kind == "removed":
+                del self.objects[event.id]
+            elif event.kind == "moved":
+                where = {key: event.get(key) for key in ("scene", "place", "at", "parent")}
+                self.objects[event.id].update(where)
+            elif event.kind == "updated":
+                self.objects[event.id]["props"] = event.props
+
+    def since_start(self, time):
+        return None if time is None else moment(time) - self.started_at
+
+    def live(self, type=None, **keys):
+        """Oldest first."""
+        keys |= {"type": type} if type else {}
+        return [o for o in self.objects.values() if all(o.get(k) == v for k, v in keys.items())]
+
+    def count(self, type=None, **keys):
+        return len(self.live(type, **keys))
+
+    def census(self):
+        return Counter(each.type for each in self.live())
+
+    def feed(self, kind):
+        return [event for event in self.events if event.kind == kind]
+
+    def spawned(self, type=None):
+        return [e.object for e in self.feed("spawned") if type in (None, e.object.type)]
+
+    def births(self, type=None):
+        return [self.since_start(each.spawned_at) for each in self.spawned(type)]
+
+    def removals(self):
+        return [(self.since_start(event.time), event.reason) for event in self.feed("removed")]
+
+    def kill(self, type=None, number=None, **keys):
+        """Report the oldest that match as removed."""
+        return self.report(removed=[each.id for each in self.live(type, **keys)[:number]])
+
+    def add(self, type, number=1, scene="park"):
+        ids = [f"g-{len(self.events)}-{index}" for index in range(number)]
+        self.report(added=[{"id": id, "type": type, "scene": scene} for id in ids])
+        return ids
+
+    def edit(self, spawners="", rest="", **flags):
+        """Lay these keys over the game file and apply it. A null takes a key away."""
+        return self.apply(game_file(spawners, rest, self.document), **flags)
+
+    def why(self, spawner):
+        """The code, the sentence, and when that changes."""
+        why = self.detail(spawner).why
+        return why.code, why.text, self.since_start(why.changes_at)
+
+    def seats(self, spawner):
+        """The live, timed, owed and empty seats of its first `keep` rule."""
+        seats = self.detail(spawner).seats[0]
+        return seats.live, seats.timed, seats.owed, seats.empty
+
+    def timers(self, spawner):
+        respawns = [timer for timer in self.detail(spawner).timers if timer.id != "run"]
+        return [self.since_start(timer.due_at) for timer in respawns]
+
+
+class InMemory(Played):
+    def __init__(self, document, at=START, name="one", seed=1, **options):
+        super().__init__(document, at)
+        self.rulebook = Rulebook(self._revised(None, document))
+        start = Start(seed=seed, **options)
+        self._shards = new_shards(self.rulebook, name, start, seed, self.now)
+        self._unread = []
+        for shard in self._shards:
+            shard.events = self._unread
+        self._step = Step(self.rulebook, self._shards, self.now, "0" * SALT_LENGTH)
+        self._step.start(start)
+        self.work()
+
+    def wait(self, duration):
+        """Let time pass with every piece of work on time, that of the last moment included."""
+        self.now += ms(duration)
+        self._step.pass_time(self.now)
+        self.work()
+
+    def stall(self, duration):
+        """Let time pass with no worker running."""
+        self._step.now = self.now = self.now + ms(duration)
+
+    def work(self):
+        self._step.work()
+        self.follow(as_json(self._unread))
+        self._unread.clear()
+
+    def apply(self, document, *, work=True, **flags):
+        self.document = document
+        revision = self._revised(self.rulebook.revision, document, **flags)
+        self.rulebook = Rulebook(revision, self.rulebook)
+        if work:
+            self._step.catch_up(self.rulebook)
+            self.work()
+
+    def report(self, **parts):
+        return self._act(lambda turn: take_report(turn, Report(**parts), players_lapse=True))
+
+    def send(self, name, **keys):
+        event = GameEvent(name=name, **keys)
+        return self._act(placed_by(lambda turn: commands.send_event(turn, event)))
+
+    def run(self, spawner):
+        return self._act(placed_by(lambda turn: commands.run(turn, self._select(spawner))))
+
+    def repopulate(self, scene="park"):
+        return self._act(placed_by(lambda turn: commands.repopulate(turn, scene)))
+
+    def load(self, **keys):
+        return self._act(placed_by(lambda turn: commands.load(turn, Load(**keys))))
+
+    def despawn(self, spawner):
+        self._act(lambda turn: commands.despawn(turn, self._select(spawner), "gm"))
+
+    def pause(self, spawner=None, **keys):
+        return self._act(lambda t: commands.set_paused(t, self._select(spawner, **keys), True))
+
+    def resume(self, spawner=None, **keys):
+        return self._act(lambda t: commands.set_paused(t, self._select(spawner, **keys), False))
+
+    def move_timer(self, spawner, timer, to):
+        saved, due = self.rulebook.named(spawner), self.started_at + ms(to)
+        self._act(lambda turn: commands.move_timer(turn, saved, timer, due))
+
+    def set_rate(self, rate, length, scene=None):
+        request = SetRate(rate=rate, length=length, scene=scene)
+        self._act(lambda turn: commands.set_rate(turn, scene, request))
+
+    def clear_rate(self, scene=None):
+        self._act(lambda turn: commands.set_rate(turn, scene, None))
+
+    def upgrade(self, version=None):
+        self._act(lambda turn: commands.upgrade(turn, known_version(turn.rulebook, version)))
+
+    def detail(self, spawner):
+        id = self.rulebook.named(spawner).id
+        return as_json(self._step.look(lambda turn: explain.detail(turn, turn.copy(id))))
+
+    def describe(self):
+        return as_json(self._step.look(view_of))
+
+    def _revised(self, previous, document, **flags):
+        file = checked(document)
+        return revise(previous, file.game, file.document, **flags)[0]
+
+    def _select(self, spawner, **keys):
+        return commands.select(self.rulebook, Selection(spawners=spawner and [spawner], **keys))
+
+    def _act(self, action):
+        self._step.work(before_now=True)
+        answer = as_json(self._step.act(action))
+        self.work()
+        return answer
