@@ -44,7 +44,6 @@ def create_app(settings: Settings) -> Celery:
         worker_enable_prefetch_count_reduction=False,
         worker_enable_remote_control=False,
         worker_proc_alive_timeout=30,
-        beat_schedule={"tick": {"task": CHECK, "schedule": TICK_SECONDS}},
     )
     return app
 

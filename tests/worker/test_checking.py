@@ -137,7 +137,7 @@ def test_ticks_do_not_pile_up_however_many_beats_run(fleet):
     app = create_app(fleet.backend.settings)
     app.conf.spawnworker_settings = fleet.backend.settings
     for beat in [Ticker(app=app), Ticker(app=app)] * 10:
-        beat.apply_entry(beat.schedule["tick"])
+        beat.tick()
     assert fleet.backend.redis.llen(keys.QUEUE) == 1
 
 

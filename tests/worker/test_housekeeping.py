@@ -8,6 +8,7 @@ from spawnworker.errors import Unavailable
 from spawnworker.operations import instances
 from spawnworker.operations.housekeeping import keep_house
 from spawnworker.operations.work import due, work
+from spawnworker.settings import HOUR
 from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import idempotency_keys
 from spawnworker.store.stalls import end_stalled
@@ -60,9 +61,11 @@ def test_a_stopped_instances_rows_go_and_its_neighbours_stay(fleet):
 
 
 def test_only_instances_past_their_idle_timeout_are_stopped(fleet):
-    fleet.start("forgotten", 1, hours_ago=2, idle_timeout="1h")
-    fleet.start("recent", 1, hours_ago=0, idle_timeout="1h")
-    fleet.start("lasting", 1, hours_ago=2)
+    fleet.start("forgotten", 1, idle_timeout="1h")
+    fleet.start("recent", 1, idle_timeout="3h")
+    fleet.start("lasting", 1)
+    with transaction(fleet.backend.db) as connection:
+        connection.execute(text("UPDATE instances SET idle_at = idle_at - :ago"), {"ago": 2 * HOUR})
     keep_house(fleet.backend)
     games = ("forgotten", "recent", "lasting")
     assert [len(instances.list_instances(fleet.backend, game)) for game in games] == [0, 1, 1]
