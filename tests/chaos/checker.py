@@ -1,0 +1,85 @@
+"""Judges a journal. Like the replay, it imports nothing of the product and asks no server."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from tests.chaos import game
+from tests.chaos.journal import Page
+from tests.chaos.replay import Replay
+
+
+class Finding(NamedTuple):
+    promise: str
+    where: str
+    how: str
+
+
+class Verdict(NamedTuple):
+    findings: list[Finding]
+    evidence: Counter  # how much there was to judge
+
+
+def check(journal):
+    findings = [Finding("every answer is right", "API", how) for how in journal.wrong_answers]
+    findings += [Finding(promise, game.GAME, how) for promise, how in _saves(journal)]
+    evidence = Counter()
+    for name, instance in journal.instances.items():
+        replay = Replay(journal, instance).run()
+        found = [
+            *replay.findings,
+            *_removals(journal, instance, replay),
+            *_loads(journal, instance, replay),
+            *_seats(journal, instance),
+        ]
+        findings += [Finding(promise, name, how) for promise, how in found]
+        pages = [each for each in instance.readings if isinstance(each, Page)]
+        winners = {id for report in instance.reports for id in report.removed}
+        evidence += {
+            "feed events": sum(len(page.events) for page in pages),
+            "snapshots compared with the feed": replay.compared,
+            "cursors refused": sum(bool(page.error) for page in pages),
+            "removals won": len(winners),
+            "removals contested": len(winners & {id for r in instance.reports for id in r.gone}),
+            "objects loaded by hand": len(instance.loads),
+        }
+    return Verdict(findings, evidence)
+
+
+def _removals(journal, instance, replay):
+    promise = "one winner per removal"
+    claimed = {id for report in instance.reports for id in report.removed}
+    standing = (report for report in instance.reports if journal.stands(report.span))
+    for id, winners in Counter(id for report in standing for id in report.removed).items():
+        if winners > 1:
+            yield promise, f"{id} was won {winners} times"
+        if replay.removals.get(id, "reported") not in ("reported", "parent"):
+            yield promise, f"{id} was won, but the feed has it as {replay.removals[id]}"
+    for id, reason in replay.removals.items():
+        if reason == "reported" and id not in claimed:
+            yield promise, f"{id} was reported, and nobody won"
+
+
+def _loads(journal, instance, replay):
+    for load in instance.loads:
+        if len(load.ids) > 1 or replay.tickets[load.ticket] > 1:
+            yield "nothing doubled", f"the load of {load.ids} placed several"
+        if journal.stands(load.span) and not replay.seen.intersection(load.ids):
+            yield "nothing lost", f"the load of {load.ids} was answered, and never seen"
+
+
+def _seats(journal, instance):
+    """Once the bots have left and the timers have run out, every seat holds an object."""
+    live = Counter(thing.type for thing in instance.final.objects)
+    for type, keep in (("wolf", game.WOLVES), ("boar", journal.final_boars)):
+        seats = instance.seats[type]
+        counted = [seats[state] for state in ("keep", "live", "timed", "owed", "empty")]
+        if counted != [keep, keep, 0, 0, 0] or live[type] != keep:
+            yield "seats add up", f"{live[type]} of {keep} {type} are live, with seats {seats}"
+
+
+def _saves(journal):
+    possible = set()
+    for save in journal.saves:
+        possible = {save.boars} if journal.stands(save.span) else {save.boars, *possible}
+    if journal.final_boars not in possible:
+        yield "nothing lost", f"the last save is gone: it keeps {journal.final_boars} boars"

@@ -1,0 +1,123 @@
+"""One run: start everything, let the bots play through the faults, and hand over what they saw."""
+
+import random
+import time
+from collections import Counter
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+
+from spawnworker.local.supervisor import Supervisor
+from tests.chaos import clocks, game, network
+from tests.chaos.bots import Bots
+from tests.chaos.calls import Caller
+from tests.chaos.cluster import Cluster
+from tests.chaos.faults import FAULTS
+from tests.chaos.rounds import deal
+
+PATIENCE_SECONDS = 90
+
+
+class Stuck(Exception):
+    """It did not recover by itself."""
+
+
+@dataclass
+class Plan:
+    seed: int = 1
+    faults: int = 0  # each kind comes once at least
+    instances: int = 12
+    only: str = ""  # text that the name of each kind must hold
+    outage_seconds: float = 30
+    stalled_seconds: float | None = None
+    unfenced: bool = False
+
+
+@dataclass
+class Tally:
+    faults: Counter = field(default_factory=Counter)
+    # For each process that a fault aimed to hit in a transaction, whether it did.
+    caught: list[bool] = field(default_factory=list)
+    # Seconds from a round's end until every scene had spawned, and every worker had ticked.
+    resumed: list[float] = field(default_factory=list)
+    rejoined: list[float] = field(default_factory=list)
+    # Seconds from the start of a lasting freeze or cut until every scene had spawned.
+    taken_over: list[float] = field(default_factory=list)
+
+
+class Run:
+    def __init__(self, plan, folder, say=print):
+        self.plan, self._folder, self._say = plan, folder, say
+        self.random, self.tally = random.Random(plan.seed), Tally()
+
+    def play(self):
+        """Returns the journal."""
+        plan, kinds = self.plan, self._possible_kinds()
+        settings = {"stalled_seconds": plan.stalled_seconds} if plan.stalled_seconds else {}
+        module = "tests.chaos.unfenced" if plan.unfenced else "spawnworker"
+        with Supervisor() as supervisor:
+            self.cluster = cluster = Cluster(
+                supervisor, self._folder, worker_module=module, **settings
+            )
+            caller = Caller(cluster.url, cluster.token, cluster.clock)
+            self.bots = bots = Bots(caller, plan.instances, plan.seed)
+            with closing(caller.http):
+                bots.set_up()
+                with bots.following():
+                    with bots.playing():
+                        self._await_recovery()
+                        for faults in list(deal(kinds, plan.faults, self.random)):
+                            self._play_round(faults)
+                    # The last respawn timers run out, and every shard is worked after that.
+                    self._await_spawning(cluster.clock.now() + game.WOLF_RESPAWN_SECONDS)
+                bots.read_final_state()
+        return bots.journal
+
+    def await_takeover(self):
+        self.tally.taken_over.append(self._await_spawning(self.cluster.clock.now()))
+
+    def _possible_kinds(self):
+        lacking = {
+            "namespaces": None if network.is_permitted() else "it takes root and iproute2",
+            "libfaketime": None if clocks.LIBRARY else "libfaketime is not installed",
+        }
+        kinds = []
+        for kind in (kind for kind in FAULTS if self.plan.only in kind.name):
+            if why := lacking.get(kind.needs):
+                self._say(f'Left out: "{kind.name}", since {why}.')
+            else:
+                kinds.append(kind)
+        return kinds
+
+    def _play_round(self, faults):
+        with ExitStack() as lasting:
+            for fault in faults:
+                lasting.enter_context(fault.happening(self))
+                self.tally.faults[fault.name] += 1
+            time.sleep(self.random.uniform(0.2, 1.5))
+        resumed, rejoined = self._await_recovery()
+        self.tally.resumed.append(resumed)
+        self.tally.rejoined.append(rejoined)
+        self._say(
+            f"{self.tally.faults.total():5} faults; spawning after {resumed:4.1f} s, every worker "
+            f"after {rejoined:4.1f} s: {'; '.join(fault.name for fault in faults)}"
+        )
+
+    def _await_recovery(self):
+        ended = time.time()
+        resumed = self._await_spawning(self.cluster.clock.now())
+        self._await(lambda: self.cluster.workers_silent_since(ended), "no tick was completed by")
+        return resumed, time.time() - ended
+
+    def _await_spawning(self, moment):
+        return self._await(lambda: self.bots.silent_since(moment), "nothing spawned in")
+
+    def _await(self, missing, complaint):
+        """Returns how many seconds it took until nothing was missing."""
+        started = time.monotonic()
+        while left := missing():
+            for child in self.cluster.ended_by_themselves():
+                raise Stuck(f"{child.name} ended by itself. {child.last_words()}")
+            if time.monotonic() > started + PATIENCE_SECONDS:
+                raise Stuck(f"For {PATIENCE_SECONDS} s, {complaint} {left}")
+            time.sleep(0.05)
+        return time.monotonic() - started
