@@ -1,11 +1,13 @@
 """What game servers and game masters send."""
 
+from functools import cache
 from typing import Annotated, Any, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.limits import MOST_NAME_LENGTH, MOST_REPORT_ENTRIES
+from spawnworker.definition.model.record import Stray
 from spawnworker.definition.values import (
     Amount,
     FactValue,
@@ -26,6 +28,24 @@ Facts = dict[Name, FactValue | None]
 
 class Input(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, data: Any) -> Any:
+        """Many serialisers send null for a key that was not set."""
+        if type(data) is not dict or cls.model_config["extra"] == "allow":
+            return data
+        known = _keys(cls)
+        return {
+            key: value if key in known else Stray(known)
+            for key, value in data.items()
+            if value is not None or key not in known
+        }
+
+
+@cache
+def _keys(model: type[Input]) -> tuple[str, ...]:
+    return tuple(field.alias or name for name, field in model.model_fields.items())
 
 
 class Origin(Input):
@@ -168,8 +188,6 @@ class Selection(Input):
 
 class SetRate(Input):
     """Runs and respawns come `rate` times as often, for a time."""
-
-    model_config = ConfigDict(validate_by_name=True)
 
     rate: Annotated[float, Field(ge=0.01, le=100, allow_inf_nan=False)]
     length: PositiveDuration = Field(alias="for")

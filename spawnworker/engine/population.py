@@ -133,6 +133,7 @@ def remove(turn: Turn, things: Iterable[Thing], reason: Reason, by: str | None =
         inside = [child for thing in alike if thing.children for child in contents(turn, thing)]
         _bury(turn, alike, reason, by)
         for children in _in_groups(inside) if inside else ():
+            turn.fence(children[0].id, children[0].parent)
             _bury(turn, children, "parent", by)
 
 
@@ -149,7 +150,7 @@ def _likeness(t: Thing) -> object:
 
 def _bury(turn: Turn, alike: list[Thing], reason: Reason, by: str | None) -> None:
     disown(turn, alike)
-    shard, time, stamp = turn.shard_of(alike[0]), turn.time, turn.stamp
+    shard, time, stamp = turn.shard_of(alike[0].id), turn.time, turn.stamp
     shard.live -= len(alike)
     for thing in alike:
         thing.removed_at, thing.reason, thing.removed_by = time, reason, by

@@ -29,7 +29,7 @@ def reject(turn: Turn, thing: Thing, by: str | None) -> None:
     name = copy and copy.blueprint.name
     roll = dice(f"{turn.head.seed} {name} {thing.rule} {thing.at} {thing.rejections} {turn.time}")
     occasion = Occasion(origin=(thing.asked or {}).get("origin"))
-    locate = Batch(turn, turn.shard_of(thing), thing.scene, copy, occasion).locator(node)
+    locate = Batch(turn, turn.shard_of(thing.id), thing.scene, copy, occasion).locator(node)
     position = locate(roll) if locate and not (copy and copy.halted) else None
     if position is not None:
         _place_again(turn, copy, family, position)
@@ -60,7 +60,7 @@ def _rule_of(turn: Turn, thing: Thing, copy: Copy | None) -> Node | None:
 
 def _place_again(turn: Turn, copy: Copy | None, family: list[Thing], position: Position) -> None:
     top = family[0]
-    shard = turn.shard_of(top)
+    shard = turn.shard_of(top.id)
     (_, top.place, roams, spot), top.at, top.z_range = position
     if not top.loose:
         top.roams, top.spot = roams, spot

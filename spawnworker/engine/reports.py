@@ -11,7 +11,7 @@ from spawnworker.definition.wording import unknown
 from spawnworker.engine import population
 from spawnworker.engine.calendar import MINUTE
 from spawnworker.engine.edits import look_again
-from spawnworker.engine.events import At, Moved, Receipt, Spawned, Updated
+from spawnworker.engine.events import At, Event, Moved, Receipt, Spawned, Updated
 from spawnworker.engine.inputs import Addition, Move, Report, Update
 from spawnworker.engine.rejections import reject
 from spawnworker.engine.state import ObjectPage, Thing, Trace, scene_key
@@ -118,12 +118,10 @@ class _Clerk:
         thing.mob, thing.props = spec.kind == "mob", (spec.props | addition.props) or None
         thing.traces = [Trace(turn.time, self.by)] if self.by else None
         self._put(thing, addition, parent)
-        shard = turn.shard_of(thing)
+        shard = turn.shard_of(id)
         shard.pages[id] = ObjectPage([thing])
         shard.live += 1
-        shard.events.append(
-            Spawned(turn.stamp, population.view(thing, None, turn.stamp), on_spawn=())
-        )
+        self._publish(thing, Spawned(turn.stamp, population.view(thing, None, turn.stamp), ()))
 
     def update(self, update: Update) -> None:
         if thing := self.live(update.id):
@@ -134,8 +132,7 @@ class _Clerk:
             except ValueError as error:
                 raise TooLarge(f"Object {thing.id}: {error}.") from None
             self._trace(thing, Trace(self.turn.time, self.by, None, updated=True))
-            event = Updated(self.turn.stamp, thing.id, props, thing.scene)
-            self.turn.shard_of(thing).events.append(event)
+            self._publish(thing, Updated(self.turn.stamp, thing.id, props, thing.scene))
 
     def move(self, move: Move) -> None:
         turn = self.turn
@@ -143,7 +140,7 @@ class _Clerk:
         parent = None if move.parent is None else self.live(move.parent)
         if thing is None or (move.parent is not None and parent is None):
             return
-        origin, inside = thing.scene, population.contents(turn, thing)
+        origin, holder, inside = thing.scene, thing.parent, population.contents(turn, thing)
         population.detach(turn, [thing])
         self._put(thing, move, parent)
         thing.slot = thing.z_range = None
@@ -163,7 +160,12 @@ class _Clerk:
             if each.scene != origin:
                 event.from_scene = origin
                 event.object = population.view_in(turn.rulebook.revision, each)
-            turn.shard_of(each).events.append(event)
+            self._publish(each, event, holder)
+
+    def _publish(self, thing: Thing, event: Event, former_parent: str | None = None) -> None:
+        self.turn.fence(thing.id, thing.parent, former_parent)
+        self.turn.shard_of(thing.id).events.append(event)
+        self.turn.fence(thing.id, thing.parent, former_parent)
 
     def _put(self, thing: Thing, entry: Move, parent: Thing | None) -> None:
         turn = self.turn

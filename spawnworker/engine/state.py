@@ -228,6 +228,8 @@ class Shard(Struct):
     # What has happened since it was read.
     events: list[Event] = field(default_factory=list)
     spawned: int = 0
+    # Numbers of events. Those before each come before the later ones of the other shards.
+    fences: list[int] = field(default_factory=list)
 
     def read(self, keys: Iterable[str]) -> None:
         """Bring those of these pages that exist into `pages`."""

@@ -168,9 +168,15 @@ class Turn:
             if thing.spawner == spawner_id and thing.removed_at is None and not thing.packed
         ]
 
-    def shard_of(self, thing: Thing) -> Shard:
-        place = locate(thing.id, self.head.shards) if self.head.shards > 1 else None
+    def shard_of(self, object_id: str) -> Shard:
+        place = locate(object_id, self.head.shards) if self.head.shards > 1 else None
         return self.shards[place[0] if place else 0]
+
+    def fence(self, *relatives: str | None) -> None:
+        """If these objects lie in different shards, keep the events so far before those to come."""
+        if len({self.shard_of(id).number for id in relatives if id is not None}) > 1:
+            for shard in self.shards.values():
+                shard.fences.append(len(shard.events))
 
     def shelve(self, shard: Shard, things: list[Thing], holder: SpawnerState | None) -> None:
         """Give new objects their ids and their places in pages, which their holder notes."""

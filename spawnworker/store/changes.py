@@ -2,6 +2,7 @@
 
 import secrets
 from functools import cache
+from itertools import pairwise
 from math import exp
 from typing import Any
 
@@ -40,11 +41,15 @@ _STATEMENTS = {
         INSERT INTO history (shard_id, key, body)
         SELECT * FROM unnest(%s::bigint[], %s::text[], %b::bytea[])
     """,
+    # Readers merge an instance's shards in order of written_at.
     "feed": """
-        INSERT INTO feed (shard_id, first, count, tag, previous_tag, body)
-        SELECT * FROM unnest(
-            %s::bigint[], %s::bigint[], %s::int[], %s::bigint[], %s::bigint[], %b::bytea[]
-        )
+        INSERT INTO feed (shard_id, first, count, tag, previous_tag, body, written_at)
+        SELECT id, first, count, tag, previous_tag, body,
+            statement_timestamp() + fences_passed * interval '1 microsecond'
+        FROM unnest(
+            %s::bigint[], %s::bigint[], %s::int[], %s::bigint[], %s::bigint[], %b::bytea[],
+            %s::int[]
+        ) new(id, first, count, tag, previous_tag, body, fences_passed)
     """,
     # As an upsert, it goes by the primary key whatever the planner believes of the table.
     "shards": f"""
@@ -121,13 +126,15 @@ class Changes:
         """Returns the feed's new end, and the tag of its last row."""
         row, events = shard.row, shard.events
         end, tag = row.feed_end, row.feed_tag
-        for start in range(0, len(events), EVENTS_PER_FEED_ROW):
-            part = events[start : start + EVENTS_PER_FEED_ROW]
-            previous, tag = tag, new_tag()
-            body = compress(encode_lines(part))
-            self._rows["feed"].append((row.id, end, len(part), tag, previous, body))
-            end += len(part)
-            self.instances_with_news.add(row.instance_id)
+        for fences_passed, (first, last) in enumerate(pairwise([0, *shard.fences, len(events)])):
+            for start in range(first, last, EVENTS_PER_FEED_ROW):
+                part = events[start : min(last, start + EVENTS_PER_FEED_ROW)]
+                previous, tag, body = tag, new_tag(), compress(encode_lines(part))
+                self._rows["feed"].append(
+                    (row.id, end, len(part), tag, previous, body, fences_passed)
+                )
+                end += len(part)
+                self.instances_with_news.add(row.instance_id)
         return end, tag
 
 

@@ -197,9 +197,9 @@ def live_things(connection: Connection, instance_id: int, scene: str | None = No
 def remembered(connection: Connection, shard: int, key: str, object_id: str) -> Thing | None:
     """An object that is live, or that has not been gone for long."""
     query = """
-        SELECT body, 'infinity' AS written_at FROM pages WHERE shard_id = %s AND key = %s
+        SELECT body, NULL AS written_at FROM pages WHERE shard_id = %s AND key = %s
         UNION ALL SELECT body, written_at FROM history WHERE shard_id = %s AND key = %s
-        ORDER BY written_at DESC LIMIT 1
+        ORDER BY written_at DESC NULLS FIRST LIMIT 1
     """
     rows = run(connection, query, [shard, key, shard, key])
     return _decode_objects(expand(rows[0][0])).holding(object_id) if rows else None
