@@ -15,6 +15,7 @@ from spawnworker.errors import Unavailable
 
 LATE_AFTER = 5 * SECOND
 RETRY_AFTER = MINUTE
+MOST_DESPAWNS_AT_ONCE = 3
 
 
 class SpawnerFailed(Exception):
@@ -32,7 +33,8 @@ class Agenda:
         self.turn = turn
         self.outcomes = Counter[str]()
         self._failed = failed
-        self._despawned: dict[int, int] = {}
+        # For each spawner, the moment of its last despawn and how many it had then.
+        self.despawns: dict[int, tuple[int, int]] = {}
         entries, spawners = turn.agenda, turn.rulebook.revision.spawners
         for shard in turn.shards.values():
             for key, page in shard.pages.items():
@@ -130,7 +132,7 @@ class Agenda:
         turn, state = self.turn, copy.state
         state.error = state.retry_at = None
         if runs.despawn_if_unwanted(turn, copy):
-            self._despawned[copy.id] = turn.time
+            self.despawns[copy.id] = turn.time, self._despawns_now(copy) + 1
         # What else it has to do comes after the other spawners' despawns.
         del turn.stirred[copy.id]
         state.due, state.phase = state.due or turn.time, RESPAWN
@@ -138,11 +140,15 @@ class Agenda:
 
     def _settle(self, copy: Copy) -> None:
         turn = self.turn
-        if self._despawned.get(copy.id) == turn.time and not runs.unmet(turn, copy):
+        if self._despawns_now(copy) >= MOST_DESPAWNS_AT_ONCE and not runs.unmet(turn, copy):
             # Two spawners that switch each other on and off would never let this moment end.
             copy.state.recheck = turn.time + SECOND
         else:
             runs.settle(turn, copy)
+
+    def _despawns_now(self, copy: Copy) -> int:
+        time, number = self.despawns.get(copy.id, (None, 0))
+        return number if time == self.turn.time else 0
 
     def _expire(self, due: int, key: str, number: int, time: int) -> None:
         turn, entries = self.turn, self.turn.agenda

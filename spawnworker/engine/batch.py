@@ -15,7 +15,7 @@ from spawnworker.engine.events import CreatedBy, Given, ObjectView
 from spawnworker.engine.expansion import Draft, expand, pack, slot_request
 from spawnworker.engine.limits import Hindrance
 from spawnworker.engine.placement import Ground, Occupancy, Option, Position
-from spawnworker.engine.rolls import Roll, number, whole
+from spawnworker.engine.rolls import Roll, dice, number, whole
 from spawnworker.engine.state import Shard, Thing
 from spawnworker.engine.turn import Copy, Turn
 
@@ -81,18 +81,29 @@ class Batch:
             return False
         # The origin may come with the next event.
         unknown = self.occasion is None and isinstance(node.where, AtOrigin)
-        return node.for_player or unknown or self.locator(node) is not None
+        if node.for_player or unknown:
+            return True
+        ground = self._ground(node)
+        if ground is None or not node.needs_room_of_its_own:
+            return ground is not None
+        return self._find_room(node, ground, dice(f"{self.turn.time} {self.placed}")) is not None
 
     def locator(self, node: Node) -> Callable[[Roll], Position | None] | None:
         """What finds a position for one more object of the rule, unless it has no ground."""
+        ground = self._ground(node)
+        if ground is None:
+            return None
+        return partial(self._take_room, node, ground) if node.needs_room_of_its_own else ground.draw
+
+    def _ground(self, node: Node) -> Ground | None:
         ground = node.fixed_ground or node.ground(
             (self.occasion and self.occasion.origin) or self.turn.head.origin
         )
-        if not ground.options:
-            scene, title = self.turn.scene_title(self.scene), self.turn.type_title(node.type or "")
-            self._hinder(Hindrance("no_location", f"{scene} has no eligible place for {title}."))
-            return None
-        return partial(self._find_room, node, ground) if node.needs_room_of_its_own else ground.draw
+        if ground.options:
+            return ground
+        scene, title = self.turn.scene_title(self.scene), self.turn.type_title(node.type or "")
+        self._hinder(Hindrance("no_location", f"{scene} has no eligible place for {title}."))
+        return None
 
     def _place(self, node: Node, rolls: list[Roll], seated: bool) -> int:
         """Place one object of a `type` rule for each of the dice, and say how many fitted."""
@@ -218,20 +229,31 @@ class Batch:
         view.contents = [self._wrap(child, thing.id, roll) for child in draft.contents]
         return view
 
+    def _take_room(self, node: Node, ground: Ground, roll: Roll) -> Position | None:
+        if position := self._find_room(node, ground, roll):
+            option, at, _ = position
+            self._occupancy(node).take(option.spot, at)
+        return position
+
     def _find_room(self, node: Node, ground: Ground, roll: Roll) -> Position | None:
-        site, copy = node.site.key, self.copy
-        if site not in self._occupancies:
-            owned = self.turn.owned(copy.id, copy.state, copy.shard) if copy else []
-            own = (t for t in owned if not t.loose and f"{t.rule}/".startswith(f"{site}/"))
-            self._occupancies[site] = Occupancy(node.rule.spacing or 0, own)
-        position = self._occupancies[site].find(ground, roll)
+        occupancy = self._occupancy(node)
+        position = occupancy.find(ground, roll)
         if position is None:
             title = self.turn.type_title(node.type or "")
             text = f"Every spot for {title} is taken."
-            if self._occupancies[site].free(ground):
+            if occupancy.free(ground):
                 text = f"Found no position for {title} with a spacing of {node.rule.spacing:g}."
             self._hinder(Hindrance("no_location", text))
         return position
+
+    def _occupancy(self, node: Node) -> Occupancy:
+        site, copy = node.site.key, self.copy
+        if site not in self._occupancies:
+            occupancy = self._occupancies[site] = Occupancy(node.rule.spacing or 0)
+            for thing in self.turn.owned(copy.id, copy.state, copy.shard) if copy else ():
+                if not thing.loose and f"{thing.rule}/".startswith(f"{site}/"):
+                    occupancy.take(thing.spot, thing.at if thing.scene == self.scene else None)
+        return self._occupancies[site]
 
     def _hinder(self, hindrance: Hindrance) -> bool:
         if hindrance not in self.hindrances[-1:]:

@@ -23,7 +23,7 @@ from spawnworker.engine.answers import (
 from spawnworker.engine.batch import Batch, lacking
 from spawnworker.engine.calendar import DAY, HOUR, MINUTE, SECOND, rfc3339
 from spawnworker.engine.commands import NEXT_RUN
-from spawnworker.engine.conditions import Finding, examine_all
+from spawnworker.engine.conditions import Finding, earliest, examine_all
 from spawnworker.engine.expansion import is_possible
 from spawnworker.engine.limits import Hindrance
 from spawnworker.engine.phrases import counted
@@ -107,8 +107,8 @@ def _reasons(turn: Turn, copy: Copy) -> Iterator[Hindrance]:
         yield lacking(turn, lacks)
     if state.error is not None:
         yield Hindrance("error", f"Its last run failed: {state.error}", state.retry_at)
-    if state.due is not None and turn.time - state.due > LATE_AFTER:
-        late = _span(turn.time - state.due)
+    if (overdue := _overdue(turn, copy)) > LATE_AFTER:
+        late = _span(overdue)
         yield Hindrance("late", f"Work has been due for {late}: the workers are behind or down.")
 
     kept = sum(blueprint.seats.values())
@@ -136,6 +136,18 @@ def _reasons(turn: Turn, copy: Copy) -> Iterator[Hindrance]:
     due = max(state.due or 0, state.next_run or 0) if state.waiting else state.next_run
     wait = _span((due or turn.time) - turn.time)
     yield Hindrance("scheduled", f"Nothing is in the way: it runs in {wait}.", due)
+
+
+def _overdue(turn: Turn, copy: Copy) -> int:
+    """How long its own work has been due. Its objects are read only if any work is late."""
+    dues = [copy.state.due]
+    if (
+        copy.blueprint.spawner.lifetime
+        and turn.agenda
+        and turn.agenda[0][0] < turn.time - LATE_AFTER
+    ):
+        dues += [thing.expires_at for thing in turn.owned(copy.id, copy.state, copy.shard)]
+    return turn.time - (earliest(dues) or turn.time)
 
 
 def _first_missing(turn: Turn, copy: Copy) -> str | None:

@@ -23,7 +23,6 @@ from spawnworker.definition.model import (
 from spawnworker.definition.places import eligible
 from spawnworker.engine.identity import spot_key
 from spawnworker.engine.rolls import Roll
-from spawnworker.engine.state import Thing
 
 SCATTER_TRIES = 30
 SPACING_TRIES = 200
@@ -156,22 +155,21 @@ class Terrain:
 class Occupancy:
     """The spots and the space that a rule's own objects take up."""
 
-    def __init__(self, spacing: float, things: Iterable[Thing]) -> None:
+    def __init__(self, spacing: float) -> None:
         self._spacing = spacing
         self._spots: set[int] = set()
         self._cells: defaultdict[tuple[int, ...], list[tuple[float, ...]]] = defaultdict(list)
-        for thing in things:
-            self.take(thing.spot, thing.at)
 
     def free(self, ground: Ground) -> list[Option]:
+        if not self._spots:
+            return ground.options
         return [option for option in ground.options if option.spot not in self._spots]
 
     def find(self, ground: Ground, roll: Roll) -> Position | None:
         if options := self.free(ground):
             for _ in range(SPACING_TRIES):
-                option, at, _band = position = ground.draw(roll, options)
+                _, at, _ = position = ground.draw(roll, options)
                 if not self._is_crowded(at):
-                    self.take(option.spot, at)
                     return position
         return None
 

@@ -26,10 +26,11 @@ def reject(turn: Turn, thing: Thing, by: str | None) -> None:
     family = [structs.replace(each) for each in (thing, *population.contents(turn, thing))]
     seated, thing.seated = thing.seated, False
     population.remove(turn, [thing], "rejected", by)
-    name = copy and copy.blueprint.name
-    roll = dice(f"{turn.head.seed} {name} {thing.rule} {thing.at} {thing.rejections} {turn.time}")
+    shard = turn.shard_of(thing.id)
+    shard.head.rejections += 1
+    roll = dice(f"{turn.head.seed} rejection {shard.number} {shard.head.rejections}")
     occasion = Occasion(origin=(thing.asked or {}).get("origin"))
-    locate = Batch(turn, turn.shard_of(thing.id), thing.scene, copy, occasion).locator(node)
+    locate = Batch(turn, shard, thing.scene, copy, occasion).locator(node)
     position = locate(roll) if locate and not (copy and copy.halted) else None
     if position is not None:
         _place_again(turn, copy, family, position)

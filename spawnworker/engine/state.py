@@ -211,6 +211,7 @@ class Head(Record):
     rates: tuple[Rate, ...] = ()
     # Scenes of versions that it played before, where objects may remain.
     former_scenes: tuple[str, ...] = ()
+    rejections: int = 0
 
 
 class Shard(Struct):

@@ -105,6 +105,7 @@ class Step:
         turn.move_to(self.now)
         for shard in turn.shards.values():
             shard.time = self.now
+        self.agenda.despawns.clear()
         answer = action(turn)
         self.agenda.follow_up()
         return answer

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from spawnworker.definition.revision import Saved
 from spawnworker.engine import explain
+from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.engine.answers import (
     Code,
     ObjectHistory,
@@ -57,7 +58,7 @@ def spawners(
         chosen = hand.rulebook.spawners
         if names is not None:
             chosen = [named[name] for name in sorted(names) if name in named]
-        shards.read_pages(hand.shards[0].connection, _pages_of(hand, chosen))
+        _read([hand], chosen, now)
         turn = _present(hand, now)
         return [
             _or_error(hand, saved, explain.status(turn, turn.copy(saved.id))) for saved in chosen
@@ -67,7 +68,7 @@ def spawners(
 def spawner(backend: Backend, game: str, instance: str, name: str) -> SpawnerDetail:
     with look_at(backend, game, instance) as (hand, now, _):
         saved = hand.rulebook.named(name)
-        shards.read_pages(hand.shards[0].connection, _pages_of(hand, [saved]))
+        _read([hand], [saved], now)
         turn = _present(hand, now)
         return _or_error(hand, saved, explain.detail(turn, turn.copy(saved.id)))
 
@@ -81,7 +82,7 @@ def across_instances(
         saved = backend.rulebook(connection, game_id, revision, tag).named(name)
         some = instances.page(connection, game_id, after or "", limit + 1)
         hands, now = peek(backend, connection, some[:limit])
-        shards.read_pages(connection, [each for hand in hands for each in _pages_of(hand, [saved])])
+        _read(hands, [saved], now)
         for instance, hand in zip(some, hands, strict=False):
             turn = _present(hand, now)
             status = _or_error(hand, saved, explain.status(turn, turn.copy(saved.id)))
@@ -99,6 +100,14 @@ def object_history(backend: Backend, game: str, instance: str, object_id: str) -
             if thing := shards.remembered(shard.connection, shard.row.id, place[1], object_id):
                 return history_of(hand.rulebook.revision, thing)
     raise NotFound(f"{instance} has no object {object_id!r}, or it has been gone for too long.")
+
+
+def _read(hands: Sequence[Hand], chosen: Sequence[Saved], now: int) -> None:
+    """The pages of these spawners, and the earliest of any work that is late."""
+    if held := [shard for hand in hands for shard in hand.shards]:
+        connection = held[0].connection
+        shards.read_due(connection, held, now - LATE_AFTER, most_pages=1)
+        shards.read_pages(connection, [each for hand in hands for each in _pages_of(hand, chosen)])
 
 
 def _pages_of(hand: Hand, chosen: Sequence[Saved]) -> list[tuple[StoredShard, set[str]]]:
