@@ -1,4 +1,4 @@
-"""Connections and transactions. Nothing here outlives a transaction, so PgBouncer is safe."""
+"""Connections and transactions. Behind PgBouncer, nothing here outlives a transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,16 @@ from typing import Any, cast
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import BigInteger, Connection, Engine, create_engine, exc, literal_column, select
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Engine,
+    create_engine,
+    event,
+    exc,
+    literal_column,
+    select,
+)
 
 from spawnworker.errors import Invalid, Unavailable
 from spawnworker.settings import Settings
@@ -42,14 +51,14 @@ def connect(settings: Settings) -> Engine:
             "DATABASE_URL must be postgresql://USER:PASSWORD@HOST:PORT/NAME, "
             "the password percent-encoded."
         )
-    return create_engine(
+    engine = create_engine(
         "postgresql+psycopg://",
         connect_args={
             **_CONNECTION_DEFAULTS,
             **given,
             "application_name": APPLICATION_NAME,
             "client_encoding": "utf8",
-            "prepare_threshold": 2 if settings.prepared_statements else None,
+            "prepare_threshold": None,
         },
         pool_size=settings.pool_size,
         max_overflow=0,
@@ -63,6 +72,16 @@ def connect(settings: Settings) -> Engine:
             "SET LOCAL jit = off"
         },
     )
+    event.listen(engine, "connect", _prepare_unless_pooled)
+    return engine
+
+
+def _prepare_unless_pooled(driver: psycopg.Connection[Any], _: object) -> None:
+    """A prepared statement belongs to a server process. A pooler greets with a made-up one."""
+    serving = driver.execute("SELECT pg_backend_pid()").fetchone()
+    driver.rollback()
+    if serving == (driver.info.backend_pid,):
+        driver.prepare_threshold = 1
 
 
 @contextmanager

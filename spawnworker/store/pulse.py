@@ -37,6 +37,7 @@ class Reading(NamedTuple):
     last_beat_at: int | None
     last_tick_at: int | None
     processes: int
+    hosts: set[str]  # on which a worker has completed a tick lately
 
 
 class Pulse:
@@ -59,9 +60,8 @@ class Pulse:
 
     def read(self) -> Reading:
         now, beat, tick, workers = self._read([keys.LAST_BEAT, keys.LAST_TICK, keys.WORKERS])
-        return Reading(
-            now, int(beat) if beat else None, int(tick) if tick else None, _processes(workers)
-        )
+        hosts = {worker.decode().rpartition(" ")[0].partition("@")[2] for worker in workers}
+        return Reading(now, beat and int(beat), tick and int(tick), _processes(workers), hosts)
 
 
 def _processes(workers: list[bytes]) -> int:

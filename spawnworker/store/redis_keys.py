@@ -27,8 +27,10 @@ HOUSEKEEPING = PREFIX + "housekeeping"
 # When beat last ran, and when a worker last completed a tick, by Redis's clock.
 LAST_BEAT = PREFIX + "last-beat"
 LAST_TICK = PREFIX + "last-tick"
-# A sorted set of "NAME PROCESSES", scored by when that worker last completed a tick.
+# A sorted set of "PID@HOST PROCESSES", scored by when that worker last completed a tick.
 WORKERS = PREFIX + "workers"
+# A hash of the fleet's counters, which /metrics serves.
+COUNTS = PREFIX + "counts"
 
 # A channel. Each message is a JSON list of the ids of instances that have new events.
 HINTS = PREFIX + "hints"

@@ -42,6 +42,8 @@ def create_app(settings: Settings) -> Celery:
         worker_prefetch_multiplier=1,
         worker_disable_prefetch=True,
         worker_enable_prefetch_count_reduction=False,
+        # It cancels only tasks that are acknowledged late. Left unset, each outage logs a warning.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_enable_remote_control=False,
         worker_proc_alive_timeout=30,
     )

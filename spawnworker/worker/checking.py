@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.housekeeping import keep_house
+from spawnworker.operations.meter import Meter
 from spawnworker.operations.work import BATCH_BUDGET, INSTANCE_BUDGET, work
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.pulse import Pulse
@@ -40,9 +41,9 @@ class Checker:
         self._crew = crew
         self._leases = Leases(backend.redis)
         self._pulse = Pulse(backend.redis)
+        self._meter = Meter(backend.redis)
         self._line = Line(backend)
         self._fleet = crew.processes
-        self._chores_left = False
 
     def check(self) -> None:
         """Works until nothing is due. After a turn, it leaves the rest to a new tick."""
@@ -51,9 +52,9 @@ class Checker:
         leased = self._leases.release()
         while not self._crew.stopping():
             leased, more = self._work_a_batch(leased)
-            self._keep_house()
+            chores_left = self._keep_house()
             self._fleet = self._pulse.tick(self._crew.name, self._crew.processes)
-            if not (more or self._chores_left):
+            if not (more or chores_left):
                 return
             if time.monotonic() > turn_ends:
                 if not self._backend.redis.llen(keys.QUEUE):
@@ -74,17 +75,23 @@ class Checker:
             for _ in range(idle_needed - taken.ticks_waiting):
                 self._crew.send_tick()
             if taken.shards:
-                self._line.record(taken.shards, work(self._backend, taken.shards))
+                outcome = work(self._backend, taken.shards)
+                self._line.record(taken.shards, outcome)
+                self._meter.worked(outcome)
         finally:
             leased = self._leases.release(taken.shards)
         return leased, len(taken.shards) < len(candidates) or self._line.owes_work
 
-    def _keep_house(self) -> None:
-        """Once a second in the whole fleet, and between batches for as long as it is behind."""
-        behind, self._chores_left = self._chores_left, False
+    def _keep_house(self) -> bool:
+        """Once a second in the whole fleet, and after any batch for as long as it is behind."""
         redis = self._backend.redis
-        if redis.set(keys.HOUSEKEEPING, "", px=_HOUSEKEEPING_INTERVAL, nx=not behind):
-            self._chores_left = keep_house(self._backend)
+        if not redis.set(keys.HOUSEKEEPING, "", px=_HOUSEKEEPING_INTERVAL, nx=True):
+            return False
+        # As many rows as a batch can write, so that work cannot outrun it.
+        behind = keep_house(self._backend, rows=BATCH_BUDGET)
+        if behind:
+            redis.delete(keys.HOUSEKEEPING)
+        return behind
 
 
 def batch_size(waiting: int, processes: int, *, large: bool = False) -> int:

@@ -1,5 +1,6 @@
 """A Celery worker with a prefork pool."""
 
+import logging
 import mmap
 import os
 import socket
@@ -8,6 +9,7 @@ from functools import cache
 from typing import Any
 
 from celery import signals
+from celery.utils.log import get_multiprocessing_logger
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 from redis import RedisError
@@ -76,3 +78,6 @@ def run_worker(settings: Settings, processes: int) -> int:
 
 def _keep_our_logs(**_: object) -> None:
     """Celery sets up logging itself unless this signal has a receiver."""
+    pool_log = get_multiprocessing_logger()  # it tells of processes that die
+    pool_log.setLevel(logging.WARNING)
+    pool_log.propagate = True

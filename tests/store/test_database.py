@@ -55,13 +55,18 @@ def test_a_snapshot_sees_one_moment_and_cannot_write(open_engine):
         assert connection.scalar(text("SHOW transaction_read_only")) == "on"
 
 
-def test_nothing_outlives_a_transaction(open_engine):
+def test_no_setting_outlives_a_transaction(open_engine):
     engine = open_engine(pool_size=1)
     for _ in range(10):
         assert ask(engine, "SHOW lock_timeout") == "5s"
     with engine.connect() as connection:
         assert connection.scalar(text("SHOW lock_timeout")) == "0"
-        assert connection.scalar(text("SELECT count(*) FROM pg_prepared_statements")) == 0
+
+
+def test_statements_are_prepared_on_a_direct_connection(open_engine):
+    engine = open_engine(pool_size=1)
+    counts = [ask(engine, "SELECT count(*) FROM pg_prepared_statements") for _ in range(3)]
+    assert counts[-1] > 0
 
 
 def test_the_clock_moves_within_a_transaction(open_engine):

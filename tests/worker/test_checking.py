@@ -1,5 +1,6 @@
 """A worker process's tick, called directly, against real PostgreSQL and Redis."""
 
+from datetime import timedelta
 from functools import partial
 
 import pytest
@@ -10,7 +11,7 @@ from spawnworker.operations.work import work
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.database import transaction
 from spawnworker.store.pulse import Pulse
-from spawnworker.store.tables import shards
+from spawnworker.store.tables import feed, shards
 from spawnworker.worker import checking
 from spawnworker.worker.app import CHECK, create_app
 from spawnworker.worker.beat import Ticker
@@ -139,6 +140,20 @@ def test_ticks_do_not_pile_up_however_many_beats_run(fleet):
     for beat in [Ticker(app=app), Ticker(app=app)] * 10:
         beat.tick()
     assert fleet.backend.redis.llen(keys.QUEUE) == 1
+
+
+def test_pruning_takes_a_turn_after_every_batch_until_it_has_caught_up(fleet, monkeypatch):
+    fleet.start("park", 12)
+    with transaction(fleet.backend.db) as connection:
+        connection.execute(update(feed).values(written_at=func.now() - timedelta(days=2)))
+    monkeypatch.setattr(checking, "BATCH_BUDGET", 2)
+    monkeypatch.setattr(checking, "TURN_SECONDS", 0)
+    left = []
+    for _ in range(7):  # each time in another process
+        check(fleet)
+        left.append(fleet.ask(select(func.count()).where(feed.c.first == 0)))
+    assert left == [10, 8, 6, 4, 2, 0, 0]
+    assert fleet.rows(feed) == 12
 
 
 def test_health_means_ticks_completed(fleet):
