@@ -130,27 +130,34 @@ class Bots:
         # Both players roll the same dice in the same turn, and so reach for the same objects.
         dice = random.Random(time.monotonic() // PACE_SECONDS)
         name = dice.choice(self._played)
+        if dice.random() < 0.2:
+            self._load(name, dice)
+        else:
+            self._report(name, dice)
+
+    def _load(self, name, dice):
+        """Both send the same key, as when a retry races its original."""
+        ticket = dice.randbytes(16).hex()
+        rule = {"type": "chest", "scene": dice.choice(game.SCENES), "props": {"ticket": ticket}}
+        placed, span = self._send(name, "load", rule, ticket)
+        ids = [chest["id"] for chest in placed["objects"]]
+        self.journal.instances[name].loads.append(Load(span, ticket, ids))
+
+    def _report(self, name, dice):
         prey = dict(self._prey[name])
         report = {"removed": dice.sample(sorted(prey), min(3, len(prey)))}
         if wolves := [id for id, type in prey.items() if type == "wolf"]:
             to = {"scene": dice.choice(game.SCENES), "at": [0, 0]}
             report["moved"] = [{"id": dice.choice(wolves), **to}] if dice.random() < 0.3 else []
-        receipt, span = self._send(name, "reports", report)
+        receipt, span = self._send(name, "reports", report, _key())
         self.journal.instances[name].reports.append(
             Report(span, receipt["removed"], receipt["gone"])
         )
         if not {*report["removed"]} <= {*receipt["removed"], *receipt["gone"]}:
             raise WrongAnswer(f"{report} was answered with {receipt}")
-        if dice.random() < 0.2:
-            ticket = _key()
-            rule = {"type": "chest", "scene": dice.choice(game.SCENES), "props": {"ticket": ticket}}
-            placed, span = self._send(name, "load", rule)
-            ids = [chest["id"] for chest in placed["objects"]]
-            self.journal.instances[name].loads.append(Load(span, ticket, ids))
 
-    def _send(self, name, what, body):
+    def _send(self, name, what, body, key):
         """Now and then it is sent twice, as if the first answer had been lost."""
-        key = _key()
         answer, span = self._call("POST", f"{_path(name)}/{what}", body, key=key)
         if self._random.random() < 0.1:
             again, later = self._call("POST", f"{_path(name)}/{what}", body, key=key)

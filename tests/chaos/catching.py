@@ -21,7 +21,7 @@ def freeze_in_transaction(cluster, processes, seconds=3):
             return ports & {port for (port,) in connection.execute(query)}
 
         while time.monotonic() < deadline:
-            ports = {port for process in processes for port in _ports(process)}
+            ports = {port for process in processes for port in ports_of(process)}
             send(processes, signal.SIGSTOP)
             time.sleep(0.002)  # a COMMIT may be on its way
             if is_locking(_LOCKING + _SETTLED):
@@ -35,7 +35,7 @@ def freeze_in_transaction(cluster, processes, seconds=3):
     return False
 
 
-def _ports(process):
+def ports_of(process):
     """Unlike psutil, this sees into the process's own network namespace."""
     folder = Path(f"/proc/{process.pid}")
     with suppress(OSError):

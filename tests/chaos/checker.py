@@ -40,7 +40,7 @@ def check(journal):
             "cursors refused": sum(bool(page.error) for page in pages),
             "removals won": len(winners),
             "removals contested": len(winners & {id for r in instance.reports for id in r.gone}),
-            "objects loaded by hand": len(instance.loads),
+            "objects loaded by hand": len({load.ticket for load in instance.loads}),
         }
     return Verdict(findings, evidence)
 

@@ -1,6 +1,7 @@
 """The processes under test: PostgreSQL, Redis, web, beat and two workers, on two hosts."""
 
 import os
+import re
 import signal
 import sys
 from contextlib import suppress
@@ -112,8 +113,14 @@ class Cluster:
         leader = psutil.Process(self._children[name].process.pid)
         return [leader, *leader.children(recursive=True)]
 
-    def ended_by_themselves(self):
-        return [child for child in self._supervisor.children if child.has_ended()]
+    def crashed(self):
+        """One that found a server down as it started is tried again, as any supervisor would."""
+        for child in [child for child in self._supervisor.children if child.has_ended()]:
+            if not re.search(r"^Error: .* is unavailable.*\n\Z", child.log.read_text(), re.M):
+                return child
+            self.stop(child.name)
+            self.start(child.name)
+        return None
 
     def workers_silent_since(self, moment):
         """Those that have completed no tick since, by the machine's clock."""

@@ -12,9 +12,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from tests.chaos import backups, game
-from tests.chaos.catching import freeze_in_transaction
+from tests.chaos.catching import freeze_in_transaction, ports_of
 from tests.chaos.cluster import WORKERS, send
 from tests.chaos.journal import Span
+from tests.servers import eventually
 
 NEAR, FAR = WORKERS
 HOUR = 3600
@@ -108,6 +109,7 @@ def skew(run):
 @fault("run a second beat", 3, "second beat")
 def two_beats(run):
     run.cluster.start("second beat")
+    eventually(lambda: ports_of(*run.cluster.processes("second beat")))
     yield
     run.cluster.kill("second beat")
 

@@ -62,7 +62,7 @@ class Replay:
     def _start(self, live):
         self._live = live
         self.seen.update(live)
-        self._last_beats, self._wolf_losses = {}, []
+        self._last_spawns, self._last_beats, self._wolf_losses = {}, {}, []
 
     def _compare(self, snapshot):
         def outline(things):
@@ -106,6 +106,9 @@ class Replay:
             self._found("nothing doubled", f"the id {thing.id} is used twice")
         if thing.parent and thing.parent not in self._live:
             self._found("nothing lost", f"{thing.id} comes before its parent")
+        if time < self._last_spawns.get(thing.scene, time):
+            self._found("time is the database's", f"it ran backwards for {thing.id}")
+        self._last_spawns[thing.scene] = time
         self.seen.add(thing.id)
         self._live[thing.id] = thing
         # All of such a type are in one shard, whose events are in order.

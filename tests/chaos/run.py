@@ -115,7 +115,7 @@ class Run:
         """Returns how many seconds it took until nothing was missing."""
         started = time.monotonic()
         while left := missing():
-            for child in self.cluster.ended_by_themselves():
+            if child := self.cluster.crashed():
                 raise Stuck(f"{child.name} ended by itself. {child.last_words()}")
             if time.monotonic() > started + PATIENCE_SECONDS:
                 raise Stuck(f"For {PATIENCE_SECONDS} s, {complaint} {left}")
