@@ -1,22 +1,62 @@
 """The Game Master Console: pages rendered on the server, kept live by htmx."""
 
-import pkgutil
 from datetime import timedelta
-from importlib import import_module
 
-from flask import Blueprint, Flask
-from spawnworker_admin.console import access, assets, errors, templating
+from flask import Blueprint, Flask, request
+from flask.sessions import SecureCookieSessionInterface
+from spawnworker_admin.console import (
+    access,
+    assets,
+    audit,
+    editor,
+    errors,
+    facts,
+    fleet,
+    lifecycle,
+    panel,
+    people,
+    placing,
+    rates,
+    reference,
+    scene,
+    sign_in,
+    spawner,
+    steering,
+    templating,
+)
 from spawnworker_admin.context import backend_of
 
 from spawnworker.errors import SpawnworkerError
 
+PAGES = (
+    audit,
+    editor,
+    facts,
+    fleet,
+    lifecycle,
+    panel,
+    people,
+    placing,
+    rates,
+    reference,
+    scene,
+    sign_in,
+    spawner,
+    steering,
+)
+
+
+class Sessions(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        """A cookie that was given over HTTPS is never sent without it."""
+        return request.is_secure or (backend_of(app).settings.public_url or "").startswith("https:")
+
 
 def install(app: Flask) -> None:
-    settings = backend_of(app).settings
+    app.session_interface = Sessions()
     app.config.update(
         SESSION_COOKIE_NAME="spawnworker",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=(settings.public_url or "").startswith("https:"),
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=timedelta(days=14),
         WTF_CSRF_CHECK_DEFAULT=False,  # the API has tokens instead; `access.admit` checks here
@@ -28,8 +68,7 @@ def install(app: Flask) -> None:
     console = Blueprint("console", __name__, template_folder="templates")
     console.before_request(access.admit)
     console.register_error_handler(SpawnworkerError, errors.error_page)
-    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
-        if pages := getattr(import_module(module.name), "blueprint", None):
-            console.register_blueprint(pages)
+    for module in PAGES:
+        console.register_blueprint(module.blueprint)
     app.register_blueprint(console)
     app.add_url_rule("/static/<version>/<path:name>", "asset", assets.serve)

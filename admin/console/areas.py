@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from spawnworker_admin.console.directory import directory_of
+
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.model import Area, Scene, Spots, Where
 from spawnworker.definition.revision import Revision, reach
 
 
-def scene_areas(
-    scene: Scene, spawn_areas: Iterable[Area] = ()
-) -> list[tuple[str, dict[str, Any]]]:
+def scene_areas(scene: Scene, spawn_areas: Iterable[Area] = ()) -> list[tuple[str, dict[str, Any]]]:
     """Each area once, with its kind, in the order of drawing."""
     kinds: dict[str, Iterable[Area | None]] = {
         "scene": [scene.area],
@@ -39,11 +39,11 @@ def has_map(revision: Revision, name: str, scene: Scene) -> bool:
 
 
 def _spawn_areas(revision: Revision, scene: str) -> Iterator[Area]:
-    for spawner in revision.game.spawners.values():
-        if spawner.scene == scene:
-            yield from _areas_in(spawner.where)
-            for rule in reach(spawner.rules, revision.kits):
-                yield from _areas_in(rule.where)
+    for name in directory_of(revision).find(scene=scene):
+        spawner = revision.named[name].spawner
+        yield from _areas_in(spawner.where)
+        for rule in reach(spawner.rules, revision.kits):
+            yield from _areas_in(rule.where)
 
 
 def _areas_in(where: Where | None) -> list[Area]:

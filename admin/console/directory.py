@@ -1,5 +1,6 @@
 """Finding a game's spawners by word, scene and type, without reading any instance's state."""
 
+from collections import defaultdict
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -15,30 +16,34 @@ class Listed(NamedTuple):
 
 class Directory:
     def __init__(self, revision: Revision) -> None:
-        known = revision.game.world.types
+        known, scenes = revision.game.world.types, revision.game.world.scenes
         self.spawners: list[Listed] = []
         for name, spawner in sorted(revision.game.spawners.items()):
             types = frozenset(
                 rule.type for rule in reach(spawner.rules, revision.kits) if rule.type
             )
             titles = [known[each].name or "" for each in types if each in known]
+            if spawner.scene in scenes:
+                titles.append(scenes[spawner.scene].name or "")
             words = " ".join([name, spawner.scene, spawner.notes or "", *types, *titles])
             self.spawners.append(Listed(name, spawner.scene, types, words.casefold()))
+        self.in_scene: defaultdict[str, list[Listed]] = defaultdict(list)
+        for each in self.spawners:
+            self.in_scene[each.scene].append(each)
         self.names = [each.name for each in self.spawners]
-        self.scenes = sorted({each.scene for each in self.spawners})
+        self.scenes = sorted(self.in_scene)
         self.types = sorted({name for each in self.spawners for name in each.types})
 
     def find(self, search: str = "", scene: str = "", type: str = "") -> list[str]:
         """The names of those that match every word, in order."""
         if not (search or scene or type):
             return self.names
-        found = self.spawners
-        if scene:
-            found = [each for each in found if each.scene == scene]
+        found = self.in_scene.get(scene, []) if scene else self.spawners
         if type:
             found = [each for each in found if type in each.types]
         for word in set(search.casefold().split()):
-            found = [each for each in found if word in each.words]
+            stem = word.removesuffix("s") or word  # players speak of coins, and the type is coin
+            found = [each for each in found if stem in each.words]
         return [each.name for each in found]
 
 

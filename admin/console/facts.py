@@ -48,7 +48,7 @@ def set_fact(game: str, instance: str) -> ResponseReturnValue:
             scene = form.text("scene")
             change = {"scene_facts": {scene: {name: value}}} if scene else {"facts": {name: value}}
             report = Report.model_validate(change | {"by": current_actor().name})
-            play.report(backend, game, instance, report, call())
+            play.report(backend, game, instance, report, call(), action="set fact")
             return done(f"{'Unset' if value is None else 'Set'} the fact {name}.")
     return form.render("dialogs/fact.html", world=fleet.running(backend, game, instance).world)
 

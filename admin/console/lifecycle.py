@@ -9,8 +9,8 @@ from spawnworker_admin.console.replies import done, go_to
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import Name
+from spawnworker.definition.wording import counted
 from spawnworker.engine.inputs import Start, Upgrade
-from spawnworker.engine.phrases import counted
 from spawnworker.errors import Conflict
 from spawnworker.operations import fleet, games, instances, play
 
@@ -41,6 +41,9 @@ def upgrade(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking("version"):
             wanted = Upgrade.model_validate(form.filled("version"))
+            removed = fleet.removed_by_upgrade(backend, game, instance, wanted)
+            if removed and not form.text("agreed"):
+                return form.render("dialogs/upgrade_removes.html", removed=removed)
             play.upgrade(backend, game, instance, wanted, call())
             return done(f"Changed the world version of {instance}.")
     return form.render("dialogs/upgrade.html", running=fleet.running(backend, game, instance))

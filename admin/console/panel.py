@@ -2,19 +2,21 @@
 
 from collections import Counter
 
-from flask import Blueprint, request
+from flask import Blueprint, render_template, request
 from spawnworker_admin.console.access import needs
-from spawnworker_admin.console.directory import directory_of
+from spawnworker_admin.console.directory import Directory, directory_of
 from spawnworker_admin.console.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
-from spawnworker_admin.console.reasons import REASONS, URGENCY
+from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend
 
+from spawnworker.engine.answers import Code, SpawnerStatus
 from spawnworker.operations import fleet, status
 
 blueprint = Blueprint("panel", __name__, url_prefix=INSTANCE)
 
-# Up to this many spawners are all explained, so that trouble can come first. Of more, one page is.
+# Up to this many spawners are all explained for each page. Of more, only those shown are, and the
+# count of each reason is fetched afterwards.
 MOST_RANKED = 60
 
 
@@ -24,26 +26,41 @@ def spawners(game: str, instance: str) -> str:
     backend, page = current_backend(), requested_page()
     running = fleet.running(backend, game, instance)
     directory = directory_of(running.revision)
-    search, scene, type, reason = (
-        request.args.get(key, "").strip() for key in ("q", "scene", "type", "reason")
-    )
-    names = directory.find(search, scene, type)
+    names, reason = _searched(directory), request.args.get("reason", "")
     if reason or len(names) <= MOST_RANKED:
         explained = status.spawners(backend, game, instance, names)
-        counts = Counter(each.why.code for each in explained)
         matching = [each for each in explained if reason in ("", each.why.code)]
-        matching.sort(key=lambda each: (URGENCY[each.why.code], each.name))
-        shown, total = page.of(matching), len(matching)
+        # Only faults move to the top. Other reasons change all the time, and rows would jump.
+        matching.sort(key=lambda each: REASONS[each.why.code].tone != "bad")
+        shown, total, counts = page.of(matching), len(matching), _count_reasons(explained)
     else:
-        counts = Counter()
-        shown, total = status.spawners(backend, game, instance, page.of(names)), len(names)
+        shown = status.spawners(backend, game, instance, page.of(names))
+        total, counts = len(names), None
     return render_instance(
         "panel.html",
         running,
         directory=directory,
         spawners=shown,
         total=total,
-        counts=[(code, counts[code]) for code in REASONS if counts[code]],
+        counts=counts,
         page=page,
         rates=fleet.rates(backend, game, instance),
     )
+
+
+@blueprint.get("/reasons")
+@needs("viewer")
+def reasons(game: str, instance: str) -> str:
+    backend = current_backend()
+    names = _searched(directory_of(fleet.running(backend, game, instance).revision))
+    counts = _count_reasons(status.spawners(backend, game, instance, names))
+    return render_template("instance/reasons.html", game=game, instance=instance, counts=counts)
+
+
+def _searched(directory: Directory) -> list[str]:
+    return directory.find(*(request.args.get(key, "").strip() for key in ("q", "scene", "type")))
+
+
+def _count_reasons(explained: list[SpawnerStatus]) -> dict[Code, int]:
+    counts = Counter(each.why.code for each in explained)
+    return {code: counts[code] for code in REASONS if counts[code]}

@@ -13,9 +13,8 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.geometry import At, spell_point
 from spawnworker.definition.values import Count, PointValue
-from spawnworker.definition.wording import unknown
+from spawnworker.definition.wording import counted, unknown
 from spawnworker.engine.inputs import Load, Report
-from spawnworker.engine.phrases import counted
 from spawnworker.errors import Invalid
 from spawnworker.operations import fleet, play
 from spawnworker.operations.fleet import Running
@@ -38,8 +37,8 @@ def load(game: str, instance: str) -> ResponseReturnValue:
             wanted = Load.model_validate(rule | form.filled("scene"))
             placed = count_placed(play.load(backend, game, instance, wanted, call()))
             return done(f"Loaded {counted(placed, 'object')}.", "good" if placed else "warn")
-    choices = [*running.world.types, *(KIT + name for name in running.revision.kits)]
-    return form.render("dialogs/load.html", world=running.world, choices=choices)
+    kits = [KIT + name for name in running.revision.kits]
+    return form.render("dialogs/load.html", world=running.world, kits=kits)
 
 
 @blueprint.route("/repopulate", methods=["GET", "POST"])
@@ -63,7 +62,7 @@ def remove(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking():
             report = Report(removed=[object_id], by=current_actor().name)
-            play.report(current_backend(), game, instance, report, call())
+            play.report(current_backend(), game, instance, report, call(), action="remove")
             return done("The object is gone.")
     return form.render(
         "confirm.html",
@@ -88,6 +87,9 @@ def _read_rule(form: Form, running: Running) -> dict[str, Any]:
             raise Invalid(unknown(key, rule[key], known))
     if place := form.text("place"):
         rule["where"] = {"place": place}
+        scene = running.world.scenes.get(form.text("scene"))
+        if scene and place not in scene.places:
+            form.errors["place"] = unknown("place", place, scene.places)
     if at := form.read("at", lambda text: _read_at(text, running.world.coordinates == "geo")):
         rule["where"] = {"at": at if isinstance(at, dict) else list(at)}
     if place and at:

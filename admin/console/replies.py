@@ -14,14 +14,13 @@ def from_htmx() -> bool:
 
 def done(message: str, tone: str = "good") -> Response:
     """Closes the dialog, shows a toast and refreshes the live region."""
-    event = {"done": {"value": message[:LONGEST_TOAST], "tone": tone}}
+    event = {"done": {"value": message[:LONGEST_TOAST], "tone": tone, "target": "body"}}
     return Response(status=204, headers={"HX-Trigger": json.dumps(event)})
 
 
 def failed(message: str, status: int) -> Response:
     """Shows the message in the open dialog or as a toast, and leaves the page as it is."""
-    headers = {"HX-Trigger": json.dumps({"failed": message[:LONGEST_TOAST]}), "HX-Reswap": "none"}
-    return Response(message, status, headers, mimetype="text/plain")
+    return Response(message, status, {"HX-Reswap": "none"}, mimetype="text/plain")
 
 
 def go_to(url: str) -> Response:

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form
 from spawnworker_admin.console.replies import done, go_to
+from spawnworker_admin.console.templating import now
 from spawnworker_admin.context import current_backend
 
 from spawnworker.errors import Invalid
@@ -14,14 +15,17 @@ from spawnworker.operations import people
 
 blueprint = Blueprint("sign_in", __name__)
 
+LINK_PROVES_FOR = 3_600_000
+
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
 @needs(None)
 def by_password() -> ResponseReturnValue:
     if request.method != "POST":
         return _go_on() if g.actor else render_template("sign_in.html")
+    name, password = request.form.get("name", ""), request.form.get("password", "")
     try:
-        secret = _try_password(request.form.get("name", ""), request.form.get("password", ""))
+        secret = people.sign_in(current_backend(), name, password, request.remote_addr or "")
     except people.TooManyAttempts as error:
         page = render_template("sign_in.html", problem=str(error))
         return page, 429, {"Retry-After": str(error.seconds)}
@@ -36,7 +40,7 @@ def by_link(code: str) -> ResponseReturnValue:
     if request.method == "HEAD":  # a link checker must not use it up
         return ""
     if secret := people.sign_in_by_link(current_backend(), code):
-        return _begin(secret)
+        return _begin(secret, linked_at=now())
     if g.actor:
         return _go_on()
     return render_template("sign_in.html", problem="That link was used, or has expired."), 410
@@ -54,21 +58,19 @@ def sign_out() -> ResponseReturnValue:
 @needs("viewer")
 def change_password() -> ResponseReturnValue:
     backend, actor, form = current_backend(), current_actor(), Form()
-    has_password = people.has_password(backend, actor.name)
-    if form.accepted and has_password:
+    # Whoever has lost their password gets a link, and cannot be asked for the old one.
+    just_linked = now() - session.get("linked_at", 0) < LINK_PROVES_FOR
+    asks_current = not just_linked and people.has_password(backend, actor.name)
+    if form.accepted and asks_current:
         with form.checking("current"):
             _confirm_password(actor.name, request.form.get("current", ""))
     if form.accepted:
         with form.checking("password"):
             password = request.form.get("password", "")
-            people.set_password(backend, actor.name, password, actor)
-            session["pass"] = _try_password(actor.name, password)
+            people.set_password(backend, actor.name, password, actor, in_session=session["pass"])
+            session.pop("linked_at", None)
             return done("Changed your password.")
-    return form.render("password.html", has_password=has_password)
-
-
-def _try_password(name: str, password: str) -> str | None:
-    return people.sign_in(current_backend(), name, password, request.remote_addr or "")
+    return form.render("password.html", asks_current=asks_current)
 
 
 def _confirm_password(name: str, password: str) -> None:
@@ -80,9 +82,9 @@ def _confirm_password(name: str, password: str) -> None:
         raise Invalid("That is not your current password.")
 
 
-def _begin(secret: str) -> ResponseReturnValue:
+def _begin(secret: str, linked_at: int = 0) -> ResponseReturnValue:
     session.clear()
-    session["pass"] = secret
+    session.update({"pass": secret, "linked_at": linked_at})
     session.permanent = True
     return _go_on()
 

@@ -1,21 +1,33 @@
 """One spawner: all about it in one instance, and how it is doing in all of them."""
 
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
 from flask import Blueprint, render_template, request
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.reasons import URGENCY
-from spawnworker_admin.console.templating import milliseconds
+from spawnworker_admin.console.templating import milliseconds, plain
 from spawnworker_admin.context import current_backend
 
-from spawnworker.engine.answers import SpawnerDetail
+from spawnworker.definition.model import All, AnyOf, Condition, Fact, Not
+from spawnworker.engine.answers import ConditionCheck, SpawnerDetail
 from spawnworker.engine.contents import contents
 from spawnworker.engine.odds import odds
-from spawnworker.operations import fleet, status
+from spawnworker.operations import fleet, games, status
 
 blueprint = Blueprint("spawner", __name__)
 
 ACROSS_PAGE = 50
+
+
+class Fix(NamedTuple):
+    """A fact to set, with the value that would let the spawner run if one is plain to see."""
+
+    fact: str
+    in_scene: bool
+    value: str
 
 
 @blueprint.get(f"{INSTANCE}/spawners/<name>")
@@ -24,12 +36,13 @@ def detail(game: str, instance: str, name: str) -> str:
     backend = current_backend()
     spawner = status.spawner(backend, game, instance, name)
     running = fleet.running(backend, game, instance)
-    definition = running.revision.game
+    definition, saved = running.revision.game, games.lookup(running.revision, spawner.name)
     return render_instance(
         "spawner.html",
         running,
         spawner=spawner,
-        definition=definition.spawners[spawner.name],
+        document=saved.document,
+        fixes=dict.fromkeys(facts_in_the_way(saved.spawner.only_while, spawner.conditions)),
         contents=contents(definition, spawner.name),
         odds=odds(definition, spawner.name),
         population=population(spawner),
@@ -46,6 +59,24 @@ def across(game: str, name: str) -> str:
     )
     groups = sorted(found.groups, key=lambda group: URGENCY[group.code])
     return render_template("across.html", game=game, name=name, found=found, groups=groups)
+
+
+def facts_in_the_way(
+    conditions: Sequence[Condition], checks: Sequence[ConditionCheck], wanted: bool = True
+) -> Iterator[Fix]:
+    for condition, check in zip(conditions, checks, strict=False):
+        if check.holds is wanted:
+            continue
+        match condition:
+            case All(parts) | AnyOf(parts):
+                yield from facts_in_the_way(parts, check.parts, wanted)
+            case Not(part):
+                yield from facts_in_the_way([part], check.parts, not wanted)
+            case Fact(name, in_scene, ()):
+                yield Fix(name, in_scene, plain(wanted))
+            case Fact(name, in_scene, tests):
+                passing = (plain(value) for op, value in tests if op not in ("above", "below"))
+                yield Fix(name, in_scene, next(passing, "") if wanted else "")
 
 
 def population(spawner: SpawnerDetail) -> list[tuple[int, int]]:

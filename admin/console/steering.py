@@ -14,9 +14,9 @@ from spawnworker_admin.console.templating import now
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import Duration, read_name
+from spawnworker.definition.wording import counted
 from spawnworker.engine.calendar import from_ms
 from spawnworker.engine.inputs import MoveTimer, Selection
-from spawnworker.engine.phrases import counted
 from spawnworker.errors import Invalid
 from spawnworker.operations import fleet, play, status
 
@@ -52,8 +52,11 @@ def switch_group(game: str, instance: str, command: Switch) -> ResponseReturnVal
         with form.checking("type"):
             selection = Selection.model_validate(form.filled("scene", "type"))
             return _switch(game, instance, command, selection)
-    directory = directory_of(fleet.running(current_backend(), game, instance).revision)
-    return form.render("dialogs/switch.html", command=command, directory=directory)
+    running = fleet.running(current_backend(), game, instance)
+    directory = directory_of(running.revision)
+    return form.render(
+        "dialogs/switch.html", command=command, directory=directory, world=running.world
+    )
 
 
 @blueprint.route("/despawn", methods=["GET", "POST"])

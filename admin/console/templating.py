@@ -12,8 +12,8 @@ from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import spell_duration
+from spawnworker.definition.wording import counted
 from spawnworker.engine.calendar import to_ms
-from spawnworker.engine.phrases import counted
 from spawnworker.operations.health import health
 
 # The top bar: its text, the endpoint, and the least role that sees it.
@@ -35,6 +35,7 @@ def configure(app: Flask) -> None:
         words=words,
         duration=spell_duration,
         json=spell_json,
+        plain=plain,
         ms=milliseconds,
     )
     jinja.globals.update(
@@ -69,6 +70,15 @@ def spell_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
+def plain(value: Any) -> str:
+    """JSON for reading at a glance: without its quotes and brackets."""
+    if isinstance(value, dict):
+        return ", ".join(f"{words(key)} {plain(each)}" for key, each in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    return value if isinstance(value, str) else spell_json(value)
+
+
 def milliseconds(moment: int | str | datetime) -> int:
     if isinstance(moment, int):
         return moment
@@ -87,7 +97,8 @@ def tile_server() -> tuple[str, str]:
     return settings.tile_url or "", settings.tile_attribution
 
 
-def url_with(**changes: object) -> str:
-    """This page's URL with some of its query changed. Blank values are left out."""
+def url_with(path: str | None = None, /, **changes: object) -> str:
+    """This page's URL with its path or some of its query changed. Blank values are left out."""
     query = {key: value for key, value in (request.args.to_dict() | changes).items() if value}
-    return f"{request.script_root}{quote(request.path)}?{urlencode(query)}".removesuffix("?")
+    path = path or request.script_root + quote(request.path)
+    return f"{path}?{urlencode(query)}".removesuffix("?")

@@ -1,5 +1,6 @@
 """`token` and `user`. They go straight to the database, so that the first of each can be made."""
 
+import os
 import sys
 from dataclasses import asdict
 
@@ -9,7 +10,7 @@ from spawnworker.cli.output import json_option, note, print_json, print_table, s
 from spawnworker.engine.calendar import rfc3339
 from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
-from spawnworker.settings import load_settings
+from spawnworker.settings import PREFIX, load_settings
 
 ROLE = click.Choice(people.ROLES)
 
@@ -134,7 +135,7 @@ def _read_password() -> str:
 
 
 def _print_link(backend: Backend, name: str) -> None:
-    address = backend.settings.public_url
+    address = backend.settings.public_url or os.environ.get(f"{PREFIX}URL")
     say((address or "").rstrip("/") + people.one_time_link(backend, name))
     note("It works once, within a day." + ("" if address else " Put the console's address first."))
 

@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 from spawnworker.definition.model import World
 from spawnworker.definition.revision import Revision
+from spawnworker.engine import commands
+from spawnworker.engine.events import Removed
+from spawnworker.engine.inputs import Upgrade
+from spawnworker.engine.step import known_version
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.instances import RateInForce, rates_in_force
 from spawnworker.operations.looking import look_at
@@ -75,3 +79,13 @@ def running(backend: Backend, game: str, instance: str) -> Running:
 def rates(backend: Backend, game: str, instance: str) -> list[RateInForce]:
     with look_at(backend, game, instance) as (hand, now, _):
         return hand.step(now).look(rates_in_force)
+
+
+def removed_by_upgrade(backend: Backend, game: str, instance: str, to: Upgrade) -> int:
+    """Tries the change of version, and keeps nothing."""
+    with look_at(backend, game, instance) as (hand, now, _):
+        step = hand.step(now)
+        for shard in hand.shards:
+            shard.events.clear()
+        step.act(lambda turn: commands.upgrade(turn, known_version(turn.rulebook, to.version)))
+        return sum(isinstance(event, Removed) for shard in hand.shards for event in shard.events)

@@ -16,7 +16,7 @@ function spell(seconds) {
 function describe(at, style) {
   if (style === "date") return DATE.format(at);
   const seconds = Math.round((at - Date.now() - ahead) / 1000);
-  if (style === "countdown") return seconds > 0 ? `in ${spell(seconds)}` : "due";
+  if (style === "countdown") return seconds > 0 ? `in ${spell(seconds)}` : "now";
   // A "recent" time is renewed by each refresh, and would only flicker between them.
   return seconds < (style === "recent" ? -5 : 0) ? `${spell(-seconds)} ago` : "just now";
 }

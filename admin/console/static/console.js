@@ -3,11 +3,13 @@
 import { tick } from "./clock.js";
 import { switchTheme } from "./colours.js";
 
+const UNREACHABLE = "The console can't be reached.";
+
 const dialog = document.getElementById("dialog");
 const offline = document.getElementById("offline");
 const on = (name, listener) => document.addEventListener(name, listener);
 const all = (selector) => [...document.querySelectorAll(selector)];
-const isPoll = (event) => event.detail.elt.id === "live";
+const isPoll = (event) => event.detail.elt.hasAttribute("data-polls");
 
 export function toast(text, tone = "good") {
   const notice = document.createElement("p");
@@ -15,6 +17,18 @@ export function toast(text, tone = "good") {
   notice.textContent = text;
   document.getElementById("toasts").append(notice);
   setTimeout(() => notice.remove(), tone === "good" ? 4000 : 9000);
+}
+
+function showStale(cause) {
+  offline.hidden = !cause;
+  offline.querySelector("span").textContent = cause;
+}
+
+function fail(event, text) {
+  if (isPoll(event)) return showStale(text);
+  const message = dialog.open && dialog.querySelector("[role=alert]");
+  if (message) Object.assign(message, { textContent: text, hidden: false });
+  else toast(text, "bad");
 }
 
 function showSelection() {
@@ -41,13 +55,18 @@ on("htmx:beforeSwap", (event) => {
   // Forms come back with their messages. Other failures come as a toast.
   if (event.detail.xhr.getResponseHeader("HX-Reswap") === "none") event.detail.shouldSwap = false;
 });
-on("htmx:afterRequest", (event) => {
-  const { status } = event.detail.xhr;
-  if (isPoll(event) && status) offline.hidden = status < 400;
+on("htmx:configRequest", ({ detail }) => {
+  if (detail.elt.id !== "filters") return;
+  for (const [name, value] of [...detail.formData]) if (!value) detail.formData.delete(name);
 });
-on("htmx:sendError", (event) => {
-  if (isPoll(event)) offline.hidden = false;
-  else toast("The console can't be reached. Try again.", "bad");
+on("htmx:afterRequest", (event) => {
+  if (isPoll(event) && event.detail.xhr.status === 200) showStale(null);
+});
+on("htmx:sendError", (event) => fail(event, UNREACHABLE));
+on("htmx:responseError", (event) => {
+  const { xhr } = event.detail;
+  if (xhr.getResponseHeader("HX-Reswap") === "none") fail(event, xhr.responseText);
+  else if (![409, 422].includes(xhr.status)) fail(event, UNREACHABLE); // a proxy has answered
 });
 on("htmx:afterSwap", (event) => {
   tick();
@@ -60,13 +79,7 @@ on("done", (event) => {
   dialog.close();
   toast(event.detail.value, event.detail.tone);
 });
-on("failed", (event) => {
-  if (event.target.id === "live") return;
-  if (!dialog.open) return toast(event.detail.value, "bad");
-  const message = dialog.querySelector("[role=alert]");
-  message.textContent = event.detail.value;
-  message.hidden = false;
-});
+dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren()); // it may hold a secret
 
 on("change", ({ target }) => {
   if (target.matches("[data-select-all]")) {
@@ -75,6 +88,7 @@ on("change", ({ target }) => {
   if (target.matches("[data-submits]")) target.form.requestSubmit();
   showSelection();
 });
+on("reset", () => setTimeout(showSelection));
 on("click", ({ target }) => {
   for (const menu of all(".menu[open]")) {
     if (!menu.querySelector("summary").contains(target)) menu.open = false;

@@ -68,7 +68,8 @@ export class WorldMap {
   }
 
   shapes(area, kind) {
-    const style = { ...STYLES[kind], color: this.colours[STYLES[kind].tone], interactive: false };
+    const styleOf = (kind) => ({ ...STYLES[kind], color: this.colours[STYLES[kind].tone], interactive: false });
+    const style = styleOf(kind);
     const corners = (points) => points.map((point) => this.toLatLng(point));
     const shapes = [];
     if (area.one_of) shapes.push(...area.one_of.flatMap((part) => this.shapes(part, kind)));
@@ -77,8 +78,8 @@ export class WorldMap {
     if (area.at) {
       const centre = this.toLatLng(area.at);
       const rings = radii(area.radius ?? 0).filter((radius) => radius > 0).reverse();
-      shapes.push(...rings.map((radius, inner) => L.circle(centre, { ...style, radius, fill: !inner })));
-      if (!rings.length) shapes.push(L.circleMarker(centre, { ...style, radius: 7 }));
+      shapes.push(...rings.map((radius, inner) => L.circle(centre, { ...styleOf(inner ? "excluded" : kind), radius })));
+      if (!rings.length) shapes.push(L.circleMarker(centre, { ...style, radius: 7, opacity: 0.55 }));
     }
     return [...shapes, ...(area.except ?? []).flatMap((part) => this.shapes(part, "excluded"))];
   }

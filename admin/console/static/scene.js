@@ -6,7 +6,7 @@ import { ObjectLayer } from "./object-layer.js";
 
 const POLL_MS = 1000;
 const MOST_ACTIVITY = 8;
-const MOST_TYPES = 50;
+const MOST_TYPES = 300;
 
 const byId = (id) => document.getElementById(id);
 const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
@@ -37,7 +37,7 @@ function showCounts() {
     .sort(([a], [b]) => nameOf(a).localeCompare(nameOf(b)));
   const rows = types.map(([type, { length }]) => {
     const row = copyOf("type-row");
-    Object.assign(row, { id: `type-${type}`, value: type, ariaPressed: type === onlyType });
+    Object.assign(row, { id: `type-${type}`, value: type, title: type, ariaPressed: type === onlyType });
     row.firstElementChild.textContent = nameOf(type);
     row.lastElementChild.textContent = length.toLocaleString();
     return row;
@@ -48,11 +48,14 @@ function showCounts() {
   layer.redraw();
 }
 
-function note(object, what, time) {
-  if (object.parent) return;
+function noteOf(object, what, time) {
+  if (!object.parent) note(nameOf(object.type), what, time, object.id);
+}
+
+function note(subject, what, time, id = "") {
   const row = copyOf("activity-row");
-  row.value = object.id;
-  row.querySelector("b").textContent = nameOf(object.type);
+  Object.assign(row, { value: id, title: `${subject} ${what}` });
+  row.querySelector("b").textContent = subject;
   row.querySelector("i").textContent = what;
   row.querySelector("time").dataset.at = Date.parse(time);
   byId("activity").prepend(row);
@@ -62,14 +65,17 @@ function note(object, what, time) {
 function apply(event) {
   const known = objects.get(event.id);
   const arrived = event.kind !== "given" && event.object?.scene === scene && event.object;
-  if (arrived) {
+  if (event.kind === "announced") {
+    const due = new Date(event.due_at).toLocaleTimeString();
+    note(event.spawner, `announced for ${due}`, event.time);
+  } else if (arrived) {
     objects.set(arrived.id, arrived);
     layer.ripple(arrived, true);
-    note(arrived, event.kind, event.time);
+    noteOf(arrived, event.kind, event.time);
   } else if (known && (event.kind === "removed" || event.scene !== scene)) {
     objects.delete(known.id);
     layer.ripple(known, false);
-    note(known, event.reason === "reported" ? "removed" : (event.reason ?? "left"), event.time);
+    noteOf(known, event.reason === "reported" ? "removed" : (event.reason ?? "left"), event.time);
   } else if (known && event.kind === "moved") {
     Object.assign(known, { at: event.at, parent: event.parent });
   }
@@ -102,9 +108,8 @@ async function follow() {
   let more = false;
   try {
     if (!document.hidden) more = await catchUp();
-    byId("offline").hidden = true;
   } catch {
-    byId("offline").hidden = false;
+    // It tries again. The page's live region fails too, and says why.
   }
   setTimeout(follow, more ? 0 : POLL_MS);
 }
@@ -123,6 +128,12 @@ function offerActions(latlng) {
   L.popup({ closeButton: false }).setLatLng(latlng).setContent(menu).openOn(map.leaflet);
 }
 
+function choose(latlng) {
+  const object = layer.nearest(map.leaflet.latLngToContainerPoint(latlng));
+  if (object) openDialog(withQuery(objectUrl, { id: object.id }));
+  else offerActions(latlng);
+}
+
 const tooltip = L.tooltip({ direction: "top", offset: [0, -6] });
 map.leaflet.on("mousemove", ({ containerPoint }) => {
   const object = layer.nearest(containerPoint);
@@ -132,10 +143,11 @@ map.leaflet.on("mousemove", ({ containerPoint }) => {
   label.textContent = `${nameOf(object.type)} · ${object.spawner ?? object.created_by}`;
   tooltip.setLatLng(map.toLatLng(object.at)).setContent(label).openOn(map.leaflet);
 });
-map.leaflet.on("click", ({ containerPoint, latlng }) => {
-  const object = layer.nearest(containerPoint);
-  if (object) openDialog(withQuery(objectUrl, { id: object.id }));
-  else offerActions(latlng);
+map.leaflet.on("click", ({ latlng }) => choose(latlng));
+byId("map").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.target !== event.currentTarget) return;
+  event.preventDefault();
+  choose(map.leaflet.getCenter());
 });
 byId("types").addEventListener("click", ({ target }) => {
   const type = target.closest("button")?.value ?? null;
@@ -144,7 +156,7 @@ byId("types").addEventListener("click", ({ target }) => {
 });
 byId("activity").addEventListener("click", ({ target }) => {
   const row = target.closest("button");
-  if (row) openDialog(withQuery(objectUrl, { id: row.value }));
+  if (row?.value) openDialog(withQuery(objectUrl, { id: row.value }));
 });
 
 follow();

@@ -76,7 +76,6 @@ spawners:
       except: [{at: [600, 370], radius: 80}]
     rules:
       - {type: fox, keep: 30, respawn: 15s-30s, spacing: 30}
-      - {type: fox, keep: 6, respawn: 1m, props: {level: 9}, only_if: [{difficulty: rough}]}
 
   moths:
     notes: They circle the lake at night, and are gone at dawn.

@@ -1,10 +1,10 @@
 """API tokens: each has a role, in one game or in all."""
 
-import re
 from dataclasses import dataclass, fields
 
 from sqlalchemy import bindparam, insert, select, update
 
+from spawnworker.definition.values import read_name
 from spawnworker.errors import Invalid, NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people.actors import COMMAND_LINE, Actor, Role
@@ -47,8 +47,10 @@ def create_token(
     name = name.strip()
     if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
         raise Invalid(f"A token's name is one line of 1 to {LONGEST_NAME} characters.")
-    if game is not None and not re.fullmatch(r"\S{1,200}", game):
-        raise Invalid("That is not a game's name.")
+    try:
+        game = None if game is None else read_name(game)
+    except ValueError as error:
+        raise Invalid(f"The game's name: {error}.") from None
     text = PREFIX + new_secret()
     with transaction(backend.db) as connection:
         connection.execute(

@@ -11,6 +11,7 @@ from werkzeug.security import generate_password_hash
 from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people.actors import COMMAND_LINE, Actor, Role
+from spawnworker.operations.people.digests import digest
 from spawnworker.store import audit
 from spawnworker.store.database import NOW, transaction
 from spawnworker.store.people import passes, users
@@ -78,13 +79,17 @@ def has_password(backend: Backend, name: str) -> bool:
         return bool(connection.scalar(select(users.c.password_hash).where(users.c.name == name)))
 
 
-def set_password(backend: Backend, name: str, secret: str, by: Actor = COMMAND_LINE) -> None:
-    """Also ends the user's sessions and links, which may be in the wrong hands."""
+def set_password(
+    backend: Backend, name: str, secret: str, by: Actor = COMMAND_LINE, *, in_session: str = ""
+) -> None:
+    """Also ends the user's other sessions and their links, which may be in the wrong hands."""
     hashed = generate_password_hash(password(secret))
     with transaction(backend.db) as connection:
         name = lock_user(connection, name)
         connection.execute(update(users).where(users.c.name == name).values(password_hash=hashed))
-        connection.execute(delete(passes).where(passes.c.user_name == name))
+        connection.execute(
+            delete(passes).where(passes.c.user_name == name, passes.c.digest != digest(in_session))
+        )
         audit.record(connection, None, by.name, "set_password", name, {})
 
 

@@ -31,6 +31,19 @@ def console(settings):
 
 
 @pytest.fixture
+def console_with(settings):
+    """Makes another console, with some settings changed."""
+    with ExitStack() as stack:
+
+        def make(**changes):
+            app = create_app(settings.model_copy(update=changes))
+            stack.callback(backend_of(app).db.dispose)
+            return app
+
+        yield make
+
+
+@pytest.fixture
 def client_as(console):
     """A test client signed in as the user named after a role, or not at all for None."""
     return lambda role: signed_in(console, role)
@@ -42,11 +55,22 @@ def park(backend, game_name):
 
 
 @pytest.fixture(scope="session")
-def console_url(console):
-    server = make_server("127.0.0.1", 0, console, threaded=True, request_handler=QuietHandler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{server.port}"
-    server.shutdown()
+def serve():
+    """Serves a WSGI app on a free port, and returns its address."""
+    with ExitStack() as stack:
+
+        def start(app):
+            server = make_server("127.0.0.1", 0, app, threaded=True, request_handler=QuietHandler)
+            threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+            stack.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.port}"
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def console_url(console, serve):
+    return serve(console)
 
 
 # Not for the session: while Playwright runs, no other test could start an event loop.

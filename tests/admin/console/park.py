@@ -6,8 +6,8 @@ import re
 from spawnworker_admin.context import backend_of
 
 from spawnworker.definition import check_document
-from spawnworker.engine.inputs import Start
-from spawnworker.operations import feed, games, instances, people, status
+from spawnworker.engine.inputs import Report, Start
+from spawnworker.operations import feed, games, instances, people, play, status
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'><script>alert(2)</script>{{7*7}}"
 
@@ -74,6 +74,9 @@ class Park:
     def start(self, instance, **options):
         instances.start(self.backend, self.name, instance, Start(**options), "test")
 
+    def report(self, **report):
+        play.report(self.backend, self.name, "one", Report(**report), play.Call("test"))
+
     def objects(self, **filters):
         return feed.snapshot(self.backend, self.name, "one", **filters).objects
 
@@ -82,13 +85,25 @@ class Park:
 
 
 def signed_in(app, user):
-    """It sends the CSRF token with each request, as the console's pages do."""
     client = app.test_client()
     if user is not None:
         client.get(people.one_time_link(backend_of(app), user))
-    page = client.get("/sign-in" if user is None else "/no-such-page").text
+    return with_csrf_token(client)
+
+
+def with_csrf_token(client):
+    """The client then sends it with each request, as the console's pages do."""
+    page = client.get("/no-such-page").text
     client.environ_base["HTTP_X_CSRFTOKEN"] = re.search(r'"X-CSRFToken": "(.+?)"', page)[1]
     return client
+
+
+def refresh(page):
+    """Makes the live region update now, and waits until it has."""
+    page.evaluate("""() => new Promise((resolve) => {
+        document.getElementById("live").addEventListener("htmx:afterSettle", () => resolve());
+        htmx.trigger(document.body, "refresh");
+    })""")
 
 
 def toast(response):

@@ -13,6 +13,7 @@ VIEWER, MASTER, DESIGNER, ADMIN = people.ROLES
 LEAST = {
     "audit.everything": ADMIN,
     "audit.game": VIEWER,
+    "editor.backdrop": VIEWER,
     "editor.delete": DESIGNER,
     "editor.edit": (VIEWER, DESIGNER),
     "editor.export": VIEWER,
@@ -30,6 +31,7 @@ LEAST = {
     "lifecycle.start": MASTER,
     "lifecycle.stop": MASTER,
     "lifecycle.upgrade": MASTER,
+    "panel.reasons": VIEWER,
     "panel.spawners": VIEWER,
     "people.change_role": ADMIN,
     "people.delete_user": ADMIN,

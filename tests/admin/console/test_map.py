@@ -1,0 +1,139 @@
+"""The map and the rooms of a scene, in a browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+from werkzeug import Request, Response
+
+from spawnworker.operations import instances
+from tests.admin.console.park import HOSTILE, Park
+from tests.servers import eventually
+
+# How opaque the objects' canvas is at the middle of the map.
+INK_IN_THE_MIDDLE = """() => {
+    const canvas = document.querySelector("canvas.objects");
+    return canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[3];
+}"""
+
+
+def open_map(visit, url, role="admin"):
+    page = visit(url, role)
+    expect(page.locator("[data-created-by=spawner]")).to_have_text(re.compile(r"\d"))
+    return page
+
+
+def until_ink_is(page, opacity):
+    # Polled from outside, since the content policy forbids what wait_for_function does.
+    eventually(lambda: page.evaluate(INK_IN_THE_MIDDLE) == opacity)
+
+
+def test_an_object_is_clicked_for_its_history_and_vanishes_when_removed(visit, park):
+    page = open_map(visit, f"{park.url}/map")
+    until_ink_is(page, 255)
+    page.locator("#map").hover()
+    expect(page.locator(".leaflet-tooltip")).to_have_text(f"{HOSTILE} · treasure")
+    page.locator("#map").click()
+    expect(page.locator("#dialog-title")).to_have_text(HOSTILE)
+    expect(page.locator("#dialog")).to_contain_text(re.compile(r"Spawned\s+in run \d of treasure"))
+
+    page.get_by_role("button", name="Remove it").click()
+    page.get_by_role("button", name="Remove 1 object").click()
+
+    expect(page.locator("[data-created-by=spawner]")).to_have_text("0")
+    until_ink_is(page, 0)
+    page.locator("#activity button").click()
+    expect(page.locator("#dialog")).to_contain_text(re.compile(r"Removed\s+by admin"))
+
+
+def test_a_spot_is_clicked_to_load_something_or_add_a_spawner(visit, park):
+    page = open_map(visit, f"{park.url}/map")
+    box = page.locator("#map").bounding_box()
+    spot = {"x": box["width"] / 2 + 60, "y": box["height"] / 2 - 60}
+    page.locator("#map").click(position=spot)
+    x, y = map(float, page.locator(".leaflet-popup code").inner_text().split(","))
+    assert 10 < x < 100 and y == pytest.approx(x, abs=2)
+    adding = page.get_by_role("link", name="Add a spawner here").get_attribute("href")
+    assert f"{x:g}" in page.request.get(adding).text()
+
+    page.get_by_role("button", name="Load something here").click()
+    page.get_by_label("Type or kit").fill("kit: purse")
+    page.keyboard.press("Enter")
+
+    expect(page.locator("[data-created-by=manual]")).to_have_text("3")
+    loaded = [each.at for each in park.objects() if each.created_by == "manual"]
+    assert loaded == [(x, y)] * 3
+
+
+def test_it_follows_what_the_game_reports_and_what_is_announced(visit, backend, game_name):
+    park = Park(backend, game_name, lambda game: game["spawners"]["wolves"].update(announce="2h"))
+    first, second = (each.id for each in park.objects(type="wolf")[:2])
+    page = open_map(visit, f"{park.url}/map?scene=woods", "viewer")
+
+    park.report(
+        removed=[first],
+        moved=[{"id": second, "scene": "park", "at": [1, 1]}],
+        added=[{"id": "g-1", "type": "gem", "scene": "woods", "at": [0, 0]}],
+    )
+
+    expect(page.locator("#type-wolf b")).to_have_text("3")
+    expect(page.locator("[data-created-by=game]")).to_have_text("1")
+    expect(page.locator("#activity")).to_contain_text("announced for")
+    page.locator("#type-gem").click()
+    until_ink_is(page, 255)
+    page.locator("#map").press("Enter")
+    expect(page.locator("#dialog")).to_contain_text("g-1")
+    expect(page.get_by_role("button", name="Remove it")).to_have_count(0)
+
+
+def test_it_starts_afresh_when_the_instance_does(visit, park, backend):
+    page = open_map(visit, f"{park.url}/map?scene=woods")
+    instances.stop(backend, park.name, "one", "test")
+    park.start("one")
+    park.report(removed=[park.objects(type="wolf")[0].id])
+    expect(page.locator("#type-wolf b")).to_have_text("4")
+
+
+def test_a_scene_of_rooms_is_a_list(visit, park):
+    page = visit(f"{park.url}/map")
+    page.get_by_label("Scene").select_option("inn")
+    expect(page.locator("#room-cellar").get_by_role("button", name="gem")).to_have_count(2)
+    expect(page.locator("#map")).to_have_count(0)
+
+    page.locator("#room-bar").get_by_role("button", name="Load here").click()
+    page.get_by_label("Type or kit").fill("wolf")
+    page.keyboard.press("Enter")
+    page.locator("#room-bar").get_by_role("button", name="Wolf").click()
+    expect(page.locator("#dialog")).to_contain_text("inn, bar")
+
+
+@pytest.mark.parametrize("with_tiles", [True, False])
+def test_a_geo_world_works_with_or_without_tiles(
+    visit, serve, console_with, backend, game_name, with_tiles
+):
+    def on_the_date_line(game):
+        game["world"]["coordinates"] = "geo"
+        game["world"]["scenes"] = {"park": {"area": {"at": {"lat": -17, "lon": 180}, "radius": 90}}}
+        game["spawners"] = {"coins": {"scene": "park", "rules": [{"type": "coin", "keep": 9}]}}
+
+    @Request.application
+    def tile_server(_):
+        return Response('<svg xmlns="http://www.w3.org/2000/svg"/>', mimetype="image/svg+xml")
+
+    park = Park(backend, game_name, on_the_date_line)
+    tile_url = serve(tile_server) + "/{z}/{x}/{y}.svg" if with_tiles else None
+    address = serve(console_with(tile_url=tile_url, tile_attribution=HOSTILE))
+    page = open_map(visit, f"{address}{park.url}/map")
+
+    expect(page.locator(".leaflet-control-scale")).to_have_text(re.compile(r"^\d\d m$"))
+    if with_tiles:
+        expect(page.locator(".leaflet-tile-loaded").first).to_be_attached()
+        expect(page.locator(".leaflet-control-attribution")).to_have_text(HOSTILE)
+    else:
+        expect(page.locator(".leaflet-tile")).to_have_count(0)
+    page.locator("#map").click(position={"x": 120, "y": 200})
+    page.get_by_role("button", name="Load something here").click()
+    page.get_by_label("Type or kit").fill("gem")
+    page.keyboard.press("Enter")
+    expect(page.locator("#type-gem")).to_be_visible()
+    assert park.objects(type="gem")[0].at == pytest.approx({"lat": -17, "lon": 180}, abs=0.01)

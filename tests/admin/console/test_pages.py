@@ -1,0 +1,121 @@
+"""What the pages that only show things show."""
+
+import re
+import time
+from html import unescape
+
+import pytest
+from spawnworker_admin.context import backend_of
+from spawnworker_admin.security import content_policy
+
+from spawnworker.definition import load
+from spawnworker.engine.inputs import Start
+from spawnworker.operations import games, instances, people, play
+from tests.admin.console.park import Park, signed_in
+
+
+def text_of(response):
+    assert response.status_code == 200
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", response.text)).split())
+
+
+def listed(response):
+    return re.findall(r'<a class="name" href="[^"]*">(.*?)<', response.text)
+
+
+@pytest.fixture
+def alone(console_with, own_backend):
+    """A client of a console that has no games yet, and that console's backend."""
+    console = console_with(database_url=own_backend.settings.database_url)
+    people.ensure_user(own_backend, "ada", "admin")
+    return signed_in(console, "ada"), backend_of(console)
+
+
+def test_empty_pages_say_what_to_do(alone):
+    client, backend = alone
+    assert "spawnworker apply" in text_of(client.get("/"))
+    games.apply(backend, "bare", load(b"game: bare", "bare.yaml"), "test")
+    assert "spawnworker instance start bare" in text_of(client.get("/"))
+    instances.start(backend, "bare", "one", Start(), "test")
+    assert "Add a spawner" in text_of(client.get("/games/bare/instances/one"))
+    assert "no scenes" in text_of(client.get("/games/bare/instances/one/map"))
+
+
+def test_trouble_sorts_first(alone):
+    client, backend = alone
+    Park(backend, "calm")
+    park = Park(backend, "troubled")
+    for name in range(30):
+        park.start(f"i{name:02}")
+    backend.clock = lambda: int(time.time() - 7200) * 1000
+    park.start("z-late")
+    backend.clock = None
+
+    fleet = client.get("/")
+    assert listed(fleet)[:3] == ["troubled", "z-late", "i00"]
+    assert "Instances 33 1 in trouble" in text_of(fleet)
+    pages = [listed(client.get(f"/games/troubled?page={number}")) for number in (1, 2)]
+    assert pages[0] + pages[1] == ["z-late", *(f"i{name:02}" for name in range(30)), "one"]
+    assert listed(client.get("/games/troubled?q=E")) == ["z-late", "one"]
+    assert listed(client.get("/games/troubled/instances/z-late"))[0] == "gems"
+
+
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [("Coins park", ["coins", "treasure"]), ("WOLF", ["wolves"]), ("inn coin", [])],
+)
+def test_search_takes_the_words_of_a_complaint(client_as, park, search, found):
+    assert listed(client_as("viewer").get(park.url, query_string={"q": search})) == found
+
+
+def test_a_spawner_shows_its_limits_runs_contents_and_odds(client_as, park):
+    client = client_as("viewer")
+    gems = text_of(client.get(f"{park.url}/spawners/gems"))
+    assert "In the scene: gem 2 / 2" in gems
+    assert "Runs every 1h" in gems
+    assert re.search(r"schedule 3 2 .*the limit is 2", gems)
+    treasure = text_of(client.get(f"{park.url}/spawners/treasure"))
+    assert "1 × gem 25% 1 × Coin 75%" in treasure
+    assert re.search(r"Odds coin 75% gem 25% .* 0.75 Coin", treasure, re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("condition", "offered"),
+    [
+        ({"fact": "festival"}, ["name=festival&value=true"]),
+        ({"not": {"fact": "motto"}}, ["name=motto&value=false"]),
+        ({"scene_fact": "mood", "is": "wild"}, ["name=mood&value=wild&scene=park"]),
+        ({"all": [{"fact": "motto"}, {"fact": "karma", "above": 3}]}, ["name=karma&value="]),
+        ({"players_at_least": 3}, []),
+    ],
+)
+def test_the_facts_in_the_way_are_offered(client_as, backend, game_name, condition, offered):
+    park = Park(
+        backend, game_name, lambda game: game["spawners"]["coins"].update(only_while=[condition])
+    )
+    page = unescape(client_as("game_master").get(f"{park.url}/spawners/coins").text)
+    assert re.findall(r'facts/set\?(.*?)"', page) == offered
+
+
+def test_a_spawner_is_grouped_by_reason_across_instances(client_as, park, backend):
+    park.start("festive", facts={"festival": True})
+    park.start("idle")
+    park.start("two")
+    play.pause(backend, park.name, "idle", "coins", play.Call("test"))
+    page = client_as("viewer").get(f"/games/{park.name}/across/coins")
+    assert listed(page) == ["idle", "one", "two", "festive"]
+    assert "Condition 2 instances" in text_of(page)
+
+
+def test_the_reference_has_every_call_and_no_dead_link(client_as):
+    client = client_as("viewer")
+    spec, page = client.get("/openapi.json").json, client.get("/reference").text
+    ids = set(re.findall(r' id="(.*?)"', page))
+    assert {call["operationId"] for path in spec["paths"].values() for call in path.values()} <= ids
+    assert set(re.findall(r' href="#(.*?)"', page)) <= ids
+    assert 'aria-label="Example"' in page
+
+
+def test_only_the_tile_servers_host_enters_the_content_policy():
+    policy = content_policy("https://{s}.tiles.invalid/{z}/{x}/{y}.png?key=secret")
+    assert "img-src 'self' data: https://*.tiles.invalid;" in policy
