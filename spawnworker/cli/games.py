@@ -1,8 +1,8 @@
 """Saving, exporting and looking up games."""
 
 import json
+import re
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,6 +24,11 @@ from spawnworker.cli.wording import compact, relative
 from spawnworker.client import Json
 
 MOST_CHANGES_LISTED = 40
+_MOST_READ = 100_000_000  # bytes: enough for the server to refuse a file that is too large
+# The usual spellings of the key `game`, which spare a large file from being read twice.
+_PLAIN_NAME = re.compile(
+    rb"""(?:\A\s*\{\s*"game"|^game): +(["']?)(?P<name>[a-z][\w.-]*)\1(?:,|\r?$| +#)""", re.MULTILINE
+)
 _COLOURS = {"added": "green", "deleted": "red"}
 
 
@@ -43,26 +48,21 @@ def apply(file: BinaryIO, as_json: bool, **flags: bool) -> None:
       spawnworker apply game.yaml --dry-run
       spawnworker apply game.yaml --prune --despawn
     """
-    from spawnworker.definition.limits import MOST_FILE_BYTES
-
     if flags["despawn"] and not flags["prune"]:
         raise click.UsageError("--despawn goes with --prune.")
     source = click.format_filename(file.name)
     with connected() as client, progress(f"Applying {source}"):
-        data = file.read(MOST_FILE_BYTES + 1)
+        data = file.read(_MOST_READ)
         answer = client.game(_name_in(data, source)).apply(data, source=source, **flags)
     print_applied(answer, as_json)
 
 
 def _name_in(data: bytes, source: str) -> str:
-    """The game's name. The server checks the rest, unless the file cannot get that far."""
-    from spawnworker.definition import InvalidGame, load, read_document
-    from spawnworker.definition.values import read_name
+    """The game's name. The server reads the rest, unless the file cannot get that far."""
+    if plain := _PLAIN_NAME.search(data):
+        return plain["name"].decode()
+    from spawnworker.definition import load
 
-    with suppress(InvalidGame, ValueError):
-        document = read_document(data, source)
-        if isinstance(document, dict):
-            return read_name(document.get("game"))
     return load(data, source).valid().name
 
 

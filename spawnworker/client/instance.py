@@ -65,7 +65,7 @@ class Instance(Resource[AnyMode]):
     @call
     async def history(self, object_id: str) -> Json:
         """Which run placed an object, and what has happened to it since."""
-        return await self._ask("GET", f"/objects/{segment(object_id)}/history")
+        return await self._ask("GET", f"/objects/{segment(object_id, slashes=True)}/history")
 
     @call
     async def report(self, **report: Unpack[Report]) -> Receipt:

@@ -123,4 +123,5 @@ class Mirror(Generic[AnyMode]):
 def _moved(old: GameObject, event: Json) -> GameObject:
     if "object" in event:
         return structs.replace(convert(event["object"], GameObject), props=old.props)
-    return structs.replace(old, **{field: event.get(field) for field in POSITION})
+    position = {field: event.get(field) for field in POSITION}
+    return structs.replace(old, slot=None, z_range=None, **position)

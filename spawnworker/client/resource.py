@@ -6,6 +6,8 @@ from spawnworker.client.data import Json
 from spawnworker.client.modes import AnyMode, call
 from spawnworker.client.wire import Wire, present, segment
 
+PAGE_SIZE = 1_000
+
 
 def spawner_path(name: str) -> str:
     return f"/spawners/{segment(name)}"
@@ -44,7 +46,7 @@ class Resource(Generic[AnyMode]):
         """The items of a paged list, up to `most`."""
         items: list[Json] = []
         while most is None or len(items) < most:
-            page = await self._ask("GET", path, query=query)
+            page = await self._ask("GET", path, query={**query, "limit": PAGE_SIZE})
             items += page[key]
             query["after"] = page.get("next")
             if query["after"] is None:

@@ -21,9 +21,9 @@ LONGEST_DELAY = 5.0
 CONNECT_TIMEOUT = 5.0
 
 
-def segment(name: str) -> str:
+def segment(name: str, *, slashes: bool = False) -> str:
     """A name as one part of a path. What would lead to another path is refused."""
-    if name in ("", ".", "..") or "/" in name or not name.isprintable():
+    if name in ("", ".", "..") or ("/" in name and not slashes) or not name.isprintable():
         raise ClientError(f"{name!a} is not a name.")
     return quote(name, safe="")
 

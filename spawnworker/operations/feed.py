@@ -57,7 +57,7 @@ def snapshot(
         head = _heads(connection, game, [instance]).get(instance)
         if head is None:
             raise not_running(game, instance)
-        things = live_things(connection, head.instance_id)
+        things = live_things(connection, head.instance_id, scene)
     if head.may_idle:
         with transaction(backend.db) as connection:
             touch(connection, [head.instance_id])

@@ -1,6 +1,6 @@
 """Long polling. A waiter holds no database connection: it sleeps until it is told of news.
 
-All the waiters of a process share one Redis subscription, for speed, and one query a second,
+All the waiters of a process share one Redis subscription, for speed, and one poll a second,
 which finds whatever the hints missed.
 """
 
@@ -19,8 +19,9 @@ from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.cursors import Cursor
 from spawnworker.operations.feed import Ended, Page
-from spawnworker.operations.gate import Gate, Overloaded
+from spawnworker.operations.gate import Overloaded
 from spawnworker.operations.meter import Meter
+from spawnworker.operations.readers import Readers
 from spawnworker.store.database import transaction
 from spawnworker.store.feed import heads_by_id
 from spawnworker.store.instances import touch
@@ -28,6 +29,7 @@ from spawnworker.store.redis_keys import HINTS
 
 LONGEST_WAIT_SECONDS = 60
 POLL_SECONDS = 1.0
+_POLLED_AT_ONCE = 250  # instances; other calls get their turn in between
 
 log = logging.getLogger(__name__)
 
@@ -43,15 +45,9 @@ class Waiters:
     """The feed readers of one process. Its two threads start when the first of them waits."""
 
     def __init__(self, backend: Backend) -> None:
-        settings = backend.settings
         self._backend = backend
-        self._most = settings.most_waiters
-        # One hint may wake thousands. They read in turn, and leave connections for other calls.
-        self._readers = Gate(
-            width=settings.pool_size // 4,
-            queue=settings.most_waiters,
-            patience_seconds=settings.pool_timeout_seconds,
-        )
+        self._most = backend.settings.most_waiters
+        self._readers = Readers(backend)
         self._meter = Meter(backend.redis)
         self._lock = threading.Lock()
         self._watching: dict[int, set[tuple[_Waiter, str]]] = defaultdict(set)
@@ -76,8 +72,7 @@ class Waiters:
         """As `feed.read`, but if there is nothing to tell yet, waits that long for something."""
 
         def read(cursors: Mapping[str, Cursor]) -> dict[str, Page | Ended]:
-            with self._readers.enter(game):
-                found = feed.read(self._backend, game, cursors, scene=scene, limit=limit)
+            found = self._readers.read(game, cursors, scene=scene, limit=limit)
             if pages := [page.lines for page in found.values() if isinstance(page, Page)]:
                 self._meter.delivered(pages)
             return found
@@ -177,8 +172,10 @@ class Waiters:
     def _poll(self) -> None:
         with self._lock:
             instance_ids = list(self._watching)
-        if not instance_ids:
-            return
+        for start in range(0, len(instance_ids), _POLLED_AT_ONCE):
+            self._compare(instance_ids[start : start + _POLLED_AT_ONCE])
+
+    def _compare(self, instance_ids: list[int]) -> None:
         with transaction(self._backend.db) as connection:
             heads = heads_by_id(connection, instance_ids)
             if may_idle := [head.instance_id for head in heads.values() if head.may_idle]:

@@ -1,8 +1,8 @@
 """The first answer to each request that came with an idempotency key."""
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import insert
 
+from spawnworker.store.bulk import run
 from spawnworker.store.tables import metadata
 
 idempotency_keys = sa.Table(
@@ -22,26 +22,22 @@ idempotency_keys = sa.Table(
     ),
 )
 
-_IS_KEY = sa.and_(
-    idempotency_keys.c.game_id == sa.bindparam("of_game"),
-    idempotency_keys.c.key == sa.bindparam("of_key"),
-)
-_INSERT = insert(idempotency_keys).on_conflict_do_nothing().returning(idempotency_keys.c.game_id)
-_SELECT = sa.select(idempotency_keys.c.fingerprint, idempotency_keys.c.answer).where(_IS_KEY)
-_UPDATE = sa.update(idempotency_keys).where(_IS_KEY)
-
 
 def insert_key(connection: sa.Connection, game_id: int, key: str, fingerprint: bytes) -> bool:
     """Whether the key is new. Waits for a transaction that has inserted it and not yet ended."""
-    values = {"game_id": game_id, "key": key, "fingerprint": fingerprint}
-    return connection.execute(_INSERT, values).first() is not None
+    query = """
+        INSERT INTO idempotency_keys (game_id, key, fingerprint) VALUES (%s, %s, %b)
+        ON CONFLICT DO NOTHING RETURNING true
+    """
+    return bool(run(connection, query, [game_id, key, fingerprint]))
 
 
 def read_key(connection: sa.Connection, game_id: int, key: str) -> tuple[bytes, bytes] | None:
     """The fingerprint of the first request, and its answer."""
-    row = connection.execute(_SELECT, {"of_game": game_id, "of_key": key}).first()
-    return (row.fingerprint, row.answer) if row else None
+    query = "SELECT fingerprint, answer FROM idempotency_keys WHERE game_id = %s AND key = %s"
+    return next(iter(run(connection, query, [game_id, key])), None)
 
 
 def write_answer(connection: sa.Connection, game_id: int, key: str, answer: bytes) -> None:
-    connection.execute(_UPDATE, {"of_game": game_id, "of_key": key, "answer": answer})
+    query = "UPDATE idempotency_keys SET answer = %b WHERE game_id = %s AND key = %s"
+    run(connection, query, [answer, game_id, key])

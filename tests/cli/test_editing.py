@@ -1,9 +1,11 @@
 import json
+import os
 import re
 
 import pytest
 
 from spawnworker.definition import read_document
+from spawnworker.definition.limits import MOST_FILE_BYTES
 from tests.servers import eventually
 
 
@@ -50,6 +52,23 @@ def test_a_broken_file_gets_all_its_errors_with_their_lines(remote, tmp_path, na
     path.write_text(name_line.format(game=remote.game) + "\nshards: many\nspawnrs: {}\n")
     errors = remote.error("apply", path)
     assert f"{path}:2: " in errors and f"{path}:3: " in errors
+
+
+def test_a_file_that_is_too_large_is_refused(remote, tmp_path):
+    path = tmp_path / "huge.yaml"
+    path.write_text(f"game: {remote.game}\n")
+    os.truncate(path, MOST_FILE_BYTES * 4)
+    assert "64 MB" in remote.error("apply", path)
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["game: {}\r\n", "\ufeffgame: '{}'\n", '# game: other\ngame: "{}"  # ours\n', "game:\n  {}\n"],
+)
+def test_the_games_name_is_found_however_it_is_spelled(remote, tmp_path, start):
+    path = tmp_path / "game.yaml"
+    path.write_text(start.format(remote.game) + "world: {}\n", newline="")
+    assert remote.json("apply", path)["game"] == remote.game
 
 
 def test_export_gives_back_what_was_applied(running, farm_file, tmp_path):
@@ -108,7 +127,7 @@ def test_a_revision_is_listed_compared_and_restored(running, farm_file):
 
 
 def test_instances_move_to_a_new_world_only_when_asked(running, farm_file):
-    edit(farm_file, lambda game: game["world"]["scenes"]["barn"].update(initial=[{"type": "egg"}]))
+    edit(farm_file, lambda game: game["world"]["scenes"]["yard"].update(initial=[{"type": "egg"}]))
     running("apply", farm_file)
     assert running.json("instance list GAME")["instances"][0]["version"] == 1
 

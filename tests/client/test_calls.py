@@ -18,6 +18,7 @@ from spawnworker.client import (
     StaleCursor,
     Synced,
     Unreachable,
+    resource,
 )
 from spawnworker.local.folder import free_port
 from tests.client.worlds import farm, live
@@ -124,9 +125,10 @@ def test_a_spawner_is_edited_only_at_the_revision_that_was_read(game):
     assert "hens" not in [each["name"] for each in game.spawners()]
 
 
-def test_paged_lists_are_read_to_their_end(game):
-    found = game._pages("/spawners", "spawners", None, limit=3)
-    assert [each["name"] for each in found] == ["hens", "market", "rooster", "welcome"]
+def test_paged_lists_are_read_as_far_as_asked(game, monkeypatch):
+    monkeypatch.setattr(resource, "PAGE_SIZE", 3)
+    assert [each["name"] for each in game.spawners()] == ["hens", "market", "rooster", "welcome"]
+    assert [each["action"] for each in game.audit(most=1)] == ["start"]
 
 
 @pytest.mark.parametrize("name", ["", ".", "..", "one/spawners/hens", "a\0b", "\ud800"])
@@ -139,7 +141,11 @@ def test_a_name_cannot_lead_to_another_path(name):
 
 
 def test_names_in_any_script_work(game):
-    game.instance("мир-1.東").start()
+    far = game.instance("мир-1.東")
+    far.start()
+    far.report(added=[{"id": "g-a/b?é", "type": "egg", "scene": "barn"}])
+
+    assert far.history("g-a/b?é")["live"]
     assert "мир-1.東" in [each["name"] for each in game.instances()]
 
 

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from spawnworker.client import Client
+from spawnworker.client import Client, Game, Instance
+from spawnworker.client.modes import call
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples" / "clients"
+MANUAL = (ROOT / "docs" / "connecting.md").read_text()
 
 
 def needs(*programs):
@@ -50,7 +52,30 @@ def test_python(environment, stack):
 
 def test_the_manual_shows_the_python_example_as_it_is():
     code = (EXAMPLES / "game_server.py").read_text().split('"""\n\n')[1]
-    assert code in (ROOT / "docs" / "connecting.md").read_text()
+    assert code in MANUAL
+
+
+def test_the_manuals_reports_are_taken(stack, game_name):
+    _, reports = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
+    world = {"types": {"coin": {}}, "scenes": {"park": {"places": {"gate": {}}}}}
+    with Client(stack.url, stack.token) as client:
+        game = client.game(game_name)
+        game.apply({"game": game_name, "world": world})
+        one = game.instance("one")
+        one.start()
+        placed = one.load({"type": "coin", "count": 4}, scene="park")
+        named = dict(zip(("wolf", "guard", "boss", "coin"), placed, strict=True))
+        exec(reports, {"world": game.mirror("one"), **named})
+        game.flush()
+
+        assert (one.describe()["live"], one.describe()["facts"]) == (4, {"storm": True})
+        assert one.history(named["boss"].id)["object"]["props"] == {"health": 40}
+
+
+def test_the_manual_names_every_call():
+    for kind in (Client, Game, Instance):
+        calls = [name for name in dir(kind) if isinstance(getattr(kind, name), call)]
+        assert [name for name in calls if not re.search(rf"[`.]{name}[`(]", MANUAL)] == []
 
 
 @needs("java", "javac")
@@ -71,6 +96,12 @@ def test_curl(environment):
     assert first == again
     assert re.search(rf"removed {first}\nspawned \S+\n", output)
     assert '"code":"full"' in output
+
+
+@needs("bash", "curl")
+def test_the_manuals_curl_line(environment):
+    (line,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "api.md").read_text(), re.DOTALL)
+    assert '"name":"meadow"' in run(environment, "bash", "-c", line)
 
 
 @needs("node", "npm")

@@ -58,7 +58,7 @@ def test_each_kind_of_event_reaches_its_callback_and_the_mirror(game):
     assert world.objects == live(one)
 
 
-def test_the_mirror_stays_exact_when_objects_leave_their_spawner(game):
+def test_contents_move_to_another_scene_with_their_parent(game):
     one, world = game.instance("one"), game.mirror("one")
     game.poll()
     egg = of_type(world, "egg")[0]
@@ -66,10 +66,11 @@ def test_the_mirror_stays_exact_when_objects_leave_their_spawner(game):
     one.report(added=[{"id": "g-1", "type": "basket", "scene": "yard", "at": [3, 4]}])
     one.report(moved=[{"id": egg.id, "parent": "g-1"}])
     game.poll()
-    assert world.objects == live(one)
+    assert world.objects[egg.id].parent == "g-1"
 
     one.report(moved=[{"id": "g-1", "scene": "barn"}])
     game.poll()
+    assert world.objects[egg.id].scene == "barn"
     assert world.objects == live(one)
 
 

@@ -1,35 +1,62 @@
+import os
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import psutil
 
 from spawnworker.client import Client, Removed, Spawned, Synced
+from spawnworker.local.folder import free_port
 from tests.client.worlds import farm, live, of_type, recorded
-from tests.servers import Stack, eventually
+from tests.servers import SPAWNWORKER, all_ended, eventually
 
 
-def test_a_mirror_and_its_reports_outlast_a_restart_of_everything(tmp_path):
+@contextmanager
+def web_server(stack, port):
+    """One more web server for the stack. It ends as in a crash."""
+    command = [SPAWNWORKER, "web", "--port", str(port), "--processes", "1"]
+    with subprocess.Popen(command, env=os.environ | stack.env, stderr=subprocess.DEVNULL) as web:
+        try:
+            yield
+        finally:
+            processes = [psutil.Process(web.pid), *psutil.Process(web.pid).children()]
+            for process in processes:
+                process.kill()
+            eventually(lambda: all_ended(processes))
+
+
+def test_a_mirror_and_its_reports_outlast_a_restart_of_the_server(stack, game_name):
+    port = free_port()
     with (
-        Stack(tmp_path / "data", "--workers", "1") as stack,
-        Client(stack.url, stack.token, patience=0.2) as client,
+        Client(stack.url, stack.token) as direct,
+        Client(f"http://127.0.0.1:{port}", stack.token, patience=0.2) as client,
         ThreadPoolExecutor() as pool,
     ):
-        game = client.game("farm")
-        game.apply(farm("farm"))
-        game.instance("one").start()
+        direct.game(game_name).apply(farm(game_name))
+        one = direct.game(game_name).instance("one")
+        one.start()
+        game = client.game(game_name)
         world = game.mirror("one")
-        game.poll()
         changes = recorded(world)
-        (rooster,) = of_type(world, "rooster")
         following = pool.submit(game.follow, wait=0.5)
-        try:
-            stack.stop()
-            caught = world.report(removed=[rooster.id])
-            stack.start()
 
-            assert caught.result(60).removed == [rooster.id]
-            eventually(lambda: following.done() or any(isinstance(c, Spawned) for c in changes))
+        def told():
+            assert not (following.done() and following.exception())
+            kinds = [type(c) for c in changes if isinstance(c, Removed | Spawned | Synced)]
+            return kinds[7:]
+
+        try:
+            with web_server(stack, port):
+                eventually(told)
+            (rooster,) = of_type(world, "rooster")
+            caught = world.report(removed=[rooster.id])
+            one.load({"type": "egg"}, scene="yard")
+
+            with web_server(stack, port):
+                assert caught.result(60).removed == [rooster.id]
+                eventually(lambda: len(told()) >= 4)
         finally:
             game.stop_following()
-        following.result(60)
 
-        told = [type(c) for c in changes if isinstance(c, Removed | Spawned | Synced)]
-        assert told == [Removed, Spawned]
-        assert world.objects == live(game.instance("one"))
+        assert told() == [Synced, Spawned, Removed, Spawned]
+        assert world.objects == live(one)

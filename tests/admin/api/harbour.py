@@ -144,6 +144,12 @@ class Api:
         return self.app.extensions["api"].waiters.waiting
 
 
+def short_line(route):
+    """Such as `POST I/spawners/x/run`."""
+    path = re.sub("<.*?>", "x", route.path).replace("/games/x", "G")
+    return f"{route.method} {path.replace('G/instances/x', 'I')}"
+
+
 def kinds(page):
     return Counter(event["kind"] for event in page["events"])
 

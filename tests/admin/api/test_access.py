@@ -1,12 +1,10 @@
 """Who may call what."""
 
-import re
-
 import pytest
 from spawnworker_admin.api import ROUTES, access
 
 from spawnworker.operations import people
-from tests.admin.api.harbour import Api, harbour
+from tests.admin.api.harbour import Api, harbour, short_line
 
 # The lowest role for each call that changes something. Every other call is open to viewers.
 LEAST = {
@@ -23,12 +21,7 @@ LEAST = {
 NEEDS = {line.strip(): role for role, lines in LEAST.items() for line in lines.split(",")}
 
 
-def line_of(route):
-    path = re.sub("<.*?>", "x", route.path).replace("/games/x", "G")
-    return f"{route.method} {path.replace('G/instances/x', 'I')}"
-
-
-LINES = [line_of(route) for route in ROUTES]
+LINES = [short_line(route) for route in ROUTES]
 
 
 def test_only_reading_is_open_to_viewers():

@@ -1,14 +1,13 @@
 """A snapshot and the feed after it are exactly the live objects, or the cursor is refused."""
 
 import random
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from spawnworker.engine.state import shard_of_scene
 from spawnworker.local.folder import free_port
-from spawnworker.operations import waiting
+from spawnworker.operations import feed, readers, waiting
 from spawnworker.operations.housekeeping import keep_house
 from spawnworker.store.redis_keys import HINTS
 from tests.admin.api.harbour import SCENES, kinds
@@ -242,8 +241,7 @@ def wait_for_news(api, pool, cursor, **query):
 
 
 def test_a_hint_wakes_a_reader_in_another_process(api, another_process, pool, monkeypatch):
-    subscribed = threading.Event()
-    monkeypatch.setattr(waiting.Waiters, "_poll", lambda _: subscribed.set())
+    monkeypatch.setattr(waiting.Waiters, "_poll", lambda _: None)
     listeners = api.backend.redis.pubsub_numsub(HINTS)[0][1]
     call = wait_for_news(another_process(), pool, api.cursor())
     eventually(lambda: api.backend.redis.pubsub_numsub(HINTS)[0][1] > listeners)
@@ -273,6 +271,36 @@ def test_more_readers_wait_than_there_are_connections(api, another_process, pool
 
     pearls(narrow, 1)
     assert [kinds(call.result(30)) for call in calls] == [{"spawned": 1}] * 25
+
+
+def test_readers_that_queue_share_a_query_and_each_gets_its_own_page(
+    api, another_process, pool, monkeypatch
+):
+    api("PUT G/instances/two", expect=201)
+    other, older = api("GET G/instances/two/objects")["cursor"], api.cursor()
+    pearls(api, 1)
+    newer = api.cursor()
+    pearls(api, 1)
+    narrow, rounds = another_process(pool_size=4), []
+    narrow("GET I")
+    read, has_room_for, asked = feed.read, readers._Round.has_room_for, []
+    monkeypatch.setattr(feed, "read", lambda *a, **k: rounds.append(a) or read(*a, **k))
+    monkeypatch.setattr(
+        readers._Round, "has_room_for", lambda *a: (has_room_for(*a), asked.append(a))[0]
+    )
+
+    with api.database() as connection:
+        connection.execute("LOCK instances")
+        calls = [pool.submit(narrow.feed, older)]
+        eventually(api.blocked)
+        calls += [pool.submit(narrow.feed, newer) for _ in range(5)]
+        calls.append(pool.submit(narrow, f"GET G/instances/two/feed?cursor={other}"))
+        eventually(lambda: len(asked) == 5)
+        calls.append(pool.submit(narrow.feed, older))
+        eventually(lambda: len(asked) == 6)
+
+    assert [len(call.result(30)["events"]) for call in calls] == [2, 1, 1, 1, 1, 1, 0, 2]
+    assert len(rounds) == 3
 
 
 def test_reports_and_feeds_go_on_without_redis(api, another_process, pool):

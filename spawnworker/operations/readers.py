@@ -1,0 +1,75 @@
+"""Reading feeds in turn. One tick may wake thousands of readers, and they share a few queries."""
+
+import threading
+from collections.abc import Mapping
+from concurrent.futures import Future
+
+from spawnworker.operations import feed
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.cursors import Cursor
+from spawnworker.operations.feed import Ended, Page
+from spawnworker.operations.gate import Gate
+
+_MOST_SHARED = 200  # instances in one round, unless a single reader follows more
+
+_Question = tuple[str, str | None, int]  # game, scene and limit
+
+
+class _Round:
+    """Readers that wait for the same turn. It is read after the last has joined."""
+
+    def __init__(self) -> None:
+        self.cursors: dict[str, Cursor] = {}
+        self.answers: Future[dict[str, Page | Ended]] = Future()
+
+    def has_room_for(self, cursors: Mapping[str, Cursor]) -> bool:
+        return len(self.cursors) + len(cursors) <= _MOST_SHARED and all(
+            self.cursors.get(name, cursor) == cursor for name, cursor in cursors.items()
+        )
+
+
+class Readers:
+    def __init__(self, backend: Backend) -> None:
+        settings = backend.settings
+        self._backend = backend
+        self._turns = Gate(
+            width=settings.pool_size // 4,
+            queue=settings.most_waiters,
+            patience_seconds=settings.pool_timeout_seconds,
+        )
+        self._lock = threading.Lock()
+        self._open: dict[_Question, _Round] = {}
+
+    def read(
+        self, game: str, cursors: Mapping[str, Cursor], *, scene: str | None, limit: int
+    ) -> dict[str, Page | Ended]:
+        """As `feed.read`."""
+        question = (game, scene, limit)
+        with self._lock:
+            shared = self._open.get(question)
+            leads = False
+            if shared is None or not shared.has_room_for(cursors):
+                shared = self._open[question] = _Round()
+                leads = True
+            shared.cursors |= cursors
+        if leads:
+            self._answer(question, shared)
+        answers = shared.answers.result()
+        return {name: answers[name] for name in cursors if name in answers}
+
+    def _answer(self, question: _Question, shared: _Round) -> None:
+        game, scene, limit = question
+        try:
+            with self._turns.enter(game):
+                self._close(question, shared)
+                answers = feed.read(self._backend, game, shared.cursors, scene=scene, limit=limit)
+        except BaseException as error:
+            self._close(question, shared)
+            shared.answers.set_exception(error)
+        else:
+            shared.answers.set_result(answers)
+
+    def _close(self, question: _Question, shared: _Round) -> None:
+        with self._lock:
+            if self._open.get(question) is shared:
+                del self._open[question]
