@@ -218,9 +218,8 @@ class InMemory(Played):
         self._unread.clear()
 
     def apply(self, document, *, work=True, **flags):
-        self.document = document
         revision = self._revised(self.rulebook.revision, document, **flags)
-        self.rulebook = Rulebook(revision, self.rulebook)
+        self.document, self.rulebook = document, Rulebook(revision, self.rulebook)
         if work:
             self._step.catch_up(self.rulebook)
             self.work()
@@ -255,7 +254,7 @@ class InMemory(Played):
         self._act(lambda turn: commands.move_timer(turn, saved, timer, due))
 
     def set_rate(self, rate, length, scene=None):
-        request = SetRate(rate=rate, length=length, scene=scene)
+        request = SetRate(**{"rate": rate, "for": length, "scene": scene})
         self._act(lambda turn: commands.set_rate(turn, scene, request))
 
     def clear_rate(self, scene=None):

@@ -1,0 +1,140 @@
+"""What holds for any game and any history, worked out from the feed alone."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from hypothesis import given
+
+from tests.engine.harness import InMemory, moment
+from tests.engine.histories import Director, examples, games, histories
+
+FREE_TO_SPAWN = ("finished", "respawning", "full", "waiting_for_event", "scheduled")
+
+
+class Audited(InMemory):
+    """Checks each limit as each object appears, and keeps its own books on who owns what."""
+
+    def __init__(self, document):
+        self.owners = {}
+        self.mortal = set()
+        self.quotas = defaultdict(Counter)
+        self.charged = {}
+        self.after_rejection = False
+        super().__init__(document)
+
+    def follow(self, events):
+        for event in events:
+            super().follow([event])
+            if event.kind == "spawned" and event.object.parent is None:
+                self._note_birth(event.object)
+            elif event.kind == "moved" and self.objects[event.id].type != "wolf":
+                self.owners.pop(event.id, None)
+            elif event.kind == "removed":
+                self._note_removal(event)
+
+    def apply(self, document, **flags):
+        spawners, was = document["spawners"], self.document["spawners"]
+        heirs = {s.get("renamed_from"): name for name, s in spawners.items() if name not in was}
+        for old in was.keys() - spawners.keys():
+            for id in [id for id, owner in self.owners.items() if owner == old]:
+                if old in heirs:
+                    self.owners[id] = heirs[old]
+                else:
+                    del self.owners[id]
+                    self.mortal.discard(id)
+            self.quotas[heirs.get(old)] = self.quotas.pop(old, Counter())
+        super().apply(document, **flags)
+
+    def _note_birth(self, new):
+        placed_again, self.after_rejection = self.after_rejection, False
+        if new.spawner is None:
+            return
+        self.owners[new.id] = new.spawner
+        if new.expires_at:
+            self.mortal.add(new.id)
+        if placed_again:
+            return
+        local = datetime.fromisoformat(new.spawned_at).astimezone(
+            ZoneInfo(self.document["time_zone"])
+        )
+        periods = {"per_hour": f"{local:%d %H}", "per_day": f"{local:%d}", "total": ""}
+        quotas = self.quotas[new.spawner]
+        quotas.update(periods.items())
+        self.charged[new.id] = quotas, list(periods.items())
+        found = {name: quotas[name, period] for name, period in periods.items()}
+        found["in_scene"] = self.count(new.type, scene=new.scene, parent=None)
+        found["in_instance"] = self.count(new.type, parent=None)
+        for name, most in self.document["spawners"][new.spawner].get("limits", {}).items():
+            assert found[name] <= most, name
+
+    def _note_removal(self, event):
+        self.owners.pop(event.id, None)
+        self.mortal.discard(event.id)
+        if event.reason != "parent":
+            self.after_rejection = event.reason == "rejected"
+        if event.reason == "rejected" and event.id in self.charged:
+            quotas, periods = self.charged[event.id]
+            quotas.subtract(periods)
+
+    def check_counters(self):
+        view = self.describe()
+        assert view.live == self.count()
+        for name, scene in view.scenes.items():
+            assert scene.objects == Counter(o.type for o in self.live(scene=name, parent=None))
+        for each in self.live():
+            assert each.parent is None or self.objects[each.parent].scene == each.scene
+            assert each.id not in self.mortal or moment(each.expires_at) > self.now
+
+    def check_spawner(self, name, spawner):
+        detail = self.detail(name)
+        own = [self.objects[id] for id, owner in self.owners.items() if owner == name]
+        assert detail.live == len(own)
+        assert detail.why.code != "late"
+        assert all(time > self.now - self.started_at for time in self.timers(name))
+        kept = [rule for rule in spawner["rules"] if "keep" in rule]
+        for rule, seats in zip(kept, detail.seats, strict=True):
+            live = sum(each.props.get("rule") == rule["id"] for each in own)
+            assert live + seats.timed + seats.owed + seats.empty == rule["keep"]
+            assert not seats.owed or detail.why.code not in FREE_TO_SPAWN
+        if spawner.get("otherwise") == "despawn" and not all(c.holds for c in detail.conditions):
+            assert (own, self.timers(name)) == ([], [])
+
+    def check_nothing_is_forgotten(self):
+        """An edit that changes nothing makes each spawner look again, and none finds work."""
+        owed = {
+            name: {"notes": str(len(self.events)) + spawner.get("notes", "")[:1]}
+            for name, spawner in self.document["spawners"].items()
+            if not any("spacing" in rule or "contains" in rule for rule in spawner["rules"])
+        }
+        before = len(self.events)
+        self.edit(repr(owed))
+        assert self.events[before:] == []
+
+
+@examples(120)
+@given(games(), histories(30))
+def test_limits_hold_seats_add_up_and_counters_are_true(document, history):
+    game = Audited(document)
+    for step in history:
+        Director(game).play(*step)
+        game.check_counters()
+        for name, spawner in game.document["spawners"].items():
+            game.check_spawner(name, spawner)
+    game.check_nothing_is_forgotten()
+    times = [event.time for event in game.events]
+    assert times == sorted(times)
+
+
+@examples(40)
+@given(games(), histories(20))
+def test_the_same_history_gives_the_same_feed_however_it_is_watched(document, history):
+    plain, watched = InMemory(document), InMemory(document)
+    for step in history:
+        Director(plain).play(*step)
+        Director(watched).play(*step)
+        watched.apply(watched.document)
+        watched.report()
+        for name in watched.document["spawners"]:
+            watched.detail(name)
+    assert watched.events == plain.events
