@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from spawnworker.cli.output import counted, json_option, note, print_json, say, warn
+from spawnworker.cli.output import counted, json_option, note, print_json, progress, say, warn
 from spawnworker.definition import Checked, Problem, load, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.schema import json_schema
@@ -31,7 +31,8 @@ def check(paths: tuple[str, ...], strict: bool, as_json: bool) -> None:
     errors: list[Problem] = []
     warnings: list[dict[str, str]] = []
     for path in paths:
-        checked = _load(path)
+        with progress(f"Checking {path}"):
+            checked = _load(path)
         errors += checked.errors
         file = {"file": path} if len(paths) > 1 else {}
         warnings += [asdict(warning) | file for warning in checked.warnings]

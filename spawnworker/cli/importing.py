@@ -2,7 +2,6 @@
 
 import gc
 import json
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,17 +19,11 @@ from spawnworker.formats import (
     gather,
     import_l2j,
     import_stationeers,
+    read_npc_ids,
     write_files,
 )
 
 _EXISTING = click.Path(exists=True, path_type=Path)
-
-
-def _read_ids(text: str) -> set[int]:
-    words = re.findall(r"[^\s,;]+", text)
-    if not all(word.isdecimal() for word in words):
-        raise ValueError("expected NPC ids with commas between them, such as 20001,20002")
-    return set(map(int, words))
 
 
 def _common(command: Callable[..., None]) -> Callable[..., None]:
@@ -76,7 +69,7 @@ def import_group() -> None:
 )
 @click.option(
     "--scatter-except",
-    type=_read_ids,
+    type=read_npc_ids,
     multiple=True,
     metavar="IDS",
     help="NPC ids that --scatter leaves alone, with commas between them.",

@@ -7,15 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from spawnworker.definition.checks.cautions import Cautions
 from spawnworker.definition.checks.game import GameChecks
-from spawnworker.definition.limits import MOST_SPAWNERS
+from spawnworker.definition.limits import MOST_SPAWNERS, TOO_MANY_SPAWNERS
 from spawnworker.definition.model import Game, Kits, Rule, Spawner, World
 from spawnworker.definition.parsing import salvage
 from spawnworker.definition.problems import Caution, Findings, InvalidGame, OversizedGame, Problem
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Json, read_name
 from spawnworker.definition.wording import show
-
-_TOO_MANY = f"a game has at most {MOST_SPAWNERS:,} spawners"
 
 
 @dataclass(frozen=True)
@@ -67,15 +65,17 @@ def check_document(document: Json) -> Checked:
     checks = GameChecks(game.world, game.kits, game.spawners, findings)
     checks.kits()
     checks.world()
-    needs = {name: checks.spawner(each, ("spawners", name)) for name, each in game.spawners.items()}
-    checks.links(game.spawners, {name: each.spawners for name, each in needs.items()})
+    for name, spawner in game.spawners.items():
+        checks.spawner(spawner, ("spawners", name))
+    if checks.met_alive:
+        checks.links(game.spawners)
     if findings.problems:
         return Checked(None, document, findings.problems)
-    cautions = Cautions(game.world, game.kits)
+    cautions = Cautions(game.world, checks.survey)
     warnings = [
         warning
         for name, spawner in game.spawners.items()
-        for warning in cautions.of_spawner(name, spawner, needs[name])
+        for warning in cautions.of_spawner(name, spawner)
     ]
     return Checked(game, document, warnings=warnings)
 
@@ -92,15 +92,14 @@ def check_spawner(name: str, document: Json, game: Game) -> Checked:
         return Checked(None, document, findings.problems)
     spawners = game.spawners | {name: spawner}
     if len(spawners) > MOST_SPAWNERS:
-        findings.add(path, _TOO_MANY)
+        findings.add(path, TOO_MANY_SPAWNERS)
     checks = GameChecks(game.world, game.kits, spawners, findings)
-    needs = checks.spawner(spawner, path)
-    if needs.spawners or game.spawners.get(name, spawner).scene != spawner.scene:
-        survey = checks.survey.of_spawner
-        checks.links(spawners, {other: survey(each).spawners for other, each in spawners.items()})
+    checks.spawner(spawner, path)
+    if checks.met_alive or game.spawners.get(name, spawner).scene != spawner.scene:
+        checks.links(spawners)
     if findings.problems:
         return Checked(None, document, findings.problems)
-    warnings = Cautions(game.world, game.kits).of_spawner(name, spawner, needs)
+    warnings = Cautions(game.world, checks.survey).of_spawner(name, spawner)
     return Checked(replace(game, spawners=spawners), document, warnings=warnings)
 
 
@@ -124,7 +123,7 @@ def _read_game(document: Json, findings: Findings) -> Game | None:
     if not isinstance(written, dict):
         return salvage(Game, head, (), findings)
     if len(written) > MOST_SPAWNERS:
-        findings.add(("spawners",), _TOO_MANY)
+        findings.add(("spawners",), TOO_MANY_SPAWNERS)
         return None
     game = salvage(Game, head | {"spawners": {}}, (), findings)
     spawners = {}

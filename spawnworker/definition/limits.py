@@ -20,3 +20,10 @@ LONGEST_DURATION = 36_500 * 86_400_000
 MOST_DOCUMENT_NESTING = 128
 MOST_ALIASED_VALUES = 1_000_000  # that YAML aliases add to a file
 MOST_ERRORS = 1_000  # listed for one file
+
+TOO_MANY_SPAWNERS = f"a game has at most {MOST_SPAWNERS:,} spawners"
+TOO_MANY_OBJECTS = (
+    f"one run could place more than {MOST_FROM_ONE_RUN:,} objects, contents and kits included"
+)
+TOO_LARGE_PROPS = f"props are larger than {MOST_PROPS_BYTES >> 10} KB"
+TOO_LARGE_FILE = f"the file is larger than {MOST_FILE_BYTES >> 20} MB"

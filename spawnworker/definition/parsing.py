@@ -80,9 +80,7 @@ def salvage(shape: type[T], document: Json, at: Path, findings: Findings) -> T |
             findings.add(at + fault.path, fault.text, *([] if fault.in_key else [at + fault.path]))
         if findings.full or not all(fault.path for fault in faults):
             break
-        document, lost = _without(document, faults)
-        for path in lost:
-            findings.unreadable(at + path)
+        document = _without(document, faults, at, findings)
     findings.unreadable(at)
     return None
 
@@ -128,7 +126,7 @@ def _cause(details: ErrorDetails) -> str:
             return "must not be empty" if least == 1 else f"needs at least {least} entries"
         case "too_long":
             return f"may have at most {context['max_length']:,} entries"
-        case "recursion_loop":
+        case "recursion_loop" | "recursion_depth_exceeded":
             return f"this is nested more than {MOST_NESTING} deep"
         case "unknown_form":
             return details["msg"]
@@ -137,28 +135,28 @@ def _cause(details: ErrorDetails) -> str:
     return details["msg"]
 
 
-def _without(document: Json, faults: list[_Fault]) -> tuple[Json, list[Path]]:
-    """A copy with misspelled keys put right and other faults emptied, and what was emptied."""
+def _without(document: Json, faults: list[_Fault], at: Path, findings: Findings) -> Json:
+    """A copy with misspelled keys put right and other faults emptied."""
     draft = _Draft(document)
-    lost = []
     for path, _, in_key, meant in sorted(faults, key=lambda fault: -len(fault.path)):
         parent = draft.open(path[:-1])
         if not in_key:
-            lost.append(draft.empty(path))
+            findings.unreadable(at + draft.empty(path))
         elif isinstance(parent, dict):
             value = parent.pop(path[-1], None)
             if meant and meant not in parent:
                 parent[meant] = value
+                findings.misspelled(at + path, meant)
             else:
-                lost.append(path)
-    return draft.root, lost
+                findings.unreadable(at + path)
+    return draft.root
 
 
 class _Draft:
     """Changes a document by copying only the containers that lead to each change."""
 
     def __init__(self, document: Json) -> None:
-        self.root = copy(document)
+        self.root = {} if document is None else copy(document)
         self._copied: set[Path] = set()
 
     def open(self, path: Path) -> Json:

@@ -57,6 +57,7 @@ class Findings:
         self.problems: list[Problem] = []
         self._broken: set[Path] = set()
         self._around_broken: set[Path] = set()
+        self._as_written: dict[Path, str | int] = {}
 
     @property
     def full(self) -> bool:
@@ -67,12 +68,17 @@ class Findings:
         if self.wanted(path, *relies_on):
             if len(self.problems) == MOST_ERRORS:
                 path, text = (), f"there are more errors than these {MOST_ERRORS:,}"
-            self.problems.append(Problem(None, None, path, text))
+            steps = (self._as_written.get(path[: at + 1], step) for at, step in enumerate(path))
+            self.problems.append(Problem(None, None, tuple(steps), text))
 
     def wanted(self, path: Path, *relies_on: Path) -> bool:
         if self.full or not self._around_broken.isdisjoint(relies_on):
             return False
         return self._broken.isdisjoint(part for each in (path, *relies_on) for part in leads(each))
+
+    def misspelled(self, path: Path, meant: str) -> None:
+        """Checks go on under the key that was meant, but errors name the one in the file."""
+        self._as_written[*path[:-1], meant] = path[-1]
 
     def unreadable(self, path: Path) -> None:
         self._broken.add(path)

@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from spawnworker.definition.limits import MOST_FILE_BYTES
+from spawnworker.definition.limits import MOST_FILE_BYTES, TOO_LARGE_FILE
 from spawnworker.definition.parsing import parse
 from spawnworker.definition.problems import InvalidGame, OversizedGame, Problem, leads
-from spawnworker.definition.scalars import read_plain
 from spawnworker.definition.values import Json
 from spawnworker.definition.yaml_tree import TOO_DEEP, YamlTree
 
@@ -67,8 +66,7 @@ def read_as(shape: type[T], data: bytes, source: str) -> T:
 
 def read(data: bytes, source: str) -> Reading:
     if len(data) > MOST_FILE_BYTES:
-        text = f"the file is larger than {MOST_FILE_BYTES >> 20} MB"
-        raise OversizedGame([Problem(source, None, (), text)])
+        raise OversizedGame([Problem(source, None, (), TOO_LARGE_FILE)])
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
@@ -84,6 +82,8 @@ def read(data: bytes, source: str) -> Reading:
             if named_json:
                 cause = f"not valid JSON at column {error.colno}: {error.msg}"
                 raise InvalidGame([Problem(source, error.lineno, (), cause)]) from None
+        except ValueError:
+            pass  # A number of thousands of digits. Read as YAML, it is refused with its line.
     tree = YamlTree(text, source)
     return Reading(source, text, document=tree.read(), problems=tree.repeats)
 
@@ -95,6 +95,5 @@ def _read_json(reading: Reading) -> Reading:
             reading.problems = [Problem(reading.source, None, (), "a key is given twice")]
         return entries
 
-    # int() itself raises on thousands of digits; this way the value's own check refuses them.
-    reading.document = json.loads(reading.text, object_pairs_hook=mapping, parse_int=read_plain)
+    reading.document = json.loads(reading.text, object_pairs_hook=mapping)
     return reading

@@ -137,7 +137,7 @@ def read_positive_duration(value: object) -> int:
 def read_point(value: object) -> Point:
     if isinstance(value, GeoPoint):
         return value
-    if isinstance(value, list | tuple) and 2 <= len(value) <= 3:
+    if isinstance(value, (list, tuple)) and 2 <= len(value) <= 3:
         return tuple(map(read_number, value))
     if not isinstance(value, dict):
         raise ValueError("expected a point: [x, y], [x, y, z] or {lat: 48.2, lon: 16.37}")
@@ -183,7 +183,7 @@ def read_props(value: object) -> Document:
     else:
         raise ValueError(f"props are nested more than {limits.MOST_PROPS_NESTING} deep")
     if room < 0 or len(msgspec.json.encode(value)) > limits.MOST_PROPS_BYTES:
-        raise ValueError(f"props are larger than {limits.MOST_PROPS_BYTES // 1024} KB")
+        raise ValueError(limits.TOO_LARGE_PROPS)
     return value
 
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 from spawnworker.definition.scalars import read_plain, spell_plain
 from spawnworker.definition.values import Json
 
+_LISTS = (list, tuple)
+_NESTED = (dict, *_LISTS)
 _WIDTH = 120
 _LONGEST_SIMPLE_KEY = 1000  # YAML wants a longer one announced by "?"
 _ALWAYS_IN_BLOCKS = frozenset(
@@ -30,7 +32,7 @@ _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff
 
 
 def write_yaml(document: Json) -> str:
-    if not document or not isinstance(document, dict | list | tuple):
+    if not document or not isinstance(document, _NESTED):
         return _flow(document) + "\n"
     return "\n".join(_block(document, "")) + "\n"
 
@@ -56,7 +58,7 @@ def _block(value: Json, indent: str) -> list[str]:
 
 
 def _one_line(lead: str, value: Json, *, block: bool) -> str | None:
-    if not value or not isinstance(value, dict | list | tuple):
+    if not value or not isinstance(value, _NESTED):
         return f"{lead} {_flow(value)}"
     if block or (isinstance(value, dict) and not _ALWAYS_IN_BLOCKS.isdisjoint(value)):
         return None
@@ -65,18 +67,20 @@ def _one_line(lead: str, value: Json, *, block: bool) -> str | None:
 
 
 def _flow(value: Json) -> str:
+    if type(value) is int:
+        return str(value)
     if isinstance(value, str):
-        return _text(value)
+        return _text(value) if len(value) > _WIDTH else _short_text(value)
     if isinstance(value, dict):
-        entries = [f"{_key(str(key), '  ')}: {_flow(each)}" for key, each in value.items()]
+        entries = [f"{_key(str(key))}: {_flow(each)}" for key, each in value.items()]
         return f"{{{', '.join(entries)}}}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, _LISTS):
         return f"[{', '.join(map(_flow, value))}]"
     return spell_plain(value)
 
 
 @lru_cache(maxsize=1024)
-def _key(key: str, indent: str) -> str:
+def _key(key: str, indent: str = "  ") -> str:
     text = key if key.isdigit() and key.isascii() and key[0] != "0" else _text(key)
     return text if len(text) <= _LONGEST_SIMPLE_KEY else f"? {text}\n{indent}"
 
@@ -86,3 +90,6 @@ def _text(text: str) -> str:
         return text
     quoted = json.dumps(text, ensure_ascii=False)
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
+
+
+_short_text = lru_cache(maxsize=4096)(_text)

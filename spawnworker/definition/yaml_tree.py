@@ -24,9 +24,23 @@ _TEXT_KEYS = frozenset(
     only_instances spawner repopulate run pause resume""".split()  # noqa: SIM905
 )
 _FREE_FORM_KEYS = frozenset({"props", "facts", "scene_facts"})
+_KEYS_OF_NAMES = frozenset({"types", "scenes", "places", "paths", "kits", "spawners"})
+_A_NAME = "*"
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 _OTHER_TAGS = [f"tag:yaml.org,2002:{tag}" for tag in ("int", "float", "bool", "null", "map", "seq")]
 _MERGE = "<<"
+_LONGEST = {
+    "spawners": (limits.MOST_SPAWNERS, limits.TOO_MANY_SPAWNERS),
+    "polygon": (
+        limits.MOST_POLYGON_POINTS,
+        f"may have at most {limits.MOST_POLYGON_POINTS:,} entries",
+    ),
+    "props": (limits.MOST_PROPS_BYTES, limits.TOO_LARGE_PROPS),
+    **dict.fromkeys(
+        ("rules", "contains", "initial"), (limits.MOST_FROM_ONE_RUN, limits.TOO_MANY_OBJECTS)
+    ),
+}
+_LONG = 20_000  # Shorter lists and mappings are read whole, so that all errors come at once.
 _ODD_SPACE = re.compile(rb"(?m)(^ *|:|-)\xc2\xa0")
 
 TOO_DEEP = (
@@ -97,7 +111,9 @@ class YamlTree:
         items: list[Json] = []
         path = self._path
         while type(event := self._next()) is not SequenceEndEvent:
-            path.append(len(items))
+            if (length := len(items)) > _LONG:
+                self._check_length(event, length + 1)
+            path.append(length)
             items.append(self._value(event))
             path.pop()
         return items
@@ -109,6 +125,8 @@ class YamlTree:
         while type(event := self._next()) is not MappingEndEvent:
             if type(event) is not ScalarEvent:
                 self._refuse(event, "a key must be plain text; is a bracket or a comma misplaced?")
+            if len(entries) > _LONG:
+                self._check_length(event, len(entries) + 1)
             key = event.value
             if event.anchor:
                 self._anchors[event.anchor] = key
@@ -159,10 +177,18 @@ class YamlTree:
         return self._sizes[id(value)]
 
     def _in_text(self) -> bool:
-        keys = [step for step in self._path if isinstance(step, str)]
+        keys = self._keys()
         if not keys or not _FREE_FORM_KEYS.isdisjoint(keys):
             return False
-        return keys[-1] in _TEXT_KEYS or keys[-2:-1] == ["paths"]
+        return keys[-1] in _TEXT_KEYS or keys[-2:] == ["paths", _A_NAME]
+
+    def _keys(self) -> list[str]:
+        """The keys that lead here. A scene may be called `props`, so names are blanked out."""
+        keys: list[str] = []
+        for step in self._path:
+            if isinstance(step, str):
+                keys.append(_A_NAME if keys and keys[-1] in _KEYS_OF_NAMES else step)
+        return keys
 
     def _note_line(self, event: Any) -> None:
         if (path := tuple(self._path)) in self._wanted:
@@ -171,6 +197,13 @@ class YamlTree:
     def _check_depth(self, event: Any, depth: int) -> None:
         if len(self._path) + depth > limits.MOST_DOCUMENT_NESTING:
             self._refuse(event, TOO_DEEP)
+
+    def _check_length(self, event: Any, length: int) -> None:
+        """Gives up on a list or mapping that is past its limit, without reading the rest."""
+        keys = self._keys()
+        key = "props" if "props" in keys else keys[-1] if keys else ""
+        if key in _LONGEST and length > _LONGEST[key][0]:
+            self._refuse(event, _LONGEST[key][1])
 
     def _problem(self, event: Any, text: str) -> Problem:
         return Problem(self._source, event.start_mark.line + 1, tuple(self._path[:16]), text)
@@ -184,7 +217,9 @@ class YamlTree:
         if error.context_mark and error.context_mark.line + 1 != line:
             text += f" {error.context} that starts on line {error.context_mark.line + 1}"
         rest = self._data.decode()[error.problem_mark.index :][:20].partition("\n")[0]
-        if rest.startswith("\t"):
+        if "nesting depth" in text:
+            text = TOO_DEEP
+        elif rest.startswith("\t"):
             text = "a tab cannot indent a line in YAML: use spaces"
         elif odd := _ODD_SPACE.search(self._data):
             first = self._data.count(b"\n", 0, odd.start()) + 1

@@ -4,6 +4,7 @@ from spawnworker.formats.account import FormatError, Imported, Remark
 from spawnworker.formats.files import NamedFile, gather, write_files
 from spawnworker.formats.l2j.exporting import export_l2j
 from spawnworker.formats.l2j.importing import import_l2j
+from spawnworker.formats.l2j.npcs import read_npc_ids
 from spawnworker.formats.stationeers.importing import import_stationeers
 
 __all__ = [
@@ -15,5 +16,6 @@ __all__ = [
     "gather",
     "import_l2j",
     "import_stationeers",
+    "read_npc_ids",
     "write_files",
 ]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from spawnworker.definition import Document, Problem, check_document
 from spawnworker.definition.problems import Path, leads
+from spawnworker.definition.wording import counted
 from spawnworker.errors import Invalid
 
 Progress = Callable[[int, int], object]  # Called with the files done and their total.
@@ -90,7 +91,3 @@ class Account:
 
 def _position(entry: Problem | Remark) -> tuple[str, int]:
     return entry.file or "", entry.line or 0
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

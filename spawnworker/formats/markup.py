@@ -9,7 +9,7 @@ from itertools import repeat
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from spawnworker.definition.limits import MOST_FILE_BYTES
+from spawnworker.definition.limits import MOST_FILE_BYTES, TOO_LARGE_FILE
 from spawnworker.definition.values import Document, Json
 from spawnworker.definition.wording import show, unknown
 from spawnworker.formats.account import Account, Origin, Progress
@@ -17,8 +17,10 @@ from spawnworker.formats.files import NamedFile
 
 __all__ = ["Element"]
 
+_MOST_NESTING = 64  # Room for the deepest things, and well within Python's recursion limit.
+_TOO_DEEP = etree.XPath("/*" * (_MOST_NESTING + 1))
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
-_FRACTION = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]{1,20}")
+_FRACTION = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?([eE][-+][0-9]{1,2})?")
 _FLAGS = {"true": True, "false": False}
 
 
@@ -38,7 +40,7 @@ def parse_all(
 
 def _parse(data: bytes, label: str, account: Account) -> Element | None:
     if len(data) > MOST_FILE_BYTES:
-        account.error(Origin(label), f"the file is larger than {MOST_FILE_BYTES >> 20} MB")
+        account.error(Origin(label), TOO_LARGE_FILE)
         return None
     # Without huge_tree, libxml2 itself refuses deep nesting and entities that multiply.
     parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
@@ -51,6 +53,10 @@ def _parse(data: bytes, label: str, account: Account) -> Element | None:
     if root.getroottree().docinfo.doctype:
         line = data.partition(b"<!DOCTYPE")[0].count(b"\n") + 1 if b"<!DOCTYPE" in data else 1
         account.error(Origin(label, line), "DTDs and entities are not read: remove the DOCTYPE")
+        return None
+    if too_deep := _TOO_DEEP(root):
+        text = f"elements are nested more than {_MOST_NESTING} deep"
+        account.error(Origin(label, too_deep[0].sourceline), text)
         return None
     return root
 
@@ -71,15 +77,15 @@ def spelled_tag(element: Element) -> str:
 
 def tag_of(element: Element) -> str:
     """Tags and attributes are matched in lower case, as packs differ in theirs."""
-    return _folded(element.tag)
+    return _folded(str(element.tag))
 
 
 def children(element: Element) -> Iterator[Element]:
     return element.iterchildren(etree.Element)
 
 
-def descendants(element: Element, tags: Collection[str]) -> Iterator[Element]:
-    return (each for each in element.iterdescendants(etree.Element) if tag_of(each) in tags)
+def descendants(element: Element, tags: Collection[str]) -> list[Element]:
+    return [each for each in element.iterdescendants(etree.Element) if tag_of(each) in tags]
 
 
 class Node:
@@ -117,7 +123,8 @@ class Node:
                 self.error(f"<{spelled_tag(self.element)}> has no {key}")
 
     def text(self, key: str) -> str | None:
-        return self._values.get(key.lower(), "").strip() or None
+        text = self._values.get(key.lower())
+        return (text and text.strip()) or None
 
     def number(self, key: str) -> float | None:
         if not (text := self.text(key)):
@@ -157,6 +164,12 @@ class Node:
                 return word
         self.error(unknown(f"{spelled_tag(self.element)} {key}", text, words))
         return None
+
+    def pass_over_others(self, known: Set[str]) -> None:
+        """For an element that has no props to keep unknown attributes in."""
+        for name in self.others(known):
+            text = f"the attribute {name} of <{spelled_tag(self.element)}>"
+            self.account.remark("passed over", self.origin, text)
 
     def others(self, known: Set[str]) -> Document:
         """The attributes that are not among these lower-case ones, as they are spelled."""

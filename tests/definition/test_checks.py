@@ -151,7 +151,7 @@ spawners:
             (6, "scens"),
             (7, "repopulate_every"),
             (13, "tpye"),
-            (13, "type"),
+            (13, "tpye"),
             (14, "keep"),
             (16, "type"),
             (17, "scene"),

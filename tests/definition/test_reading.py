@@ -30,7 +30,7 @@ def test_plain_words_follow_yaml_1_2():
     }
 
 
-@pytest.mark.parametrize("name", ["20432", "0123", "1e3", "1.10", "0x1F", "no", "True", "9" * 30])
+@pytest.mark.parametrize("name", ["20432", "0123", "1e3", "1.10", "0x1F", "no", "True", "9" * 19])
 def test_a_name_keeps_its_spelling_as_key_and_as_value(name):
     text = """
 game: X

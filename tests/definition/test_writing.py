@@ -23,7 +23,7 @@ DATA = st.recursive(
 @settings(derandomize=True, deadline=None, max_examples=250)
 @given(st.dictionaries(TEXT, DATA, max_size=4))
 @example({"k" * 2000: {"é" * 600: ["long " * 50, [[1.5e300] * 30]]}, "rules": [{"\x01" * 300: 1}]})
-@example({"type": 1e22, "id": 10**25, "name": "\x85\u2028\ufeff😀", "0123": "0123", "7": "7"})
+@example({"type": 1e22, "keep": 10**25, "name": "\x85\u2028\ufeff😀", "0123": "0123", "7": "7"})
 def test_what_is_written_reads_back(document):
     again = read_document(write_yaml(document).encode(), "game")
     assert json.dumps(again) == json.dumps(document)

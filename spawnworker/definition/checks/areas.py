@@ -1,5 +1,7 @@
 """Areas must suit the world's coordinates, and polygons must have one inside."""
 
+from collections.abc import Sequence
+
 from spawnworker.definition.geometry.globe import close_over_pole, unwrap
 from spawnworker.definition.limits import MOST_NESTING
 from spawnworker.definition.model import Area, GeoPoint, Point
@@ -20,7 +22,7 @@ def check_area(area: Area, path: Path, findings: Findings, *, geo: bool, depth: 
             findings.add(path, _WRONG_POINT[geo], ("world", "coordinates"))
             break
     else:
-        if area.polygon and _crosses_itself(area.polygon):
+        if area.polygon and crosses_itself(area.polygon):
             text = "the polygon crosses itself: list its corners in order round the edge"
             findings.add((*path, "polygon"), text)
     if area.one_of or area.excepts:
@@ -29,7 +31,7 @@ def check_area(area: Area, path: Path, findings: Findings, *, geo: bool, depth: 
                 check_area(each, (*path, key, index), findings, geo=geo, depth=depth + 1)
 
 
-def _crosses_itself(polygon: tuple[Point, ...]) -> bool:
+def crosses_itself(polygon: Sequence[Point]) -> bool:
     if len(polygon) == 3:
         return False
     import shapely  # It loads slowly, and many games have no polygons.

@@ -10,7 +10,6 @@ from spawnworker.definition.model import (
     Cron,
     Daily,
     Every,
-    Kits,
     Limits,
     OnceAfter,
     OnPath,
@@ -21,7 +20,7 @@ from spawnworker.definition.model import (
     Where,
     World,
 )
-from spawnworker.definition.needs import Needs
+from spawnworker.definition.needs import Survey
 from spawnworker.definition.places import eligible
 from spawnworker.definition.problems import Caution
 from spawnworker.definition.wording import nearest, show
@@ -30,26 +29,30 @@ Found = tuple[str, str]  # a code and a sentence
 
 _STANDING_LIMITS = {"in_scene", "in_instance", "total"}
 _NO_LIMITS = Limits()
+_UNCUT = object()  # Any plain area: it always has room.
 
 
 class Cautions:
     """For a game that has no errors."""
 
-    def __init__(self, world: World, kits: Kits) -> None:
-        self._world, self._kits = world, kits
-        self._of_kits: dict[tuple[str, str, int, bool], list[Found]] = {}
-        self._of_targets: dict[tuple[str, int, bool, bool], list[Found]] = {}
+    def __init__(self, world: World, survey: Survey) -> None:
+        self._world, self._survey = world, survey
+        types = world.types.items()
+        self._lasting = {name for name, each in types if not (each.pickable or each.destroyable)}
+        self._approved = {name for name, each in types if each.needs_approval}
+        self._of_kits: dict[tuple[str, str, object, bool], list[Found]] = {}
+        self._of_targets: dict[tuple[str, object, bool, bool], list[Found]] = {}
 
-    def of_spawner(self, name: str, spawner: Spawner, needs: Needs) -> list[Caution]:
+    def of_spawner(self, name: str, spawner: Spawner) -> list[Caution]:
         found = [
-            *self._quantities(spawner, needs),
-            *self._approvals(needs),
-            *self._conditions(spawner, needs),
+            *self._quantities(spawner),
+            *self._approvals(spawner),
+            *self._conditions(spawner),
             *self._placements(spawner.rules, spawner.scene, spawner.where, several=False),
         ]
         return [Caution(code, name, text) for code, text in found]
 
-    def _quantities(self, spawner: Spawner, needs: Needs) -> Iterator[Found]:
+    def _quantities(self, spawner: Spawner) -> Iterator[Found]:
         limits = _stated(spawner.limits)
         if (
             isinstance(spawner.when, Every | Daily | Cron | Repopulate)
@@ -73,19 +76,21 @@ class Cautions:
                 text = f"The {key} limit is {limit}, but a rule asks for at least {least}."
                 yield "limit_below_count", text
         if limits and not spawner.lifetime:
-            for name in sorted(needs.types):
-                if not (self._world.types[name].pickable or self._world.types[name].destroyable):
-                    yield (
-                        "never_frees",
-                        f"{show(name)} can be neither picked nor destroyed and has no lifetime, "
-                        "so spawning stops at the limit.",
-                    )
+            for name in self._placed(spawner, among=self._lasting):
+                yield (
+                    "never_frees",
+                    f"{show(name)} can be neither picked nor destroyed and has no lifetime, "
+                    "so spawning stops at the limit.",
+                )
 
-    def _approvals(self, needs: Needs) -> Iterator[Found]:
-        for name in sorted(each for each in needs.types if self._world.types[each].needs_approval):
+    def _placed(self, spawner: Spawner, among: set[str]) -> list[str]:
+        return sorted(among & self._survey.of_spawner(spawner).types) if among else []
+
+    def _approvals(self, spawner: Spawner) -> Iterator[Found]:
+        for name in self._placed(spawner, among=self._approved):
             yield "skips_approval", f"{show(name)} needs approval, but spawns already approved."
 
-    def _conditions(self, spawner: Spawner, needs: Needs) -> Iterator[Found]:
+    def _conditions(self, spawner: Spawner) -> Iterator[Found]:
         if isinstance(spawner.when, OnceAfter) and spawner.only_while and not spawner.otherwise:
             yield (
                 "once_may_skip",
@@ -93,6 +98,7 @@ class Cautions:
                 "Add otherwise: wait, or otherwise: skip if that is meant.",
             )
         if (facts := self._world.facts) is not None:
+            needs = self._survey.of_spawner(spawner)
             named = needs.facts | ({"period"} if needs.period and not self._world.clock else set())
             for name in sorted(each for each in named if each not in facts):
                 hint = f" Did you mean {show(match)}?" if (match := nearest(name, facts)) else ""
@@ -108,14 +114,14 @@ class Cautions:
             if rule.pick:
                 found += self._placements(rule.pick, scene, where, several=many)
             elif rule.kit:
-                use = (rule.kit, scene, id(where), many)
+                use = (rule.kit, scene, _sort_of(where), many)
                 if use not in self._of_kits:
-                    kit = self._kits[rule.kit]
+                    kit = self._survey.kits[rule.kit]
                     self._of_kits[use] = self._placements(kit, scene, where, several=many)
                 found += self._of_kits[use]
-            elif rule.type and not (isinstance(where, Area) and _is_uncut(where)):
+            elif rule.type and (sort := _sort_of(where)) is not _UNCUT:
                 mob, stacks = self._world.types[rule.type].kind == "mob", many and not rule.scatter
-                target = (scene, id(where), mob, stacks)
+                target = (scene, sort, mob, stacks)
                 if target not in self._of_targets:
                     self._of_targets[target] = list(self._target(scene, where, mob, stacks))
                 found += self._of_targets[target]
@@ -147,13 +153,16 @@ class Cautions:
             what = "a mob" if mob else "an item or a structure"
             yield "no_location", f"There is no area or eligible place for {what} in {label}."
         elif all(each and each.empty for each in surfaces):
-            yield "no_location", f"The except areas cover all of {label}."
+            yield "no_location", f"The except areas leave no room in {label}."
         elif stacks and any(each and not each.has_extent for each in surfaces):
             yield "same_spot", f"Several objects can land on one and the same spot in {label}."
 
 
-def _is_uncut(area: Area) -> bool:
-    return not area.excepts and not area.one_of
+def _sort_of(where: Where | None) -> object:
+    """A key that is quick to hash, and equal only for targets with the same warnings."""
+    if isinstance(where, Area):
+        return id(where) if where.excepts or where.one_of else _UNCUT
+    return id(where) if isinstance(where, Spots) else where
 
 
 def _stated(limits: Limits) -> dict[str, int]:

@@ -33,6 +33,11 @@ class GameChecks:
         self.survey = Survey(self._sizes.kits)
         self._checks = RuleChecks(world, self.survey, spawners, findings)
 
+    @property
+    def met_alive(self) -> bool:
+        """Whether anything checked so far has an `alive` condition, so that `links` has work."""
+        return self._checks.met_alive
+
     def kits(self) -> None:
         """Comes first, unless the kits are known to be sound."""
         for name in self._sizes.check_kits():
@@ -46,7 +51,7 @@ class GameChecks:
         for name, scene in self._world.scenes.items():
             self._scene(name, scene, (*_SCENES, name))
 
-    def spawner(self, spawner: Spawner, path: Path) -> Needs:
+    def spawner(self, spawner: Spawner, path: Path) -> None:
         setting = Setting(spawner.scene, isinstance(spawner.when, OnEvent), path)
         scene = self._spawning_scene(spawner.scene, (*path, "scene"))
         if scene and isinstance(spawner.when, Repopulate) and not scene.repopulate_every:
@@ -58,10 +63,8 @@ class GameChecks:
         self._checks.rules(spawner.rules, (*path, "rules"), setting, own=True)
         self._sizes.check(spawner.rules, (*path, "rules"))
         self._seats(spawner, (*path, "rules"))
-        needs = self.survey.of_spawner(spawner)
         if spawner.otherwise == "despawn":
-            self._despawn(spawner, needs, (*path, "otherwise"))
-        return needs
+            self._despawn(spawner, (*path, "otherwise"))
 
     def loaded_rule(self, rule: Rule, scene: str | None) -> None:
         if scene is not None:
@@ -69,12 +72,16 @@ class GameChecks:
         self._checks.rule(rule, (), Setting(scene, has_player=scene is None))
         self._sizes.check([rule], ())
 
-    def links(self, spawners: Mapping[str, Spawner], watched: Mapping[str, set[str]]) -> None:
-        """Checks `alive` conditions, given the spawners that each one watches."""
-        watched = {name: others for name, others in watched.items() if others}
+    def links(self, spawners: Mapping[str, Spawner]) -> None:
+        """Checks `alive` conditions, across all spawners."""
+        watched = {
+            name: sorted(names)
+            for name, spawner in spawners.items()
+            if (names := self.survey.of_spawner(spawner).spawners)
+        }
         for name, others in watched.items():
             here = spawners[name].scene
-            for other in sorted(others):
+            for other in others:
                 if other in spawners and (there := spawners[other].scene) != here:
                     text = (
                         f"alive works within one scene, but {show(name)} is in {show(here)} "
@@ -82,7 +89,7 @@ class GameChecks:
                     )
                     both = [("spawners", each, "scene") for each in (name, other)]
                     self._fail(("spawners", name), text, *both)
-        _, cycles = order_and_cycles({name: sorted(others) for name, others in watched.items()})
+        _, cycles = order_and_cycles(watched)
         for name, cycle in cycles.items():
             self._fail(("spawners", name), f"alive conditions form a cycle: {cycle}")
 
@@ -126,9 +133,9 @@ class GameChecks:
             text = f"keep adds up to {seats:,}, but a spawner holds at most {CEILING}: split it"
             self._fail(path, text)
 
-    def _despawn(self, spawner: Spawner, needs: Needs, path: Path) -> None:
+    def _despawn(self, spawner: Spawner, path: Path) -> None:
         gate = Needs()
         gate.add_conditions(spawner.only_while)
-        for name in sorted(gate.counted & needs.types):
+        for name in sorted(gate.counted and gate.counted & self.survey.of_spawner(spawner).types):
             text = f"despawn cannot go with a condition that counts {show(name)}, its own type"
             self._fail(path, text)

@@ -51,6 +51,8 @@ class RuleChecks:
         self._findings = findings
         self._fail = findings.add
         self._ids: set[str] = set()
+        self._kits_in_scenes: set[tuple[str, str | None]] = set()
+        self.met_alive = False
 
     def rules(self, rules: Iterable[Rule], path: Path, setting: Setting, *, own: bool) -> None:
         """`own` is for the list that a spawner holds itself: only its rules may `keep`."""
@@ -109,10 +111,11 @@ class RuleChecks:
         return False
 
     def _subject(self, rule: Rule, path: Path, setting: Setting) -> None:
-        is_entry = isinstance(rule, Entry)
         nothing = isinstance(rule, Entry) and rule.nothing
         if (rule.type, rule.kit, rule.pick, nothing or None).count(None) != 3:
-            keys = "type, kit, pick and nothing" if is_entry else "type, kit and pick"
+            keys = (
+                "type, kit, pick and nothing" if isinstance(rule, Entry) else "type, kit and pick"
+            )
             self._fail(path, f"a rule has exactly one of {keys}", path)
         if rule.type and self._type(rule.type, (*path, "type")).payload:
             self._fail((*path, "type"), f"{show(rule.type)} is a payload, which cannot be spawned")
@@ -148,9 +151,12 @@ class RuleChecks:
 
     def _kit(self, name: str, path: Path, setting: Setting) -> None:
         needs, within = self._survey.of_kit(name), f"kit {show(name)}"
-        for what, names in (("place", needs.places), ("path", needs.paths)):
-            for each in sorted(names):
-                self._in_scene(what, each, path, setting, label=f"{what} of {within}:")
+        self.met_alive |= bool(needs.spawners)
+        if (name, setting.scene) not in self._kits_in_scenes:
+            self._kits_in_scenes.add((name, setting.scene))
+            for what, names in (("place", needs.places), ("path", needs.paths)):
+                for each in sorted(names):
+                    self._in_scene(what, each, path, setting, label=f"{what} of {within}:")
         if needs.player:
             self._needs_player(f"{within} has where: player or species, which", path, setting)
 
@@ -185,6 +191,7 @@ class RuleChecks:
                 for _, name in tests:
                     self.known("difficulty", name, levels, (*path, "difficulty"), home)
             case Alive(name) if self._spawners is not None:
+                self.met_alive = True
                 self.known("spawner", name, self._spawners, (*path, "alive"), ("spawners",))
             case Species():
                 self._needs_player("species", path, setting)

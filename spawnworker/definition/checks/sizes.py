@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from spawnworker.definition.checks.graphs import order_and_cycles
-from spawnworker.definition.limits import MOST_FROM_ONE_RUN, MOST_NESTING
+from spawnworker.definition.limits import MOST_FROM_ONE_RUN, MOST_NESTING, TOO_MANY_OBJECTS
 from spawnworker.definition.model import Kits, Rule
 from spawnworker.definition.problems import Findings, Path
 
@@ -44,10 +44,7 @@ class Sizes:
         elif size.kit_depth > MOST_NESTING:
             text = f"kits are nested more than {MOST_NESTING} deep"
         elif size.objects > MOST_FROM_ONE_RUN:
-            text = (
-                f"one run could place more than {MOST_FROM_ONE_RUN:,} objects, "
-                "contents and kits included"
-            )
+            text = TOO_MANY_OBJECTS
         else:
             return True
         self._findings.add(path, text)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from spawnworker.definition.limits import MOST_SHARDS
+from spawnworker.definition.limits import MOST_FROM_ONE_RUN, MOST_SHARDS
 from spawnworker.definition.model.areas import WhereValue
 from spawnworker.definition.model.conditions import ConditionValue
 from spawnworker.definition.model.record import Record, key
@@ -53,7 +53,7 @@ class Spawner(Record):
     """A scene, a schedule and rules, with optional limits, lifetime and conditions."""
 
     scene: Name
-    rules: Annotated[tuple[Rule, ...], Field(min_length=1)]
+    rules: Annotated[tuple[Rule, ...], Field(min_length=1, max_length=MOST_FROM_ONE_RUN)]
     enabled: bool = True
     notes: Text | None = None
     source: Text | None = None

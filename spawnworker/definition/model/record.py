@@ -1,9 +1,9 @@
 """How the model's dataclasses are read from the mappings of a game file."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, KeysView, Mapping
 from dataclasses import fields
 from functools import cache
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, GetCoreSchemaHandler, GetPydanticSchema, model_validator
 from pydantic_core import CoreSchema, core_schema
@@ -31,21 +31,29 @@ class Record:
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, data: Any) -> Any:
-        if data is None:
-            return {}
-        known = _keys(cast(Any, cls))
-        if type(data) is not dict or (data.keys() <= known.keys() and None not in data.values()):
+        record: Any = cls
+        known = _keys(record)
+        if type(data) is dict and data.keys() <= known and None not in data.values():
             return data
-        return {
-            str(key): value if key in known else Stray(tuple(known))
-            for key, value in data.items()
-            if value is not None or key not in known
-        }
+        return tidied(data, known)
+
+
+def tidied(data: Any, known: Collection[str]) -> Any:
+    """A mapping without its empty keys, and with unknown ones marked for the error message."""
+    if data is None:
+        return {}
+    if type(data) is not dict:
+        return data
+    return {
+        str(key): value if key in known else Stray(tuple(known))
+        for key, value in data.items()
+        if value is not None or key not in known
+    }
 
 
 @cache
-def _keys(record: Any) -> dict[str, None]:
-    return dict.fromkeys(each.metadata.get("alias", each.name) for each in fields(record))
+def _keys(record: Any) -> KeysView[str]:
+    return dict.fromkeys(each.metadata.get("alias", each.name) for each in fields(record)).keys()
 
 
 def key(spelling: str) -> dict[str, str]:

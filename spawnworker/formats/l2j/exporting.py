@@ -7,7 +7,8 @@ from typing import Literal
 from spawnworker.definition import check_document
 from spawnworker.definition.model import Area, Document, Game, Spawner
 from spawnworker.definition.problems import Path, Problem
-from spawnworker.formats.account import FormatError, counted
+from spawnworker.definition.wording import counted
+from spawnworker.formats.account import FormatError
 from spawnworker.formats.l2j.list_writing import ListWriter
 from spawnworker.formats.l2j.naming import scene_names
 from spawnworker.formats.l2j.sayable import gaps_in_spawner, gaps_in_world

@@ -1,25 +1,26 @@
 """Making a game of L2J spawn lists."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import msgspec
 
-from spawnworker.definition.limits import CEILING, MOST_FILE_BYTES, MOST_SPAWNERS
+from spawnworker.definition.limits import CEILING, MOST_FILE_BYTES, MOST_SPAWNERS, TOO_MANY_SPAWNERS
 from spawnworker.definition.model import Document, Span
 from spawnworker.definition.problems import Path
 from spawnworker.definition.values import spell_duration
+from spawnworker.definition.wording import counted
 from spawnworker.errors import Invalid
-from spawnworker.formats.account import Account, Imported, Origin, Progress, counted
+from spawnworker.formats.account import Account, Imported, Origin, Progress
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.naming import block_names, scene_names, type_names
 from spawnworker.formats.l2j.npcs import Npcs, rows_to_scatter
 from spawnworker.formats.l2j.reading import Block, Pack
 from spawnworker.formats.l2j.rows import ANY_HEADING, Row
 from spawnworker.formats.l2j.splitting import split
-from spawnworker.formats.l2j.territories import Ground
+from spawnworker.formats.l2j.territories import Ground, Site
 from spawnworker.formats.markup import parse_all
 from spawnworker.formats.names import Names, suffixed, to_name
 
@@ -51,7 +52,8 @@ def import_l2j(
             pack.read(file, root)
     pack.place_rows()
     account.stop_on_errors()
-    if not pack.lists:
+    spare = pack.atlas.unused()
+    if not pack.lists and not spare:
         raise account.nothing_found("a spawn list (a <list> of <spawn> blocks)")
     if npcs and not definitions.known:
         raise account.nothing_found("an NPC file (a <list> of <npc> definitions)")
@@ -64,6 +66,10 @@ def import_l2j(
 
     scenes, parts = _parts(pack, account)
     wheres = _wheres(parts, scenes, account)
+    if rows:
+        _list_spare(spare, account)
+    else:
+        _keep_as_places(spare, pack, scenes)
     types = {
         str(npc): {"name": name, "kind": "mob"} if name else {"kind": "mob"}
         for npc, name in type_names(rows, definitions.names).items()
@@ -90,6 +96,27 @@ def _review(rows: list[Row], definitions: Npcs, account: Account) -> None:
         text = f"{total:,} NPCs need more than the {MOST_SPAWNERS:,} spawners that a game can have"
         account.error(max(rows, key=lambda row: row.count).origin, text)
         account.stop_on_errors()
+
+
+def _list_spare(sites: list[Site], account: Account) -> None:
+    by_file = defaultdict(list)
+    for site in sites:
+        by_file[site.origin.file].append(site)
+    for first, *more in by_file.values():
+        others = f" and {len(more):,} more in this file" if more else ""
+        text = f"no row spawns in the territory {first.name}{others}"
+        account.remark("passed over", first.origin, text)
+
+
+def _keep_as_places(sites: list[Site], pack: Pack, scenes: Document) -> None:
+    """Zones that come without any rows are what the import is for: places to add spawners to."""
+    files = list(dict.fromkeys(site.origin.file for site in sites))
+    scene_of = dict(zip(files, scene_names([pack.sources[file] for file in files]), strict=True))
+    names = Names()
+    for site in sites:
+        places = scenes.setdefault(scene_of[site.origin.file], {}).setdefault("places", {})
+        place = names.claim(to_name(site.name or "") or "zone")
+        places[place] = {"area": pack.atlas.ground(site, ()).area}
 
 
 @dataclass(slots=True)
@@ -128,7 +155,7 @@ def _parts(pack: Pack, account: Account) -> tuple[Document, list[_Part]]:
             unique = names.claim(suffixed(name, "-".join(words)))
             parts.append(_Part(unique, scene, source, block, rows, commonest))
         if len(parts) > MOST_SPAWNERS:
-            account.error(block.origin, f"a game has at most {MOST_SPAWNERS:,} spawners")
+            account.error(block.origin, TOO_MANY_SPAWNERS)
             account.stop_on_errors()
     return scenes, parts
 

@@ -44,6 +44,12 @@ class ListWriter:
                 block.set("spawnByDefault", "false")
             add_hints(block, scene=_unless(spawner.scene, scene), notes=spawner.notes)
             self._root.append(block)
+        for place, details in self._world.scenes[scene].places.items():
+            if details.area and not spawners:
+                try:
+                    self._zone_of(scene, AtPlace(place))
+                except ValueError as error:
+                    self._cannot_say(("world", "scenes", scene, "places", place), str(error))
 
         etree.indent(self._root, "\t")
         for row, name in self._comments:

@@ -1,5 +1,6 @@
 """What a pack's NPC files say of each NPC: its name, and whether it may be scattered."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -48,6 +49,13 @@ class Npcs:
         for minions in node.element.iter("{*}minions"):
             for minion in Node(minions, node.file, node.account):
                 self.minions.add(minion.whole("id") or 0)
+
+
+def read_npc_ids(text: str) -> set[int]:
+    words = re.findall(r"[^\s,;]+", text)
+    if not all(word.isdecimal() for word in words):
+        raise ValueError("expected NPC ids with commas between them, such as 20001,20002")
+    return set(map(int, words))
 
 
 def rows_to_scatter(

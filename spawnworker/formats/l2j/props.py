@@ -2,6 +2,7 @@
 
 from spawnworker.definition.model import Document
 from spawnworker.definition.values import Json
+from spawnworker.definition.wording import show
 from spawnworker.formats.markup import (
     Element,
     Node,
@@ -34,8 +35,10 @@ def add_element_props(props: Document, node: Node) -> None:
     if node.tag == "parameters":
         props["parameters"] = _mapping(props.get("parameters")) | _parameters(node)
     elif node.tag == "minions":
-        props["minions"] = [describe(minion) for minion in children(node.element)]
-    elif node.tag == "npc" or any(True for _ in descendants(node.element, ("npc",))):
+        earlier = props.get("minions")
+        minions = [describe(minion) for minion in children(node.element)]
+        props["minions"] = earlier + minions if isinstance(earlier, list) else minions
+    elif node.tag == "npc" or descendants(node.element, ("npc",)):
         node.error(f"NPCs do not belong in <{spelled_tag(node.element)}> here")
     else:
         node.account.unknown(node.origin, f"the element <{spelled_tag(node.element)}>")
@@ -58,7 +61,7 @@ def _mapping(value: Json) -> Document:
 
 
 def _parameters(parameters: Node) -> Document:
-    found = {}
+    found: Document = {}
     for node in parameters:
         node.require("name")
         if node.tag == "param":
@@ -66,7 +69,11 @@ def _parameters(parameters: Node) -> Document:
         else:
             details = _mapping(describe(node.element))
             value = {spelled_tag(node.element): {k: v for k, v in details.items() if k != "name"}}
-        found[node.text("name") or ""] = value
+        name = node.text("name") or ""
+        if found.get(name, value) != value:
+            text = f"the parameter {show(name)} is given twice; as in L2J, this later value holds"
+            node.account.remark("note", node.origin, text)
+        found[name] = value
     return found
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.model import Document
-from spawnworker.formats.account import Account, Origin, counted
+from spawnworker.definition.wording import counted
+from spawnworker.formats.account import Account, Origin
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.hints import read_hints
 from spawnworker.formats.l2j.props import add_element_props, attribute_props, overlay, read_ai_data
@@ -19,6 +20,7 @@ PERIOD_GROUPS = {"day": "dayTime", "night": "nightTime"}
 
 _PERIODS = {group.lower(): period for period, group in PERIOD_GROUPS.items()}
 _SPAWN_ZONES = ("npcspawnterritory", "spawnterritory")
+_OF_A_LIST = frozenset({"enabled", "nonamespaceschemalocation"})
 _USED = frozenset({"name", "zone", "spawnbydefault"})
 
 
@@ -52,11 +54,12 @@ class SpawnList:
 class Pack:
     def __init__(self, account: Account, *, with_water: bool) -> None:
         self.lists: list[SpawnList] = []
+        self.sources: dict[str, str] = {}  # The name in the pack of each file, by its label.
         self.water: list[Document] = []
         self.zones = 0
         self._account = account
         self._with_water = with_water
-        self._atlas = Atlas(account)
+        self.atlas = Atlas(account)
         self._room = MOST_FILE_BYTES
 
     def read(self, file: NamedFile, root: Element) -> None:
@@ -67,9 +70,12 @@ class Pack:
         if nodes and not blocks and not zones and not any(map(_is_row, nodes)):
             self._account.remark("passed over", Origin(file.label), "no spawn list or zone file")
             return
+        self.sources[file.label] = file.name
         for node in nodes:
             if node.tag not in ("spawn", "zone"):
                 self._pass_over(node)
+        if top.tag == "list":
+            top.pass_over_others(_OF_A_LIST)
         enabled = top.flag("enabled") is not False
         self._read_zones(zones, enabled)
         if blocks or not zones:
@@ -78,7 +84,7 @@ class Pack:
 
     def _pass_over(self, node: Node) -> None:
         tag = spelled_tag(node.element)
-        if node.tag == "npc" or any(True for _ in descendants(node.element, ("npc",))):
+        if node.tag == "npc" or descendants(node.element, ("npc",)):
             node.error(f"NPCs belong in a <spawn> block, but here is <{tag}>")
         else:
             self._account.remark("passed over", node.origin, f"the element <{tag}>")
@@ -90,7 +96,7 @@ class Pack:
             if kind.lower() in _SPAWN_ZONES:
                 zone.require("name")
                 site = Site(zone.origin, zone.text("name"), [read_shape(zone) or {}])
-                self._atlas.add(site.name or "", site)
+                self.atlas.add(site.name or "", site)
             elif kind.lower() == "waterzone" and self._with_water and enabled:
                 self.water.append(read_shape(zone) or {})
             else:
@@ -111,7 +117,7 @@ class Pack:
             del props["ai"]
         self._read_holder(node, block, (), props, by_period)
         for name, site in block.named.items():
-            self._atlas.add(name, site)
+            self.atlas.add(name, site)
         if not block.rows and not block.named:
             self._account.remark("passed over", block.origin, "a block without NPCs")
         return block
@@ -153,6 +159,12 @@ class Pack:
                 child.error(f"expected <npc>, not <{spelled_tag(child.element)}>")
             else:
                 add_element_props(props, child)
+        if (
+            site.areas
+            and not site.name
+            and all(row.spots or row.zone for row in block.rows[first:])
+        ):
+            self._account.remark("passed over", node.origin, "a territory that no row spawns in")
         if props:
             self._use_room(node.origin, props, len(block.rows) - first)
             for row in block.rows[first:]:
@@ -184,15 +196,15 @@ class Pack:
                 for row, holders in zip(block.rows, block.holders, strict=True):
                     site = self._site_of(row, holders, block)
                     if site and not row.spots:
-                        row.ground = self._atlas.ground(site, holders[0].site.outwards())
+                        row.ground = self.atlas.ground(site, holders[0].site.outwards())
 
     def _site_of(self, row: Row, holders: tuple[Holder, ...], block: Block) -> Site | None:
         if row.zone:
-            return block.named.get(row.zone) or self._atlas.find(row.zone, row.origin)
+            return block.named.get(row.zone) or self.atlas.find(row.zone, row.origin)
         for holder in holders:
             if holder.zone:
                 own = block.named.get(holder.zone)
-                return own or self._atlas.find(holder.zone, holder.site.origin)
+                return own or self.atlas.find(holder.zone, holder.site.origin)
             if holder.site.areas:
                 return holder.site
         return None

@@ -1,10 +1,11 @@
 """Writing a rule as an `<npc>` row."""
 
 from spawnworker.definition.model import Area, Document, Rule, Span
+from spawnworker.definition.times import SECOND
 from spawnworker.definition.wording import listed
 from spawnworker.formats.account import Account
 from spawnworker.formats.l2j.props import write_props
-from spawnworker.formats.l2j.rows import ANY_HEADING, SECOND, read_row
+from spawnworker.formats.l2j.rows import ANY_HEADING, read_row
 from spawnworker.formats.l2j.shapes import whole_numbers
 from spawnworker.formats.markup import Element, Node, add, fill
 

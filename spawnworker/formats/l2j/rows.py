@@ -9,7 +9,8 @@ from lxml import etree
 
 from spawnworker.definition.limits import LONGEST_DURATION
 from spawnworker.definition.model import Document, Span
-from spawnworker.definition.wording import listed
+from spawnworker.definition.times import SECOND
+from spawnworker.definition.wording import listed, show
 from spawnworker.formats.account import Origin
 from spawnworker.formats.l2j.hints import read_hints
 from spawnworker.formats.l2j.props import add_element_props, attribute_props
@@ -17,7 +18,6 @@ from spawnworker.formats.l2j.territories import Ground
 from spawnworker.formats.markup import Element, Node, attributes
 
 ANY_HEADING = Span(0, 65535)
-SECOND = 1000
 
 _DAY = 86_400
 _UNITS = {
@@ -106,36 +106,43 @@ def _heading(node: Node) -> int | None:
 
 
 def _respawn(node: Node) -> Span | None:
-    delay, spread = _seconds(node, "respawnDelay"), abs(_seconds(node, "respawnRandom"))
-    if node.text("respawnTime"):
-        time = _seconds(node, "respawnTime")
+    try:
+        return _delay(
+            node.text("respawnDelay"), node.text("respawnTime"), node.text("respawnRandom")
+        )
+    except ValueError as error:
+        node.error(str(error))
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _delay(flat: str | None, timed: str | None, random: str | None) -> Span | None:
+    """The flat dialect counts seconds; the grouped one has a `respawnTime`, and units."""
+    delay = _seconds("respawnDelay", flat, needs_unit=False)
+    spread = abs(_seconds("respawnRandom", random, needs_unit=bool(timed)))
+    if timed:
+        time = _seconds("respawnTime", timed, needs_unit=True)
         if delay and delay != time:
-            node.error("respawnDelay and respawnTime disagree: keep one of them")
+            raise ValueError("respawnDelay and respawnTime disagree: keep one of them")
         delay = time
     if delay <= 0:
         return None
     if (delay + spread) * SECOND > LONGEST_DURATION:
-        node.error("the respawn delay is longer than 100 years")
+        raise ValueError("the respawn delay is longer than 100 years")
     return Span(max(1, delay - spread) * SECOND, (delay + spread) * SECOND)
 
 
-def _seconds(node: Node, key: str) -> int:
-    if not (text := node.text(key)):
+def _seconds(key: str, text: str | None, *, needs_unit: bool) -> int:
+    if not text:
         return 0
-    seconds, has_unit = _read_time(text)
-    if seconds is None:
-        node.wrong(key, f"a number of whole seconds, or a number and {listed(_UNITS)}")
-    elif seconds > 0 and not has_unit and key != "respawnDelay" and node.text("respawnTime"):
-        node.wrong(key, "a time with a unit, such as 60sec or 36hour")
-    return seconds or 0
-
-
-@lru_cache(maxsize=1024)
-def _read_time(text: str) -> tuple[int | None, bool]:
-    if not (match := _TIME.fullmatch(text.lower())):
-        return None, False
-    seconds = round(float(match[1]) * _UNITS[match[2] or "sec"], 3)
-    return int(seconds) if seconds.is_integer() else None, bool(match[2])
+    match = _TIME.fullmatch(text.lower())
+    if not match or (seconds := round(float(match[1]) * _UNITS[match[2] or "sec"], 3)) % 1:
+        expected = f"a number of whole seconds, or a number and {listed(_UNITS)}"
+    elif needs_unit and seconds > 0 and not match[2]:
+        expected = "a time with a unit, such as 60sec or 36hour"
+    else:
+        return int(seconds)
+    raise ValueError(f"{key} must be {expected}, not {show(text)}")
 
 
 def _read_locations(locations: Node, row: Row) -> None:

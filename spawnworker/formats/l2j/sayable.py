@@ -18,12 +18,12 @@ from spawnworker.definition.model import (
     Window,
 )
 from spawnworker.definition.problems import Path
+from spawnworker.definition.times import HOUR
 from spawnworker.definition.wording import show
 
 Gap = tuple[Path, str]  # A path in the game file, and what stands there that can't be said.
 
-_HOUR = 3_600_000
-_CLOCK = Clock(4 * _HOUR, Window(0, 6 * _HOUR))
+_CLOCK = Clock(4 * HOUR, Window(0, 6 * HOUR))
 _BLANK_SPAWNER = Spawner("", ())
 _BLANK_RULE = Rule()
 _SPAWNER_KEYS = ("scene", "rules", "enabled", "notes", "source", "where", "renamed_from")

@@ -6,11 +6,13 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from spawnworker.definition.checks.areas import crosses_itself
 from spawnworker.definition.limits import MOST_POLYGON_POINTS
 from spawnworker.definition.model import Area, Document
-from spawnworker.formats.markup import Element, Node, add
+from spawnworker.formats.markup import Element, Node, add, spelled_tag
 
 _NODES_OF = {"NPoly": "at least 3 nodes", "Cuboid": "2 nodes", "Cylinder": "1 node"}
+_ATTRIBUTES = frozenset({"name", "shape", "minz", "maxz", "rad"})
 _MOST_PIECES = 50  # An outline that is more tangled than this is replaced by its hull.
 
 
@@ -18,12 +20,18 @@ def read_shape(territory: Node) -> Document | None:
     """The area of a `<territory>`, `<banned_territory>` or `<zone>`."""
     errors = len(territory.account.problems)
     shape = territory.choice("shape", _NODES_OF) or "NPoly"
-    nodes = [node for node in territory if node.tag == "node"]
+    nodes: list[Node] = []
     points: list[Any] = []
-    for node in nodes:
-        points.append([node.whole("x"), node.whole("y")])
-        if None in points[-1]:
-            node.require("x", "y")
+    for node in territory:
+        if node.tag == "node":
+            nodes.append(node)
+            points.append([node.whole("x"), node.whole("y")])
+            if None in points[-1]:
+                node.require("x", "y")
+        elif territory.tag != "zone":  # A zone may have settings, which spawns do not use.
+            node.error(f"expected <node>, not <{spelled_tag(node.element)}>")
+    if territory.tag != "zone":
+        territory.pass_over_others(_ATTRIBUTES)
     heights = [z for key in ("minZ", "maxZ") if (z := territory.whole(key)) is not None]
     if len(heights) == 1:
         territory.require("minZ", "maxZ")
@@ -49,18 +57,19 @@ def read_shape(territory: Node) -> Document | None:
     return {**area, "z": sorted(heights)} if heights else area
 
 
-def _sound(points: list[list[int]], territory: Node) -> list[list[int]]:
-    outline = shapely.polygons(points)
-    if shapely.is_valid(outline) or not shapely.convex_hull(outline).area:
+def _sound(points: list[Any], territory: Node) -> list[list[int]]:
+    if not crosses_itself(points):
         return points
-    repaired, how = _repair(outline)
+    repaired, how = _repair(Polygon(points))
     territory.account.remark("repaired", territory.origin, how)
     return [[int(x), int(y)] for x, y in repaired.exterior.coords[:-1]]
 
 
 def _repair(outline: Any) -> tuple[Polygon, str]:
     """One simple polygon with whole-number corners, so that it can be exported again."""
-    pieces = _pieces(shapely.make_valid(outline))
+    # Untangling costs far more than counting the stretches between crossings.
+    stretches = shapely.get_num_geometries(shapely.node(outline.exterior))
+    pieces = _pieces(shapely.make_valid(outline)) if stretches <= 8 * _MOST_PIECES else []
     if 0 < len(pieces) + sum(len(piece.interiors) for piece in pieces) <= _MOST_PIECES:
         whole = _joined(pieces)
         if 0 < len(whole.exterior.coords) <= MOST_POLYGON_POINTS:

@@ -46,6 +46,7 @@ class Atlas:
         self._in_file: defaultdict[tuple[str, str], list[Site]] = defaultdict(list)
         self._found: dict[tuple[str, str], Site | None] = {}
         self._grounds: dict[tuple[Site, ...], Ground] = {}
+        self._bans: dict[tuple[Site, ...], list[Document]] = {}
 
     def add(self, name: str, site: Site) -> None:
         self._anywhere[name].append(site)
@@ -67,11 +68,24 @@ class Atlas:
 
     def ground(self, site: Site, around: Iterable[Site]) -> Ground:
         """A site, less what is banned in it and around the row that uses it."""
-        banning = dict.fromkeys(each for each in (*site.outwards(), *around) if each.banned)
+        banning = tuple({each: None for each in (*site.outwards(), *around) if each.banned})
         key = (site, *banning)
         if key not in self._grounds:
             area = dict(site.areas[0]) if len(site.areas) == 1 else {"one_of": site.areas}
             if banning:
-                area["except"] = [shape for each in banning for shape in each.banned]
+                if banning not in self._bans:
+                    self._bans[banning] = [shape for each in banning for shape in each.banned]
+                area["except"] = self._bans[banning]
             self._grounds[key] = Ground(site.name, area)
         return self._grounds[key]
+
+    def unused(self) -> list[Site]:
+        """The named territories that no row has asked for."""
+        used = {id(area) for site, *_ in self._grounds for area in site.areas}
+        spare = {
+            id(site.areas[0]): site
+            for sites in self._anywhere.values()
+            for site in sites
+            if used.isdisjoint(map(id, site.areas))
+        }
+        return list(spare.values())

@@ -13,7 +13,7 @@ from spawnworker.formats.names import snake_case, to_name
 
 DIFFICULTIES = ("Creative", "Easy", "Normal", "Stationeer")
 THINGS = {"item": "item", "dynamicthing": "item", "structure": "structure"}
-CONTENTS = frozenset({*THINGS, "spawn", "worldatmosphere"})
+CONTENTS = frozenset({*THINGS, "spawn", "worldatmosphere", "positionlist"})
 
 _FLAGS = ("HideInStartScreen", "ExpandInStartScreen", "ShowDeepStartScreenTooltip")
 _USED = frozenset(map(str.lower, ("Id", "Event", "SlotIndex", "SlotId", "SlotClass", *_FLAGS)))
@@ -101,7 +101,7 @@ def _add_detail(details: Document, node: Node, *, is_thing: bool) -> None:
         props["color"] = _COLORS.get(color.lower(), color)
     elif node.tag == "spawnposition":
         details["where"] = _position(node, props)
-    elif any(True for _ in descendants(node.element, THINGS)):
+    elif descendants(node.element, CONTENTS):
         node.error(f"things do not belong in <{spelled_tag(node.element)}>")
     elif node.tag in _ACTIONS:
         props.setdefault("actions", []).append({_ACTIONS[node.tag]: describe(node.element)})
@@ -116,29 +116,58 @@ def _add_detail(details: Document, node: Node, *, is_thing: bool) -> None:
 def _position(node: Node, props: Document) -> Document:
     rule = node.choice("Rule", (*_ORIGINS, "Explicit")) or "None"
     offset: list[float] = [0, 0, 0]
+    seen = set()
     for child in node:
         if child.tag not in ("offset", "rotation"):
             child.error(f"expected <Offset> or <Rotation>, not <{spelled_tag(child.element)}>")
-            continue
-        # Unity writes a vector as attributes or as child elements, and leaves out zeros.
-        vector = {axis: child.number(axis) or 0 for axis in "xyz"}
-        for axis in child:
-            if axis.tag in vector and isinstance(value := describe(axis.element), int | float):
-                vector[axis.tag] = value
-            else:
-                axis.error("expected a number in <x>, <y> or <z>")
-        if strays := child.others(vector.keys()):
-            child.error(f"expected x, y and z, not {', '.join(strays)}")
-        if child.tag == "offset":
-            offset = [vector["x"], vector["z"], vector["y"]]
-        if child.tag == "rotation" and rule in ("None", "Explicit"):
-            props["rotation"] = vector
-        elif rule != "Explicit":
-            text = f"<{spelled_tag(child.element)}> has no effect with the rule {rule}"
+        elif child.tag in seen:
+            child.error(f"<{spelled_tag(child.element)}> is given twice")
+        elif child.tag == "offset" and rule == "Explicit":
+            offset = _point(child)
+        elif child.tag == "offset" or rule in ("None", "Explicit"):
+            props[child.tag] = _vector(child)
+        else:
+            text = f"<Rotation> has no effect with the rule {rule}"
             child.account.remark("passed over", child.origin, text)
+        seen.add(child.tag)
     if strays := node.others({"rule"}):
         node.error(f"<SpawnPosition> has only the attribute Rule, not {', '.join(strays)}")
     return {"at": offset} if rule == "Explicit" else {"origin": _ORIGINS[rule]}
+
+
+def _vector(node: Node) -> dict[str, float]:
+    """Unity writes one as attributes or as child elements, and leaves out zeros."""
+    vector = {axis: node.number(axis) or 0 for axis in "xyz"}
+    for axis in node:
+        if axis.tag in vector and type(value := describe(axis.element)) in (int, float):
+            vector[axis.tag] = value
+        else:
+            axis.error("expected a number in <x>, <y> or <z>")
+    if strays := node.others(vector.keys()):
+        node.error(f"expected x, y and z, not {', '.join(strays)}")
+    return vector
+
+
+def _point(node: Node) -> list[float]:
+    vector = _vector(node)
+    return [vector["x"], vector["z"], vector["y"]]  # The game's height is y.
+
+
+def read_pool(node: Node) -> Document:
+    """A `<PositionList>` puts `Count` things on as many of its transforms."""
+    node.require("Count")
+    spots = []
+    for transform in node:
+        positions = [each for each in transform if each.tag in ("position", "offset")]
+        if transform.tag == "transform" and len(positions) == 1:
+            spots.append({"at": _point(positions[0])})
+        else:
+            transform.error("expected a <Transform> with one <Position>")
+    return {
+        "count": min(node.whole("Count") or 0, len(spots)),
+        "where": {"spots": spots},
+        "props": {"transforms": [describe(transform.element) for transform in node]},
+    }
 
 
 def read_id(node: Node) -> str:

@@ -10,18 +10,18 @@ from spawnworker.definition.model import Document, ObjectType
 from spawnworker.definition.parsing import parse
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Name
-from spawnworker.formats.account import Account, Imported, Origin, Progress, counted
+from spawnworker.definition.wording import counted, listed
+from spawnworker.formats.account import Account, Imported, Origin, Progress
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.markup import Element, Node, descendants, parse_all, spelled_tag
 from spawnworker.formats.names import Names, snake_case, suffixed, to_name
-from spawnworker.formats.stationeers.details import CONTENTS, DIFFICULTIES, THINGS, read_id
+from spawnworker.formats.stationeers.details import CONTENTS, DIFFICULTIES, read_id
 from spawnworker.formats.stationeers.kits import Kits, has_contents
 from spawnworker.formats.stationeers.splitting import Splitter
 
 SCENE = "world"
 
 _EVENTS = ("None", "NewWorld", "NewPlayer", "RespawnPlayer", "NewPlayerKit", "RespawnPlayerKit")
-_FACTS = {"startcondition": "start_condition", "world": "world"}
 
 
 @dataclass
@@ -47,15 +47,19 @@ class _Survey:
         spawns = [Node(each, file.label, account) for each in descendants(root, ("spawn",))]
         if top.tag in CONTENTS:
             spawns = [top, *spawns] if top.tag == "spawn" else spawns
-            self.bare.append(_Trigger(top, file.name, "NewWorld"))
-        elif top.tag not in ("gamedata", "startcondition") or not self._read_data(top, file):
-            account.remark(
-                "passed over", Origin(file.label), "no spawns, things or start conditions"
-            )
+            self._read_bare(top, file)
+        elif top.tag not in ("gamedata", "startcondition"):
+            account.remark("passed over", Origin(file.label), "no <GameData>, <Spawn> or thing")
+            return
+        elif not self._read_data(top, file) and not any(map(has_contents, spawns)):
             return
         self.files += 1
         # Definitions at the top of a file come last, and so win over those inside others.
         self.spawns += sorted(spawns, key=lambda node: node.element.getparent() is root)
+
+    def _read_bare(self, node: Node, file: NamedFile) -> None:
+        event = node.choice("Event", _EVENTS) or "None"
+        self.bare.append(_Trigger(node, file.name, "NewWorld" if event == "None" else event))
 
     def _read_data(self, top: Node, file: NamedFile) -> bool:
         """Whether it holds anything of ours."""
@@ -68,20 +72,28 @@ class _Survey:
                 if not has_contents(node):
                     text = f"the spawn {node.text('Id')} holds nothing"
                     node.account.remark("passed over", node.origin, text)
+                elif node.text("Event"):
+                    text = "an Event counts only in a <StartCondition>, so this spawn is just a kit"
+                    node.account.remark("note", node.origin, text)
             elif node.tag in CONTENTS:
-                self.bare.append(_Trigger(node, file.name, "NewWorld"))
-            elif worlds := list(_worlds_with_spawns(node)):
-                for world in worlds:
-                    self._read_choice(world, file)
+                self._read_bare(node, file)
+            elif choices := list(_choices_in_worlds(node)):
+                for choice in choices:
+                    self._read_choice(choice, file)
             else:
                 others[spelled_tag(node.element)] += 1
-        is_ours = others.total() < len(nodes)
-        for tag, number in others.items() if is_ours else ():
-            top.account.remark("passed over", Origin(top.file), counted(number, f"<{tag}> element"))
-        return is_ours
+        if others or not nodes:
+            found = [counted(number, f"<{tag}> element") for tag, number in others.items()]
+            text = listed(found or ["an empty <GameData>"], "and")
+            if "StartingConditions" in others:
+                text += "; <StartingConditions> is the game's older format, which is not read"
+            top.account.remark("passed over", Origin(top.file), text)
+        return others.total() < len(nodes)
 
     def _read_choice(self, node: Node, file: NamedFile) -> None:
-        fact = _FACTS.get(node.tag, "world"), read_id(node)
+        fact = "start_condition" if node.tag == "startcondition" else "world", read_id(node)
+        if fact in self.chosen and not has_contents(node):
+            return  # It refers to the earlier one.
         if fact in self.chosen:
             text = f"this replaces an earlier <{spelled_tag(node.element)}> {fact[1]}"
             node.account.remark("note", node.origin, text)
@@ -90,16 +102,19 @@ class _Survey:
             if child.tag == "spawn":
                 event = child.choice("Event", _EVENTS) or "None"
                 self.chosen[fact].append(_Trigger(child, file.name, event, fact, _caption(node)))
-            elif child.tag in THINGS:
+            elif child.tag in CONTENTS or (
+                node.tag == "startcondition" and descendants(child.element, CONTENTS)
+            ):
                 child.error("a thing here needs a <Spawn> with an Event around it")
 
 
-def _worlds_with_spawns(node: Node) -> Iterator[Node]:
+def _choices_in_worlds(node: Node) -> Iterator[Node]:
+    """The worlds that have spawns of their own, and the start conditions that worlds define."""
+    if node.tag in ("world", "worldsettings", "startcondition") and has_contents(node):
+        yield node
     if node.tag in ("world", "worldsettings"):
-        if node.text("Id") and any(child.tag == "spawn" for child in node):
-            yield node
         for child in node:
-            yield from _worlds_with_spawns(child)
+            yield from _choices_in_worlds(child)
 
 
 def _caption(node: Node) -> str | None:
@@ -207,9 +222,11 @@ def _spawner(trigger: _Trigger, kits: Kits) -> tuple[Document, list[Document]]:
         spawner["when"] = {"event": snake_case(event)}
     spawner["where"] = "player" if event.endswith("Kit") else {"origin": "inside"}
     if trigger.fact:
-        # Were it to wait, choosing another start condition later would land a second lander.
         fact, value = trigger.fact
-        spawner |= {"only_while": [{"fact": fact, "is": value}], "otherwise": "skip"}
+        spawner["only_while"] = [{"fact": fact, "is": value}]
+        if spawner["when"] == "start":
+            # Were it to wait, choosing another start condition later would land a second lander.
+            spawner["otherwise"] = "skip"
     return spawner, rules
 
 

@@ -15,6 +15,7 @@ from spawnworker.formats.stationeers.details import (
     atmosphere_props,
     read_details,
     read_id,
+    read_pool,
 )
 
 
@@ -55,9 +56,7 @@ class Kits:
 
     def read_definitions(self) -> None:
         for name, definition in self._definitions.items():
-            conditions = {
-                key: definition.details[key] for key in definition.details.keys() - {"props"}
-            }
+            conditions = {key: each for key, each in definition.details.items() if key != "props"}
             self.rules[name] = [under(conditions, rule) for rule in self._contents(definition.node)]
 
     def rules_of(self, node: Node) -> list[Document]:
@@ -69,6 +68,9 @@ class Kits:
             self.kinds["WorldAtmosphere"] = "structure"
             return [{"type": "WorldAtmosphere", "props": atmosphere_props(node)}]
         name = read_id(node)
+        if node.tag == "positionlist":
+            self.kinds.setdefault(name, "item")
+            return [{"type": name, **read_pool(node)}]
         if self.kinds.get(name) != "structure":
             self.kinds[name] = THINGS[node.tag]
         rule = {"type": name, **read_details(node)}

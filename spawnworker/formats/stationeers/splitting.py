@@ -45,7 +45,8 @@ class Splitter:
     def _size_of(self, rule: Document, depth: int) -> int:
         if (kit := rule.get("kit")) is None:
             may_spill = rule["type"] in self._slotted
-            return 1 + (self._size(rule.get("contains", []), depth) if may_spill else 0)
+            own: int = rule.get("count", 1)
+            return own + (self._size(rule.get("contains", []), depth) if may_spill else 0)
         if kit not in self._sizes:
             self._sizes[kit] = MOST_FROM_ONE_RUN + 1  # What a cycle comes to.
             self._sizes[kit] = self._size(self._kits[kit], depth)
