@@ -5,6 +5,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import click
 import msgspec
 
 from tests.chaos.checker import Finding, check
+from tests.chaos.faults import FAULTS
 from tests.chaos.run import Plan, Run, Stuck
 
 RESUME_SECONDS = 10
@@ -25,13 +27,19 @@ RESUME_SECONDS = 10
 @click.option("--unfenced", is_flag=True, help="Take the workers' row locks away. It must fail.")
 def main(**options):
     """Let bots play through faults, then check that every promise held."""
+    if not any(options["only"] in fault.name for fault in FAULTS):
+        raise click.BadParameter("no kind of fault has that in its name", param_hint="--only")
     folder, started = Path(tempfile.mkdtemp(prefix="spawnworker-chaos-")), time.monotonic()
     run = Run(Plan(**options), folder, partial(click.echo, err=True))
-    try:
-        journal = run.play()
-    except Stuck as error:
-        sys.exit(f"{error}\nThe logs are in {folder}.")
+    stuck = []
+    with run.started():
+        try:
+            run.play()
+        except Stuck as error:
+            stuck.append(Finding("spawning resumes", "the last round", str(error)))
+    journal = run.bots.journal
     findings, evidence = check(journal)
+    findings[:0] = stuck
     findings += [
         Finding("spawning resumes", f"round {number}", f"it took {seconds:.1f} s")
         for number, seconds in enumerate(run.tally.resumed, 1)
@@ -39,8 +47,7 @@ def main(**options):
     ]
     _print_counts(run.tally, evidence, time.monotonic() - started)
     if findings:
-        for finding in findings[:40]:
-            click.echo(f"BROKEN  {finding.promise} ({finding.where}): {finding.how}")
+        _print_findings(findings)
         (folder / "journal.msgpack").write_bytes(msgspec.msgpack.encode(journal))
         sys.exit(f"{len(findings):,} findings. The logs and the journal are in {folder}.")
     shutil.rmtree(folder)
@@ -63,6 +70,13 @@ def _print_counts(tally, evidence, seconds):
     ):
         if times:
             click.echo(f"{name}: median {statistics.median(times):.1f} s, worst {max(times):.1f} s")
+
+
+def _print_findings(findings):
+    for promise, count in Counter(finding.promise for finding in findings).items():
+        click.echo(f"BROKEN, {count:,} times: {promise}")
+        for finding in [finding for finding in findings if finding.promise == promise][:10]:
+            click.echo(f"  {finding.where}: {finding.how}")
 
 
 main()

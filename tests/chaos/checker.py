@@ -21,16 +21,17 @@ class Verdict(NamedTuple):
 
 def check(journal):
     findings = [Finding("every answer is right", "API", how) for how in journal.wrong_answers]
-    findings += [Finding(promise, game.GAME, how) for promise, how in _saves(journal)]
+    finished = journal.final_boars is not None
+    if finished:
+        findings += [Finding(promise, game.GAME, how) for promise, how in _saves(journal)]
     evidence = Counter()
     for name, instance in journal.instances.items():
         replay = Replay(journal, instance).run()
-        found = [
-            *replay.findings,
-            *_removals(journal, instance, replay),
-            *_loads(journal, instance, replay),
-            *_seats(journal, instance),
-        ]
+        found = replay.findings
+        if finished:  # or calls may still be on their way
+            found += _removals(journal, instance, replay)
+            found += _loads(journal, instance, replay)
+            found += _seats(journal, instance)
         findings += [Finding(promise, name, how) for promise, how in found]
         pages = [each for each in instance.readings if isinstance(each, Page)]
         winners = {id for report in instance.reports for id in report.removed}

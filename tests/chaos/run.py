@@ -3,7 +3,7 @@
 import random
 import time
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 
 from spawnworker.local.supervisor import Supervisor
@@ -49,28 +49,31 @@ class Run:
         self.plan, self._folder, self._say = plan, folder, say
         self.random, self.tally = random.Random(plan.seed), Tally()
 
-    def play(self):
-        """Returns the journal."""
-        plan, kinds = self.plan, self._possible_kinds()
+    @contextmanager
+    def started(self):
+        """Everything runs, and the bots are ready."""
+        plan = self.plan
         settings = {"stalled_seconds": plan.stalled_seconds} if plan.stalled_seconds else {}
         module = "tests.chaos.unfenced" if plan.unfenced else "spawnworker"
         with Supervisor() as supervisor:
-            self.cluster = cluster = Cluster(
-                supervisor, self._folder, worker_module=module, **settings
-            )
-            caller = Caller(cluster.url, cluster.token, cluster.clock)
-            self.bots = bots = Bots(caller, plan.instances, plan.seed)
+            self.cluster = Cluster(supervisor, self._folder, worker_module=module, **settings)
+            caller = Caller(self.cluster.url, self.cluster.token, self.cluster.clock)
+            self.bots = Bots(caller, plan.instances, plan.seed)
             with closing(caller.http):
-                bots.set_up()
-                with bots.following():
-                    with bots.playing():
-                        self._await_recovery()
-                        for faults in list(deal(kinds, plan.faults, self.random)):
-                            self._play_round(faults)
-                    # The last respawn timers run out, and every shard is worked after that.
-                    self._await_spawning(cluster.clock.now() + game.WOLF_RESPAWN_SECONDS)
-                bots.read_final_state()
-        return bots.journal
+                self.bots.set_up()
+                yield
+
+    def play(self):
+        """What the bots saw is in their journal afterwards, even if it raises Stuck."""
+        rounds = list(deal(self._possible_kinds(), self.plan.faults, self.random))
+        with self.bots.following():
+            with self.bots.playing():
+                self._await_recovery()
+                for faults in rounds:
+                    self._play_round(faults)
+            # The last respawn timers run out, and every shard is worked after that.
+            self._await_spawning(self.cluster.clock.now() + game.WOLF_RESPAWN_SECONDS)
+        self.bots.read_final_state()
 
     def await_takeover(self):
         self.tally.taken_over.append(self._await_spawning(self.cluster.clock.now()))

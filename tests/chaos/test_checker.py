@@ -116,6 +116,6 @@ def lose_a_save(ending):
     ],
 )
 def test_a_spoiled_journal_is_found_out(short_run, spoil, complaint):
-    journal = copy.deepcopy(short_run[1])
+    journal = copy.deepcopy(short_run.bots.journal)
     spoil(Ending(journal))
     assert any(complaint in finding.how for finding in check(journal).findings)
