@@ -1,7 +1,8 @@
 """The Celery application: one queue and one task, the tick. Timers are rows, never messages."""
 
 import os
-from urllib.parse import parse_qsl, urlsplit
+from typing import Any
+from urllib.parse import quote
 
 from celery import Celery
 
@@ -17,10 +18,10 @@ def create_app(settings: Settings) -> Celery:
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
     app = Celery("spawnworker", fixups=[])
-    url = urlsplit(settings.redis_url)
+    server = keys.connect_redis(settings).get_connection_kwargs()
     app.conf.update(
-        broker_url=url._replace(query="").geturl(),
-        broker_use_ssl=_tls_options(url.query) if url.scheme == "rediss" else None,
+        broker_url=_broker_url(server),
+        broker_use_ssl=_tls_options(server) if settings.redis_url.startswith("rediss:") else None,
         broker_transport_options={
             "global_keyprefix": keys.PREFIX,
             "priority_steps": [0],
@@ -50,9 +51,15 @@ def create_app(settings: Settings) -> Celery:
     return app
 
 
-def _tls_options(query: str) -> dict[str, object]:
+def _broker_url(server: dict[str, Any]) -> str:
+    """Kombu reads a URL's query otherwise than redis-py, so it is given one without."""
+    user, password = (quote(server.get(part, ""), safe="") for part in ("username", "password"))
+    host = f"[{server['host']}]" if ":" in server["host"] else server["host"]
+    return f"redis://{user}:{password}@{host}:{server.get('port', 6379)}/{server.get('db', 0)}"
+
+
+def _tls_options(server: dict[str, Any]) -> dict[str, object]:
     """Left to itself, kombu would not verify the certificate."""
-    given = {name: value for name, value in parse_qsl(query) if name.startswith("ssl_")}
-    verify = given.get("ssl_cert_reqs") != "none"
-    check_name = given.get("ssl_check_hostname", "").lower() not in ("0", "false", "no")
-    return {"ssl_cert_reqs": "required", **given, "ssl_check_hostname": verify and check_name}
+    given = {name: value for name, value in server.items() if name.startswith("ssl_")}
+    check_name = given.get("ssl_cert_reqs") != "none" and given.get("ssl_check_hostname", True)
+    return {"ssl_cert_reqs": "required", **given, "ssl_check_hostname": check_name}
