@@ -60,14 +60,12 @@ on("htmx:configRequest", ({ detail }) => {
   for (const [name, value] of [...detail.formData]) if (!value) detail.formData.delete(name);
 });
 on("htmx:afterRequest", (event) => {
-  if (isPoll(event) && event.detail.xhr.status === 200) showStale(null);
-});
-on("htmx:sendError", (event) => fail(event, UNREACHABLE));
-on("htmx:responseError", (event) => {
   const { xhr } = event.detail;
   if (xhr.getResponseHeader("HX-Reswap") === "none") fail(event, xhr.responseText);
-  else if (![409, 422].includes(xhr.status)) fail(event, UNREACHABLE); // a proxy has answered
+  else if (xhr.status >= 500) fail(event, UNREACHABLE); // a proxy has answered
+  else if (xhr.status === 200 && isPoll(event)) showStale(null);
 });
+on("htmx:sendError", (event) => fail(event, UNREACHABLE));
 on("htmx:afterSwap", (event) => {
   tick();
   showSelection();

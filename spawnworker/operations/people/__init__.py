@@ -11,6 +11,7 @@ from spawnworker.operations.people.sessions import (
     sign_out,
 )
 from spawnworker.operations.people.tokens import (
+    REMEMBERED_SECONDS,
     Token,
     authenticate_token,
     create_token,
@@ -30,6 +31,7 @@ from spawnworker.operations.people.users import (
 
 __all__ = [
     "COMMAND_LINE",
+    "REMEMBERED_SECONDS",
     "ROLES",
     "Actor",
     "Role",

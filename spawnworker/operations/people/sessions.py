@@ -67,7 +67,7 @@ def one_time_link(backend: Backend, name: str, by: Actor = COMMAND_LINE) -> str:
     """A path on the console that signs the user in once, within a day."""
     with transaction(backend.db) as connection:
         name = lock_user(connection, name)
-        audit.record(connection, None, by.name, "create_link", name, {})
+        audit.record(connection, None, by.name, "create link", name, {})
         return f"/sign-in/{_issue(connection, name, 'link')}"
 
 
@@ -127,7 +127,7 @@ def _decoy_hash() -> str:
 
 
 def _open_session(connection: Connection, name: str, means: str) -> str:
-    audit.record(connection, None, name, "sign_in", name, {"by": means})
+    audit.record(connection, None, name, "sign in", name, {"by": means})
     return _issue(connection, name, "session")
 
 

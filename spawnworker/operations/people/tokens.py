@@ -1,5 +1,6 @@
 """API tokens: each has a role, in one game or in all."""
 
+import time
 from dataclasses import dataclass, fields
 
 from sqlalchemy import bindparam, insert, select, update
@@ -15,6 +16,7 @@ from spawnworker.store.people import tokens
 
 PREFIX = "sw_"  # lets people and secret scanners tell what they are looking at
 LONGEST_NAME = 100
+REMEMBERED_SECONDS = 1.0  # how long a web process may trust a token without asking again
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,6 @@ _BY_DIGEST = select(tokens.c.name, tokens.c.role, tokens.c.game).where(
 
 
 def authenticate_token(backend: Backend, text: str) -> Actor | None:
-    """Asks the database each time, so that revoking takes effect at once."""
     with transaction(backend.db) as connection:
         row = connection.execute(_BY_DIGEST, {"digest": digest(text)}).first()
     return Actor(f"token {row.name}", row.role, row.game) if row else None
@@ -63,7 +64,7 @@ def create_token(
                 created_at=NOW,
             )
         )
-        audit.record(connection, None, by.name, "create_token", name, {"role": role, "game": game})
+        audit.record(connection, None, by.name, "create token", name, {"role": role, "game": game})
     return text
 
 
@@ -77,6 +78,7 @@ def list_tokens(backend: Backend) -> list[Token]:
 
 
 def revoke_token(backend: Backend, token_id: int, by: Actor = COMMAND_LINE) -> None:
+    """Returns once no web process remembers it any more."""
     unknown = NotFound(f"No token in force has the id {token_id}.")
     if not 0 < token_id < 2**31:
         raise unknown
@@ -89,4 +91,5 @@ def revoke_token(backend: Backend, token_id: int, by: Actor = COMMAND_LINE) -> N
         )
         if name is None:
             raise unknown
-        audit.record(connection, None, by.name, "revoke_token", name, {"id": token_id})
+        audit.record(connection, None, by.name, "revoke token", name, {"id": token_id})
+    time.sleep(REMEMBERED_SECONDS)

@@ -90,21 +90,21 @@ def set_password(
         connection.execute(
             delete(passes).where(passes.c.user_name == name, passes.c.digest != digest(in_session))
         )
-        audit.record(connection, None, by.name, "set_password", name, {})
+        audit.record(connection, None, by.name, "set password", name, {})
 
 
 def set_role(backend: Backend, name: str, role: Role, by: Actor = COMMAND_LINE) -> None:
     with transaction(backend.db) as connection:
         name = _lock_another_user(connection, name, by)
         connection.execute(update(users).where(users.c.name == name).values(role=role))
-        audit.record(connection, None, by.name, "set_role", name, {"role": role})
+        audit.record(connection, None, by.name, "set role", name, {"role": role})
 
 
 def delete_user(backend: Backend, name: str, by: Actor = COMMAND_LINE) -> None:
     with transaction(backend.db) as connection:
         name = _lock_another_user(connection, name, by)
         connection.execute(delete(users).where(users.c.name == name))
-        audit.record(connection, None, by.name, "delete_user", name, {})
+        audit.record(connection, None, by.name, "delete user", name, {})
 
 
 def lock_user(connection: Connection, typed: str) -> str:
@@ -129,5 +129,5 @@ def _add(connection: Connection, name: str, role: Role, hashed: str | None, by: 
         .returning(users.c.name)
     )
     if added:
-        audit.record(connection, None, by.name, "create_user", name, {"role": role})
+        audit.record(connection, None, by.name, "create user", name, {"role": role})
     return added is not None

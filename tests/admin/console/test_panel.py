@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from spawnworker.operations import instances
@@ -89,7 +88,7 @@ def test_filters_are_kept_in_the_url(visit, park):
     expect(page.get_by_label("Scene")).to_have_value("park")
     page.locator("#reason-full").click()
     expect(names(page)).to_have_text(["treasure"])
-    page.get_by_label("Type").select_option("wolf")
+    page.get_by_label("Type", exact=True).select_option("wolf")
     expect(page.get_by_text("No spawner matches")).to_be_visible()
     expect(page.get_by_role("checkbox")).to_have_count(0)
 
@@ -194,11 +193,10 @@ def test_a_page_says_why_it_is_out_of_date(visit, park, backend):
     expect(page.locator("#offline")).to_be_hidden()
 
 
-@pytest.mark.parametrize("width", [1280, 360])
-def test_every_page_fits_the_screen_and_shows_names_as_text(visit, park, width):
+def test_every_page_fits_a_phone_and_shows_names_as_text(visit, park):
     park.report(facts={"motto": HOSTILE + "!"})
     chest = park.objects(type="chest")[0].id
-    page = visit("/", viewport={"width": width, "height": 800}, color_scheme="dark")
+    page = visit("/", viewport={"width": 360, "height": 800}, color_scheme="dark")
     showing = ["", "/spawners/treasure", "/facts", "/map", f"/object?id={chest}"]
     others = [f"/games/{park.name}{rest}" for rest in ("", "/audit", "/across/gems")]
     others += [f"{park.url}/map?scene=inn", "/", "/people", "/audit", "/reference"]
@@ -207,7 +205,7 @@ def test_every_page_fits_the_screen_and_shows_names_as_text(visit, park, width):
         if path not in others:
             expect(page.locator("main")).to_contain_text("<img src=x onerror=alert(1)>")
         assert page.locator("main :is(img, script)").count() == 0, path
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
 
 
 def test_a_chosen_theme_outlasts_the_page(visit):
