@@ -3,41 +3,61 @@
 import sys
 import time
 import traceback
-from importlib import import_module
 
 import click
 
+from tests.benchmarks.harness import publishing
 from tests.benchmarks.harness.lab import open_lab
-from tests.benchmarks.harness.registry import BENCHMARKS, QUICK, Skipped
-
-for suite in ("races",):
-    import_module(f"tests.benchmarks.suites.{suite}")
+from tests.benchmarks.harness.registry import Skipped
+from tests.benchmarks.suites import BENCHMARKS, QUICK
 
 
-@click.command(context_settings={"show_default": True})
+@click.command(context_settings={"show_default": True}, epilog=f"Names: {', '.join(BENCHMARKS)}.")
 @click.argument("names", nargs=-1, type=click.Choice(BENCHMARKS), metavar="[NAME]...")
 @click.option("--full", is_flag=True, help="With no names, run every benchmark.")
 @click.option("--scale", type=click.FloatRange(0.01), default=1.0, help="Scales the fleets.")
 @click.option("--trials", type=click.IntRange(1), default=5, help="Turns for each contender.")
 @click.option("--minutes", type=click.FloatRange(0.1), default=10.0, help="Of the sustained run.")
-def main(names, full, **options):
-    """Measure the whole product, on real servers of its own."""
-    failed = []
+@click.option("--publish", is_flag=True, help="Write the figures into docs/performance.md.")
+def main(names, full, publish, **options):
+    """Measure the whole product, on real servers of its own.
+
+    It fails if a benchmark cannot finish or finds work undone, but not for a missed target.
+    """
+    if publish and options["scale"] != 1:
+        raise click.UsageError("Only figures at full scale can be published.")
+    failed, missed = [], []
     with open_lab(**options) as lab:
+        machine = publishing.describe_machine(lab)
+        click.echo(machine)
         for name in names or (BENCHMARKS if full else QUICK):
-            started = time.monotonic()
-            click.secho(name, bold=True)
-            try:
-                lab.product.reset()
-                for figure in BENCHMARKS[name](lab):
-                    click.echo(f"  {figure}")
-            except Skipped as reason:
-                click.echo(f"  skipped: {reason}")
-            except Exception:
-                traceback.print_exc()
+            figures, whole = _run(name, lab)
+            missed += [f"{name}: {each}" for each in figures if each.verdict == "missed"]
+            if not whole:
                 failed.append(name)
-            click.secho(f"  ({time.monotonic() - started:.0f} s)", dim=True)
+            elif publish and figures:
+                publishing.publish(name, figures, machine)
+    if missed:
+        click.echo("\n  ".join(["\nMissed targets", *missed]))
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
+
+
+def _run(name, lab):
+    """Returns the figures, and whether it ran without an error."""
+    started, figures, whole = time.monotonic(), [], True
+    click.secho(f"\n{name}: {BENCHMARKS[name].__doc__}", bold=True)
+    try:
+        lab.product.reset()
+        for figure in BENCHMARKS[name](lab):
+            figures.append(figure)
+            click.echo(f"  {figure}")
+    except Skipped as reason:
+        click.echo(f"  skipped: {reason}")
+    except Exception:
+        traceback.print_exc()
+        whole = False
+    click.secho(f"  took {time.monotonic() - started:.0f} s", dim=True)
+    return figures, whole
 
 
 main()

@@ -8,7 +8,7 @@ OBJECTS = SPAWNERS * OBJECTS_PER_RUN
 BOX = {"box": [[0, 0], [1000, 1000]]}
 
 
-def game(name, *, spawners=SPAWNERS, scenes=SCENES, area=BOX, rule=None, **spawner):
+def game(name, *, spawners=SPAWNERS, scenes=SCENES, types=TYPES, area=BOX, rule=None, **spawner):
     """The standard game, with these keys laid over each spawner's, and this rule for its own."""
     usual = {"when": {"every": "1h"}, "lifetime": "1d", "limits": {"in_scene": LIMIT}}
     keys = {key: value for key, value in (usual | spawner).items() if value is not None}
@@ -17,13 +17,13 @@ def game(name, *, spawners=SPAWNERS, scenes=SCENES, area=BOX, rule=None, **spawn
     return {
         "game": name,
         "world": {
-            "types": {f"t{number}": {} for number in range(TYPES)},
+            "types": {f"t{number}": {} for number in range(types)},
             "scenes": {f"s{number}": {"area": area} for number in range(scenes)},
         },
         "spawners": {
             f"p{number}": {
                 "scene": f"s{number % scenes}",
-                "rules": [rule if typed else {"type": f"t{number % TYPES}", **rule}],
+                "rules": [rule if typed else {"type": f"t{number % types}", **rule}],
                 **keys,
             }
             for number in range(spawners)
@@ -35,3 +35,15 @@ def population(name, *, keep=OBJECTS_PER_RUN, respawn="1s", rule=None, **keys):
     """Objects that stay until they are reported dead, and then come back."""
     rule = {"keep": keep, "respawn": respawn, **(rule or {})}
     return game(name, rule=rule, **{"when": "start", "lifetime": None, **keys})
+
+
+def npcs(name, count):
+    """A world like an imported one: blocks of ten NPCs, twenty blocks to a scene."""
+    spawners = count // 10
+    scenes = max(1, spawners // 20)
+    return population(name, spawners=spawners, scenes=scenes, keep=10, respawn="1h", limits=None)
+
+
+def scattered(name):
+    """Each spawner runs every two seconds on average, at moments of its own."""
+    return game(name, when={"every": "1s-3s"}, limits={"in_scene": 10_000})

@@ -47,18 +47,25 @@ class Game:
     def start(self, instance, **options):
         return self.api.call("PUT", self.at(instance), options)
 
+    def start_many(self, count):
+        names = instance_names(count)
+        side_by_side(self.start, names)
+        return names
+
     def stop(self, instance):
         self.api.send("DELETE", self.at(instance))
 
     def snapshot(self, instance, **query):
         return self.api.call("GET", f"{self.at(instance)}/objects", **query)
 
+    def ids(self, instance, **query):
+        return [each["id"] for each in self.snapshot(instance, **query)["objects"]]
+
     def report(self, instance, **report):
         return self.api.call("POST", f"{self.at(instance)}/reports", report)
 
     def cursors(self, instances):
-        snapshots = side_by_side(lambda name: self.snapshot(name, type="none"), instances)
-        return {name: each["cursor"] for name, each in zip(instances, snapshots, strict=True)}
+        return dict(side_by_side(lambda name: (name, self.snapshot(name)["cursor"]), instances))
 
     def news(self, cursors, wait=0):
         """One page of each instance that has any. Moves `cursors` on."""
@@ -75,7 +82,8 @@ class Game:
         cursors, found = dict(cursors), defaultdict(list)
         while news := self.news(cursors):
             for instance, events in news.items():
-                found[instance] += [(e["kind"], e.get("object", e).get("id")) for e in events]
+                about = ((each["kind"], each.get("object", each)) for each in events)
+                found[instance] += [(kind, what["id"]) for kind, what in about if "id" in what]
         return found
 
     def live(self):
@@ -87,6 +95,10 @@ class Game:
             if not page["next"]:
                 return counts
             query = {"after": page["next"]}
+
+
+def instance_names(count):
+    return [f"i{number}" for number in range(count)]
 
 
 def side_by_side(action, items):

@@ -1,5 +1,7 @@
 """A contender's time counts only if it has done all of its work, and none of it twice."""
 
+import os
+import subprocess
 from dataclasses import dataclass
 
 
@@ -12,6 +14,15 @@ def require(found, expected, what):
         raise WorkNotDone(f"{what}: expected {expected}, found {found}")
 
 
+def run_program(*command, environment=None):
+    """What it prints. It must succeed."""
+    result = subprocess.run(
+        list(map(str, command)), env=os.environ | (environment or {}), capture_output=True
+    )
+    require(result.returncode, 0, f"the exit code of {command}, which said {result.stderr[-500:]}")
+    return result.stdout
+
+
 @dataclass(frozen=True)
 class Work:
     """What a trial must leave in each instance. The numbers count objects."""
@@ -20,6 +31,10 @@ class Work:
     spawned: int = 0
     removed: int = 0
     live: int = 0
+
+    @property
+    def events(self):
+        return self.instances * (self.spawned + self.removed)
 
     def check(self, feeds, live):
         """`feeds` has each instance's new events as (kind, id), and `live` its live count."""

@@ -21,6 +21,30 @@ class Database:
         """When the table's newest row was committed: the end of a trial, whenever it is noticed."""
         return self.value(f"SELECT max(pg_xact_commit_timestamp(xmin)) FROM {table}").timestamp()
 
+    def copy_out(self, query):
+        """Through libpq itself: psycopg's own loop would take several times as long."""
+        libpq, rows = self.connection.pgconn, bytearray()
+        libpq.exec_(f"COPY ({query}) TO STDOUT (FORMAT binary)".encode())
+        while (row := libpq.get_copy_data(0))[0] > 0:
+            rows += row[1]
+        while libpq.get_result():
+            pass
+        return bytes(rows)
+
+    def copy_in(self, table, rows):
+        with self.connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
+            copy.write(rows)
+
+    def fingerprints(self):
+        """A table's changes when any of its rows is written, deleted or locked."""
+        marks = "count(*), sum(xmin::text::bigint), sum(xmax::text::bigint)"
+        return {
+            (name, self.run(f"SELECT {marks} FROM {name}").fetchone()) for name in self._tables()
+        }
+
+    def close(self):
+        self.connection.close()
+
     def save(self):
         """Copies every table aside. Returns the name by which to restore them."""
         copy = f"copy_{next(_copy_numbers)}"

@@ -57,6 +57,12 @@ def compared(what, these, those, **target):
     return Figure(what, ratios(these, those), detail, **target)
 
 
+def costs(what, cpu, count):
+    """Where the CPU time of `count` runs has gone."""
+    shares = (f"{name} {used / cpu.total():.1%}" for name, used in cpu.most_common())
+    return Figure(what, [1e6 * cpu.total() / count], ", ".join(shares), unit=" µs")
+
+
 def number(value):
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 

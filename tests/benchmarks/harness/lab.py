@@ -24,6 +24,7 @@ ROOT = Path(__file__).parents[3]
 class Lab:
     def __init__(self, servers, *, scale, trials, minutes):
         self.servers, self.scale, self.trials, self.minutes = servers, scale, trials, minutes
+        self.few_trials = min(trials, 3)  # for the slow ones, and those with no target
         self.folder = servers.folder.path
         self.server_programs = list(servers.supervisor.children)
         self.stop = servers.supervisor.stop

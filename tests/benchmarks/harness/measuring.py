@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from statistics import quantiles
 
 import psutil
 
@@ -21,13 +22,33 @@ def family(child):
 
 
 def cpu_seconds(children):
-    """The CPU time used so far, by the programs' names. That of ended children counts too."""
+    """The CPU time used so far, by the programs' names."""
     used = Counter()
     for child in children:
         for process in family(child):
-            with suppress(psutil.NoSuchProcess):
-                used[child.name] += sum(process.cpu_times()[:4])
+            with suppress(psutil.NoSuchProcess, OSError):  # it has just ended
+                times = process.cpu_times()
+                own = _cpu_clock(process.pid) if psutil.LINUX else times.user + times.system
+                used[child.name] += own + times.children_user + times.children_system
     return used
+
+
+def _cpu_clock(pid):
+    """The clock that clock_getcpuclockid(3) names. psutil counts in steps of 10 ms."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def memory(child):
+    """The resident megabytes of a program's largest process."""
+    return max(process.memory_info().rss for process in family(child)) / 1e6
+
+
+def total_cpu(trials):
+    return sum((trial.cpu for trial in trials), Counter())
+
+
+def p99(values):
+    return quantiles(values, n=100, method="inclusive")[-1]
 
 
 def timed(action, *arguments):

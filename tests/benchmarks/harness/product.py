@@ -4,20 +4,23 @@ import signal
 import time
 from contextlib import contextmanager
 
+import httpx
+
 from spawnworker.engine.inputs import Start
 from spawnworker.local.folder import free_port
-from spawnworker.operations import instances, people
+from spawnworker.operations import instances, people, work
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.health import health
 from spawnworker.settings import PREFIX, Settings
 from spawnworker.store import redis_keys
 from spawnworker.store.database import NOW
-from tests.benchmarks.harness.api import Api, Game
-from tests.benchmarks.harness.checks import require
+from spawnworker.store.migrate import VERSION_TABLE
+from tests.benchmarks.harness.api import Game
+from tests.benchmarks.harness.checks import require, run_program
 from tests.benchmarks.harness.database import Database
-from tests.servers import eventually
+from tests.servers import SPAWNWORKER, eventually
 
-_NOT_ABOUT_GAMES = ("alembic_version", "users", "tokens", "passes")
+_NOT_ABOUT_GAMES = (VERSION_TABLE, "users", "tokens", "passes")
 
 
 class Product:
@@ -53,20 +56,33 @@ class Product:
         finally:
             self._replace_workers([2], {})
 
-    def apply(self, file, name=None):
-        game = Game(self.api, name or file["game"])
+    def apply(self, file):
+        game = Game(self.api, file["game"])
         game.apply(file)
         return game
 
-    def start_in_the_past(self, game, names, seconds_ago):
-        """As if the workers had been down since. `seconds_ago` has a value for each instance."""
-        now = time.time()
-        try:
-            for seed, (name, ago) in enumerate(zip(names, seconds_ago, strict=False)):
-                self.backend.clock = lambda ago=ago: round((now - ago) * 1000)
-                instances.start(self.backend, game.name, name, Start(seed=seed), "benchmarks")
-        finally:
-            self.backend.clock = None
+    def start_in_the_past(self, game, names, age, **options):
+        """As if the workers had been down for the `age` seconds since."""
+        with self._clock_set_back(age):
+            for seed, name in enumerate(names):
+                start = Start(seed=seed, **options)
+                instances.start(self.backend, game.name, name, start, "benchmarks")
+
+    def work_in_the_past(self, age):
+        with self._clock_set_back(age):
+            while due := work.due(self.backend, 100):
+                work.work(self.backend, [shard.id for shard in due])
+
+    def command(self, *arguments):
+        """Runs `spawnworker` as in a terminal, and returns what it prints."""
+        return run_program(SPAWNWORKER, *arguments, environment=self.environment)
+
+    def console_headers(self):
+        """Those of a browser that has signed in."""
+        people.ensure_user(self.backend, "admin", "admin")
+        link = people.one_time_link(self.backend, "admin")
+        cookies = httpx.get(self.api.url + link, trust_env=False).cookies
+        return {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())}
 
     def hold_ticks(self):
         """Freezes beat, so that work falls due and waits, with the workers warm and idle."""
@@ -92,6 +108,15 @@ class Product:
         self.hold_ticks()
         self.database.empty()
         self.release_ticks()
+
+    @contextmanager
+    def _clock_set_back(self, seconds):
+        moment = round(1000 * (time.time() - seconds))
+        self.backend.clock = lambda: moment
+        try:
+            yield
+        finally:
+            self.backend.clock = None
 
     def _start(self, name, *arguments, settings=(), **options):
         chosen = {PREFIX + key.upper(): str(value) for key, value in dict(settings).items()}

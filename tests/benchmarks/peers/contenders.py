@@ -2,9 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-
-import psycopg
+from contextlib import ExitStack, closing, contextmanager
 
 from tests.benchmarks.games import OBJECTS_PER_RUN, SCENES, SPAWNERS, TYPES
 from tests.benchmarks.harness.database import Database
@@ -58,21 +56,19 @@ class Peers:
     def limit(self):
         """One transaction on each of two connections, with nothing left to compute."""
 
-        def write(connection, part):
+        def write(database, part):
             where, tables = part
-            with connection.transaction(), connection.cursor() as cursor:
+            with database.connection.transaction():
                 for table, rows in tables.items():
-                    with cursor.copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
-                        copy.write(rows)
-                cursor.execute(_TASKS[self._task][1].format(range=where))
+                    database.copy_in(table, rows)
+                database.run(_TASKS[self._task][1].format(range=where))
 
         with ExitStack() as stack:
             threads = stack.enter_context(ThreadPoolExecutor(_PROCESSES))
-            connections = [
-                stack.enter_context(psycopg.connect(self._database.url, autocommit=True))
-                for _ in self._rows
+            writers = [
+                stack.enter_context(closing(Database(self._database.url))) for _ in self._rows
             ]
-            return self._trial(lambda: list(threads.map(write, connections, self._rows)))
+            return self._trial(lambda: list(threads.map(write, writers, self._rows)))
 
     def _trial(self, act):
         database = self._database
@@ -99,12 +95,11 @@ class Peers:
     def _written(self, part):
         """A range of instances, and the rows that the peer wrote for them, as COPY takes them."""
         low, high = (self._work.instances * each // _PROCESSES for each in (part, part + 1))
-        where, tables = f"WHERE instance > {low} AND instance <= {high}", {}
-        for table in ("objects", "feed"):
-            query = f"COPY (SELECT * FROM {table} {where} ORDER BY 1) TO STDOUT (FORMAT binary)"
-            with self._database.connection.cursor().copy(query) as copy:
-                tables[table] = b"".join(map(bytes, copy))
-        return where, tables
+        where = f"WHERE instance > {low} AND instance <= {high}"
+        return where, {
+            table: self._database.copy_out(f"SELECT * FROM {table} {where} ORDER BY 1")
+            for table in ("objects", "feed")
+        }
 
 
 @contextmanager
@@ -124,5 +119,5 @@ def running_peers(lab, task, work):
         yield Peers(lab, database, worker, task, work)
     finally:
         lab.stop(worker)
-        database.connection.close()
+        database.close()
         lab.servers.drop_database(database.url)

@@ -1,18 +1,16 @@
 """The product beside the best peer and the limit, with everything due at once."""
 
-import time
-from collections import Counter
 from statistics import median
 
 from tests.benchmarks import games
 from tests.benchmarks.games import INSTANCES, OBJECTS, SPAWNERS
-from tests.benchmarks.harness.api import side_by_side
 from tests.benchmarks.harness.backlog import Backlog
 from tests.benchmarks.harness.checks import Work
 from tests.benchmarks.harness.figures import Figure, duration, number, ratios
-from tests.benchmarks.harness.measuring import interleaved
+from tests.benchmarks.harness.measuring import interleaved, total_cpu
 from tests.benchmarks.harness.registry import quick_benchmark
 from tests.benchmarks.peers.contenders import running_peers
+from tests.benchmarks.workloads import kill_everything, standard_backlog
 
 
 @quick_benchmark
@@ -40,19 +38,6 @@ def expiry(lab):
     yield from _race(lab, Backlog(lab.product, file, work), "expire", work, OBJECTS, "expiries")
 
 
-def standard_backlog(lab, instances=INSTANCES):
-    work = Work(lab.scaled(instances), spawned=OBJECTS, live=2 * OBJECTS)
-    return Backlog(lab.product, games.game("standard"), work)
-
-
-def kill_everything(game, names):
-    def kill(name):
-        game.report(name, removed=[each["id"] for each in game.snapshot(name)["objects"]])
-
-    side_by_side(kill, names)
-    time.sleep(1)  # the respawn delay
-
-
 def _race(lab, backlog, task, work, per_instance, unit, of_limit=None):
     with running_peers(lab, task, work) as peers:
         ours, peer, limit = interleaved(lab.trials, backlog.trial, peers.orm, peers.limit)
@@ -76,6 +61,5 @@ def _race(lab, backlog, task, work, per_instance, unit, of_limit=None):
 
 
 def _cpu(trials, count):
-    total = sum((each.cpu for each in trials), Counter())
-    largest = total.most_common(2)
+    largest = total_cpu(trials).most_common(2)
     return ", ".join(f"{name} {duration(used / len(trials) / count)}" for name, used in largest)

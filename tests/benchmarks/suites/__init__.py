@@ -1,0 +1,13 @@
+"""Importing a suite registers its benchmarks. They run in this order."""
+
+from importlib import import_module
+
+from tests.benchmarks.harness.registry import BENCHMARKS, QUICK
+
+__all__ = ["BENCHMARKS", "QUICK"]
+
+for suite in (
+    *("races", "growth", "lateness", "saves", "reports", "pack", "console", "commands", "calls"),
+    *("features", "unusual", "sustained"),
+):
+    import_module(f"{__name__}.{suite}")

@@ -1,0 +1,49 @@
+"""The benchmarks' figures count only if their checks can fail, and their verdicts are right."""
+
+import pytest
+
+from tests.benchmarks.harness.checks import Work, WorkNotDone
+from tests.benchmarks.harness.figures import Figure
+from tests.benchmarks.harness.publishing import PAGE, with_rows
+from tests.benchmarks.suites import BENCHMARKS
+
+WORK = Work(instances=2, spawned=2, removed=1, live=1)
+EVENTS = [("spawned", "a"), ("spawned", "b"), ("removed", "a")]
+
+
+def test_whole_work_passes():
+    WORK.check({"one": EVENTS, "two": EVENTS}, {"one": 1, "two": 1})
+
+
+@pytest.mark.parametrize(
+    ("events", "live", "complaint"),
+    [
+        (None, 1, "instances with events"),
+        (EVENTS[1:], 1, "objects spawned in two"),
+        (EVENTS[:2], 1, "objects removed in two"),
+        ([*EVENTS, ("spawned", "c")], 1, "objects spawned in two"),
+        ([EVENTS[0], EVENTS[0], EVENTS[2]], 1, "without repeats"),
+        (EVENTS, 0, "live objects in two"),
+    ],
+)
+def test_work_that_is_left_out_or_doubled_fails(events, live, complaint):
+    feeds = {"one": EVENTS, "two": events} if events else {"one": EVENTS}
+    with pytest.raises(WorkNotDone, match=complaint):
+        WORK.check(feeds, {"one": 1, "two": live})
+
+
+@pytest.mark.parametrize(
+    ("target", "verdict"),
+    [({"at_least": 2}, "met"), ({"at_least": 3}, "missed"), ({"at_most": 0}, "missed"), ({}, "")],
+)
+def test_the_median_is_held_to_the_target(target, verdict):
+    assert Figure("speed", [0, 2, 90], **target).verdict == verdict
+
+
+def test_publishing_replaces_only_the_rows_of_the_benchmark_that_ran():
+    page = PAGE.read_text()
+    for name in BENCHMARKS:
+        page = with_rows(page, name, [Figure(f"old {name}", [1])])
+    page = with_rows(page, "respawn", [Figure("new", [1, 2, 3], "so", at_least=10)])
+    assert "| respawn | new | 2× | 1–3 | ≥ 10×: **missed** | so |" in page
+    assert [name for name in BENCHMARKS if f"| old {name} |" not in page] == ["respawn"]
