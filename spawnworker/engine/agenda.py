@@ -161,13 +161,13 @@ class Agenda:
         for number, key in sorted(pages, key=lambda page: (page[0], len(page[1]), page[1])):
             shard = turn.shards[number]
             page = cast(ObjectPage | None, shard.pages.get(key))
-            mortal = [thing for thing in page.living() if thing.expires_at] if page else []
-            ending = [thing for thing in mortal if (thing.expires_at or 0) <= due]
+            # In a backlog too large to read at once, a page is not read again for each object.
+            end = due if shard.horizon is None else max(due, time - LATE_AFTER)
+            ending, later = page.expiring(end) if page else ([], None)
             if ending:
                 shard.time = time = max(time, shard.time)
                 expired += ending
-            if len(ending) < len(mortal):
-                later = min(t.expires_at for t in mortal if t.expires_at and t.expires_at > due)
+            if later is not None:
                 heappush(entries, (later, EXPIRY, key, number))
         spawners = turn.rulebook.revision.spawners
         expired.sort(key=lambda thing: spawners[thing.placed_by or 0].name)

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validato
 
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.limits import MOST_NAME_LENGTH, MOST_REPORT_ENTRIES
-from spawnworker.definition.model.record import Stray
+from spawnworker.definition.model.record import tidied
 from spawnworker.definition.values import (
     Amount,
     FactValue,
@@ -35,12 +35,7 @@ class Input(BaseModel):
         """Many serialisers send null for a key that was not set."""
         if type(data) is not dict or cls.model_config["extra"] == "allow":
             return data
-        known = _keys(cls)
-        return {
-            key: value if key in known else Stray(known)
-            for key, value in data.items()
-            if value is not None or key not in known
-        }
+        return tidied(data, _keys(cls))
 
 
 @cache

@@ -90,6 +90,17 @@ class ObjectPage(Record):
         found = self.things[index : index + 1]
         return found[0] if found and found[0].id == object_id else None
 
+    def expiring(self, until: int) -> tuple[list[Thing], int | None]:
+        """The objects whose time is up by then, and the next expiry after it."""
+        ending, later = [], None
+        for thing in self.things:
+            if (expiry := thing.expires_at) is not None and thing.removed_at is None:
+                if expiry <= until:
+                    ending.append(thing)
+                elif later is None or expiry < later:
+                    later = expiry
+        return ending, later
+
     def due(self) -> int | None:
         expiries = [t.expires_at for t in self.things if t.expires_at and t.removed_at is None]
         return min(expiries) if expiries else None

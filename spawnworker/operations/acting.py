@@ -11,10 +11,9 @@ from spawnworker.engine.events import encode
 from spawnworker.engine.foresight import pages_for_objects
 from spawnworker.engine.state import ObjectPage, locate
 from spawnworker.engine.turn import ShardNeeded, Turn
-from spawnworker.errors import Unavailable
 from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.steps import MOST_TRIES, Hand, time_of
+from spawnworker.operations.steps import Hand, note_failure, time_of
 from spawnworker.store import audit, instances, shards
 from spawnworker.store.database import transaction
 from spawnworker.store.instances import Instance
@@ -43,18 +42,19 @@ class Act:
 def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> bytes:
     """Returns the act's answer as JSON."""
     failed: dict[int, str] = {}
-    for _ in range(MOST_TRIES):
+    while True:
         try:
             with transaction(backend.db) as connection:
                 answer, news = _attempt(backend, connection, game, name, act, call, failed)
         except ShardNeeded:
+            if act.shards is range:
+                raise
             act.shards = range
         except SpawnerFailed as error:
-            failed[error.spawner_id] = str(error)
+            note_failure(failed, error, name)
         else:
             backend.hint(news)
             return answer
-    raise Unavailable(f"Too many spawners of {name} are failing: {next(iter(failed.values()))}")
 
 
 def _attempt(

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from spawnworker.definition.times import spell_duration
 from spawnworker.definition.values import read_name
+from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.calendar import rfc3339
 from spawnworker.engine.inputs import Start
 from spawnworker.engine.rulebook import Rulebook
@@ -18,7 +19,7 @@ from spawnworker.engine.turn import Turn
 from spawnworker.errors import Conflict, Invalid
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.looking import look_at, peek
-from spawnworker.operations.steps import new_salt
+from spawnworker.operations.steps import new_salt, note_failure
 from spawnworker.store import audit, instances
 from spawnworker.store.changes import Changes, new_tag
 from spawnworker.store.database import transaction
@@ -183,11 +184,18 @@ def _with_timeout(view: InstanceView, idle_timeout: int | None) -> InstanceView:
 def _populate(rulebook: Rulebook, name: str, options: Start, now: int) -> Turn:
     # Small enough for any JSON reader to hand back unchanged.
     seed = secrets.randbits(53) if options.seed is None else options.seed
-    step = Step(rulebook, new_shards(rulebook, name, options, seed, now), now, new_salt())
-    step.start(options)
-    while not step.work(budget=BREATH):
-        time.sleep(0.0001)
-    return step.turn
+    failed: dict[int, str] = {}
+    while True:
+        shards = new_shards(rulebook, name, options, seed, now)
+        step = Step(rulebook, shards, now, new_salt(), failed)
+        step.start(options)
+        try:
+            while not step.work(budget=BREATH):
+                time.sleep(0.0001)
+        except SpawnerFailed as error:
+            note_failure(failed, error, name)
+        else:
+            return step.turn
 
 
 def _store(connection: Connection, game_id: int, turn: Turn, idle_timeout: int | None) -> bool:

@@ -24,8 +24,6 @@ from spawnworker.engine.turn import Turn
 from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.looking import look_at, peek
-from spawnworker.operations.preview import Affected as Affected
-from spawnworker.operations.preview import preview as preview
 from spawnworker.operations.steps import Hand, new_salt
 from spawnworker.store import catalog, instances, shards
 from spawnworker.store.database import transaction

@@ -12,6 +12,7 @@ from spawnworker.engine.foresight import pages_for_work
 from spawnworker.engine.rulebook import Rulebook
 from spawnworker.engine.state import SALT_LENGTH
 from spawnworker.engine.step import Step
+from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.store import shards
 from spawnworker.store.changes import Changes
@@ -25,6 +26,14 @@ log = logging.getLogger(__name__)
 
 def new_salt() -> str:
     return secrets.token_hex(SALT_LENGTH // 2)
+
+
+def note_failure(failed: dict[int, str], error: SpawnerFailed, instance: str) -> None:
+    """Before a caller's step is taken again without that spawner."""
+    log.error("A spawner failed, and is put off", exc_info=error, extra={"instance": instance})
+    failed[error.spawner_id] = str(error)
+    if len(failed) >= MOST_TRIES:
+        raise Unavailable(f"Too many spawners of {instance} are failing: {error}")
 
 
 def time_of(backend: Backend, rows: Sequence[Row]) -> int:
