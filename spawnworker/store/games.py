@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import distinct_on
 
 from spawnworker.definition import parse_kits, parse_spawner, parse_world
 from spawnworker.definition.model import Document, Kits, World
@@ -165,7 +166,7 @@ def _load(
         stored_worlds = _load_worlds(connection, game_id, base.worlds, head.version)
     changed = connection.execute(
         sa.select(spawner_revisions)
-        .distinct(spawner_revisions.c.spawner_id)
+        .ext(distinct_on(spawner_revisions.c.spawner_id))
         .where(spawner_revisions.c.game_id == game_id)
         .where(spawner_revisions.c.revision.between(since + 1, number))
         .order_by(spawner_revisions.c.spawner_id, spawner_revisions.c.revision.desc())

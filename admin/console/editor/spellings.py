@@ -44,7 +44,7 @@ def read_number(text: str) -> Any:
     return number if type(number := read_json(text)) in (int, float) else text
 
 
-def show_numbers(value: Any) -> str:
+def show_list(value: Any) -> str:
     if isinstance(value, dict) and value.keys() == {"lat", "lon"}:
         value = [value["lat"], value["lon"]]
     return ", ".join(map(show_text, value)) if isinstance(value, list) else show_text(value)
@@ -61,16 +61,18 @@ def read_geo_point(text: str) -> Any:
     return {"lat": numbers[0], "lon": numbers[1]} if is_pair else text
 
 
-def list_of(item: Spelling, separator: str) -> Spelling:
+def one_a_line(item: Spelling) -> Spelling:
     def show(value: Any) -> str:
-        return (
-            separator.join(map(item.show, value)) if isinstance(value, list) else show_text(value)
-        )
+        return "\n".join(map(item.show, value)) if isinstance(value, list) else show_text(value)
 
     def read(text: str) -> Any:
-        return [item.read(part.strip()) for part in text.split(separator[0]) if part.strip()] or ""
+        return [item.read(line.strip()) for line in text.split("\n") if line.strip()] or ""
 
     return Spelling(show, read)
+
+
+def read_patterns(text: str) -> Any:
+    return re.findall(r"(?:\[[^\[\]]*+\]|[^\s,])+", text) or ""
 
 
 def show_props(value: Any) -> str:
@@ -106,7 +108,8 @@ def join_range(low: str, high: str) -> str:
 
 TEXT = Spelling(show_text, str)
 NUMBER = Spelling(show_text, read_number)
-NUMBERS = Spelling(show_numbers, read_numbers)
-GEO_POINT = Spelling(show_numbers, read_geo_point)
+NUMBERS = Spelling(show_list, read_numbers)
+GEO_POINT = Spelling(show_list, read_geo_point)
 FACT = Spelling(show_json, read_json)
 PROPS = Spelling(show_props, read_props)
+PATTERNS = Spelling(show_list, read_patterns)

@@ -14,7 +14,7 @@ from spawnworker.errors import NotFound, Unavailable
 from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.outside import Updates
-from spawnworker.operations.status import Affected, preview
+from spawnworker.operations.preview import Affected, preview
 from spawnworker.store import audit, catalog, outside_edits
 from spawnworker.store.database import transaction
 

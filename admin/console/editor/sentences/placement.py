@@ -7,7 +7,7 @@ from typing import Any
 from spawnworker_admin.console.editor.nodes import Node
 from spawnworker_admin.console.editor.sentences.names import one_of, own_scene
 from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
-from spawnworker_admin.console.editor.spellings import GEO_POINT, NUMBERS, list_of
+from spawnworker_admin.console.editor.spellings import GEO_POINT, NUMBERS, one_a_line
 
 SHAPES = {
     "point": "at a point",
@@ -106,7 +106,7 @@ def _blanks(sheet: Sheet, node: Node, kind: str) -> list[Part]:
             corners = point(node["box"][0], "corner"), point(node["box"][1], "opposite corner")
             parts = ["from", corners[0], "to", corners[1]]
         case "polygon":
-            outline, example = list_of(spelling, "\n"), f"{example} – one corner a line"
+            outline, example = one_a_line(spelling), f"{example} – one corner a line"
             parts = [
                 point(node[kind], "corners", spelling=outline, example=example, multiline=True)
             ]

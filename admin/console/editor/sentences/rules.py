@@ -34,7 +34,7 @@ def rule(sheet: Sheet, node: Node, role: Role) -> Line:
     elif source == "kit":
         what.append(names.one_of(sheet, node["kit"], "kit", sheet.game.kits))
     amount = _amount(sheet, node, role, source)
-    line = sheet.line(node, *amount, *what, style="rule" if role == "own" else "")
+    line = sheet.line(node, *amount, *what, style="rule" if role == "own" else "part")
     line.adds, line.compact = "Add a detail", role != "own"
     if source == "pick":
         table = sheet.line(node["pick"], style="table")

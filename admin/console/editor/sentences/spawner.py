@@ -6,7 +6,7 @@ from typing import Any
 from spawnworker_admin.console.editor.nodes import Node
 from spawnworker_admin.console.editor.sentences import conditions, names, placement, rules
 from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
-from spawnworker_admin.console.editor.spellings import NUMBER, TEXT, list_of
+from spawnworker_admin.console.editor.spellings import NUMBER, PATTERNS, TEXT
 
 from spawnworker.definition.model import Document, Game
 
@@ -62,9 +62,8 @@ def _about(sheet: Sheet, root: Node) -> Line:
         sheet.line(root["enabled"], "It is", enabled, "and runs in the scene", scene)
     )
     offer("notes", "Notes", multiline=True, example="What it is for")
-    patterns = list_of(TEXT, ", ")
     only = "Only in instances named"
-    offer("only_instances", "Trial instances", only, spelling=patterns, example="test-*, eu-1")
+    offer("only_instances", "Trial instances", only, spelling=PATTERNS, example="test-*, eu-1")
     offer("source", "Source file", "Exported to the file", example="Others/spawns.xml")
     return section
 

@@ -66,7 +66,7 @@ export class EditorMap {
     const name = [line, line?.match(/^rules\.\d+/)?.[0]].find((each) => within(each).length);
     for (const key of name ? within(name) : []) {
       for (const shape of this.map.shapes(this.own[key], "area")) {
-        this.highlights.addLayer(shape.setStyle({ weight: 2.5 }));
+        this.highlights.addLayer(shape.setStyle({ weight: 2.5, opacity: 1, fillOpacity: 0.2 }));
       }
     }
   }

@@ -1,0 +1,130 @@
+"""No save silently undoes another."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+
+from spawnworker.errors import Conflict
+from spawnworker.operations import games
+from spawnworker.operations.games import saving
+from tests.operations.games.meadow import Meadow, pack, told
+
+EDITS = {
+    "edited": lambda game: game.put("wolves", pack(9)),
+    "deleted": lambda game: game.delete("wolves"),
+    "renamed to pack": lambda game: game.put("pack", pack(5) | {"renamed_from": "wolves"}),
+}
+
+
+def together(*calls):
+    """The result of each call, or the conflict that it met."""
+    barrier = Barrier(len(calls))
+
+    def run(call):
+        barrier.wait()
+        try:
+            return call()
+        except Conflict as conflict:
+            return conflict
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
+
+
+@pytest.mark.parametrize("story", EDITS)
+def test_a_file_is_refused_over_an_edit_unless_forced(meadow, story):
+    EDITS[story](meadow)
+    meadow.spawners["coins"]["lifetime"] = "2h"
+    for dry_run in (True, False):
+        with pytest.raises(Conflict, match=f"wolves was {story} by ada in revision 2"):
+            meadow.apply(dry_run=dry_run)
+    assert meadow.revision.number == 2
+    meadow.apply(force=True)
+    assert meadow.export()["spawners"]["wolves"] == pack(5)
+    meadow.spawners["wolves"] = pack(6)
+    assert told(meadow.apply()) == [("changed", "wolves")]
+
+
+@pytest.mark.parametrize("story", EDITS)
+def test_an_export_catches_up_and_the_old_file_is_still_refused(meadow, story):
+    EDITS[story](meadow)
+    exported = meadow.export()
+    assert meadow.apply(exported).changes == []
+    with pytest.raises(Conflict):
+        meadow.apply()
+    exported["spawners"]["wolves"] = pack(3)
+    assert [change.name for change in meadow.apply(exported).changes] == ["wolves"]
+
+
+def test_a_file_cannot_take_over_a_spawner_made_elsewhere(meadow):
+    meadow.put("strays", pack(1))
+    assert meadow.apply().changes == []
+    meadow.spawners["strays"] = pack(2)
+    with pytest.raises(Conflict, match="strays was created"):
+        meadow.apply()
+
+
+def test_a_rename_in_the_file_does_not_get_round_an_edit(meadow):
+    meadow.put("wolves", pack(9))
+    meadow.spawners["pack"] = meadow.spawners.pop("wolves") | {"renamed_from": "wolves"}
+    with pytest.raises(Conflict, match="wolves was edited"):
+        meadow.apply()
+
+
+def test_an_edit_that_was_taken_back_stands_in_no_way(meadow):
+    meadow.put("wolves", pack(9))
+    meadow.restore("wolves", 1)
+    meadow.spawners["wolves"] = pack(6)
+    assert told(meadow.apply()) == [("changed", "wolves")]
+
+
+def test_a_save_from_an_old_revision_is_refused(meadow):
+    meadow.put("wolves", pack(6), if_match=1)
+    meadow.put("coins", meadow.spawners["coins"] | {"notes": "others do not matter"}, if_match=1)
+    for stale in (
+        lambda: meadow.put("wolves", pack(7), if_match=1),
+        lambda: meadow.put("wolves", pack(7), if_match=0),
+        lambda: meadow.put("gone", pack(7), if_match=1),
+        lambda: meadow.delete("wolves", if_match=1),
+        lambda: meadow.restore("wolves", 1, if_match=1),
+    ):
+        with pytest.raises(games.Changed):
+            stale()
+    assert meadow.census()["wolf"] == 6
+
+
+def test_of_saves_from_one_revision_exactly_one_wins(meadow):
+    results = together(
+        *(lambda n=n: meadow.put("wolves", pack(n), if_match=1) for n in range(6, 10))
+    )
+    (winner,) = [result for result in results if not isinstance(result, games.Changed)]
+    assert meadow.export()["spawners"]["wolves"] == winner.spawner.definition
+
+
+def test_saves_of_different_spawners_all_stand(meadow):
+    results = together(*(lambda n=n: meadow.put(f"pack-{n}", pack(1)) for n in range(4)))
+    assert sorted(result.revision for result in results) == [2, 3, 4, 5]
+    assert meadow.census()["wolf"] == 9
+
+
+def test_a_game_created_four_times_at_once_is_created_once(backend, game_name):
+    results = together(*[Meadow(backend, game_name).apply] * 4)
+    assert sorted((each.revision, each.created) for each in results) == [
+        *[(1, False)] * 3,
+        (1, True),
+    ]
+
+
+def test_an_edit_between_planning_and_locking_is_not_undone(meadow, monkeypatch):
+    lock = saving.catalog.lock
+
+    def edit_first(*arguments):
+        monkeypatch.setattr(saving.catalog, "lock", lock)
+        meadow.put("wolves", pack(9))
+        return lock(*arguments)
+
+    monkeypatch.setattr(saving.catalog, "lock", edit_first)
+    meadow.spawners["wolves"] = pack(6)
+    with pytest.raises(Conflict, match="wolves was edited"):
+        meadow.apply()
