@@ -1,10 +1,12 @@
 # Needs only Python 3.11 or newer, and make.
 PYTHON ?= python3
 VENV ?= .venv
+# How many processes run tests, each with servers of its own. With 0, pytest runs them itself.
+JOBS ?= 2
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: help demo test lint format bench bench-full chaos screenshot migration constraints browser
+.PHONY: help demo test lint format bench bench-full chaos screenshot migration sample constraints browser
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -13,14 +15,15 @@ demo: $(VENV)/.installed ## Start everything and play a small game with bots (AR
 	@exec $(BIN)/spawnworker up --demo $(ARGS)
 
 test: $(VENV)/.developing browser ## Run the tests against real servers (ARGS="tests/engine -x")
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
 
-lint: $(VENV)/.developing ## Check style, types and the direction of imports
+lint: $(VENV)/.developing ## Check style, types, the direction of imports, and dependencies
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	@mkdir -p $(VENV)/typed && ln -sfn "$(CURDIR)/admin" $(VENV)/typed/spawnworker_admin
 	MYPYPATH=$(VENV)/typed $(BIN)/mypy -p spawnworker -p spawnworker_admin
 	$(BIN)/lint-imports
+	$(BIN)/deptry spawnworker admin
 
 format: $(VENV)/.developing ## Mend the style
 	$(BIN)/ruff check --fix
@@ -41,6 +44,9 @@ screenshot: $(VENV)/.developing browser ## Take the README's picture of the demo
 migration: $(VENV)/.developing ## Draft the next migration from the tables (MESSAGE="Add ...")
 	$(BIN)/python -m tests.migrations "$(MESSAGE)"
 
+sample: $(VENV)/.developing ## Store this release's sample database, which later ones must open
+	$(BIN)/python -m tests.store.sample
+
 constraints: ## Pin the newest version of every dependency
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
 	build/pins/bin/python -m pip install --quiet --editable '.[dev]'
@@ -49,14 +55,14 @@ constraints: ## Pin the newest version of every dependency
 browser: $(VENV)/.developing
 	$(BIN)/python -m tests.chromium
 
-$(BIN)/python:
+$(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/.developing: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.developing: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ $(VENV)/.installed

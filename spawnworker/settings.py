@@ -65,7 +65,7 @@ class Settings(BaseSettings):
     public_url: str | None = Field(None, pattern=r"^https?://[^/\s]+/?$")
     trusted_proxies: int = Field(0, ge=0)
     most_waiters: int = Field(5000, ge=1)
-    tile_url: str | None = Field(None, pattern=r"^https?://\S+$", repr=False)
+    tile_url: str | None = Field(None, pattern=r"^https?://[\w.{}:-]+/\S+$", repr=False)
     tile_attribution: str = ""
 
     feed_hours: Hours = 24
@@ -75,7 +75,6 @@ class Settings(BaseSettings):
     pool_timeout_seconds: Seconds = 5
     lock_timeout_seconds: Seconds = 5
     stalled_seconds: Seconds = 7
-    prepared_statements: bool = False
 
     log_level: LogLevel = "info"
 

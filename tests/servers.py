@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -9,14 +11,16 @@ import time
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 import psutil
 import psycopg
+import pytest
 
 from spawnworker.local.embedded import start_postgres, start_redis
 from spawnworker.local.folder import DataFolder, free_port
-from spawnworker.local.supervisor import Supervisor
+from spawnworker.local.supervisor import Child, Supervisor
 from spawnworker.settings import Settings
 from spawnworker.store.database import connect
 from spawnworker.store.migrate import migrate
@@ -41,6 +45,20 @@ def all_ended(processes):
             return True
 
     return all(map(ended, processes))
+
+
+def program(name):
+    """A program that only some systems have. `.ci/run` installs them all."""
+    path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+    return shutil.which(name, path=path) or pytest.skip(f"{name} is not on PATH")
+
+
+def certify(folder):
+    """Writes `key`, and a self-signed `cert` that names only localhost. Returns the latter."""
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost"
+    command = [program("openssl"), *request.split(), "-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return folder / "cert"
 
 
 class Servers:
@@ -79,7 +97,32 @@ def _name_in(url):
 @contextmanager
 def running_servers():
     with tempfile.TemporaryDirectory(prefix="spawnworker-") as data, Supervisor() as supervisor:
-        yield Servers(supervisor, DataFolder(Path(data)))
+        try:
+            yield Servers(supervisor, DataFolder(Path(data)))
+        finally:
+            for child in supervisor.children:
+                if child.name == "postgres":
+                    child.stop_signal = signal.SIGQUIT  # no last checkpoint of data that is to go
+
+
+@contextmanager
+def pgbouncer(database_url, folder):
+    """PgBouncer in transaction mode before that database. Yields the URL that leads through it."""
+    server, port = urlsplit(database_url), free_port()
+    (folder / "users").write_text(f'"{server.username}" "{server.password}"\n')
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host={server.hostname} port={server.port}\n"
+        f"[pgbouncer]\nlisten_addr = {server.hostname}\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\n"
+        # Each transaction gets another connection than the last, which shows up session state.
+        "server_round_robin = 1\nmin_pool_size = 4\ndefault_pool_size = 4\n"
+    )
+    account = ["--user", "nobody"] if os.geteuid() == 0 else []
+    command = [program("pgbouncer"), *account, "pgbouncer.ini"]
+    with Supervisor() as supervisor:
+        child = Child("pgbouncer", command, folder / "log", signal.SIGKILL, {"cwd": folder})
+        supervisor.start(child).wait_until(lambda: "process up" in child.log.read_text())
+        yield database_url.replace(f":{server.port}/", f":{port}/")
 
 
 class Stack:

@@ -48,13 +48,13 @@ def run_everything(data: Path, port: int, workers: int, *, demo: bool) -> None:
             secret_key = backend.settings.secret_key or folder.secret("secret_key")
             options = {"env": {**os.environ, **env, f"{PREFIX}SECRET_KEY": secret_key}}
 
-            def start(name: str, *arguments: str, stop: signal.Signals = signal.SIGTERM) -> Child:
+            def start(name: str, *arguments: str) -> Child:
                 command = [*_PYTHON, "spawnworker", name, *arguments]
-                return supervisor.start(Child(name, command, folder.log(name), stop, options))
+                return supervisor.start(Child(name, command, folder.log(name), options=options))
 
             worker = start("worker", f"--processes={workers}")
             beat = start("beat")
-            web = start("web", f"--port={port}", stop=signal.SIGINT)  # cuts long polls off
+            web = start("web", f"--port={port}")
             web.wait_until(lambda: _answers(f"{url}/readyz", token))
             beat.wait_until(lambda: health(backend).beating)
             worker.wait_until(lambda: health(backend).workers > 0)

@@ -88,13 +88,9 @@ def _postgres(backend: Backend) -> Iterator[Finding]:
         used = connection.scalar(text("SELECT sum(numbackends) FROM pg_stat_database"))
     major, most = int(setting["server_version_num"]) // 10_000, int(setting["max_connections"])
     if major < OLDEST_POSTGRES:
-        yield Finding(
-            "postgres", "error", f"Upgrade to version {OLDEST_POSTGRES} or newer."
-        )
+        yield Finding("postgres", "error", f"Upgrade to version {OLDEST_POSTGRES} or newer.")
     else:
-        yield Finding(
-            "postgres", "ok", f"Version {major}; {used} of {most} connections in use."
-        )
+        yield Finding("postgres", "ok", f"Version {major}; {used} of {most} connections in use.")
     if setting["transaction_read_only"] == "on":
         yield Finding("postgres", "error", "It is read-only. Point DATABASE_URL at the primary.")
     if used > 0.8 * most:

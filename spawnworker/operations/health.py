@@ -63,7 +63,7 @@ def health(backend: Backend) -> Health:
         ticking=pulse.now - (pulse.last_tick_at or 0) <= _SILENCE,
         last_tick_at=pulse.last_tick_at,
         workers=pulse.processes,
-        hosts=frozenset(getattr(pulse, "hosts", ())),
+        hosts=frozenset(pulse.hosts),
     )
 
 

@@ -15,9 +15,7 @@ import msgspec
 from redis import Redis, RedisError
 
 from spawnworker.operations.work import Outcome
-from spawnworker.store.redis_keys import PREFIX
-
-COUNTS = PREFIX + "counts"
+from spawnworker.store.redis_keys import COUNTS
 
 # The histograms' upper bounds, in milliseconds.
 BOUNDS = (25, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000, 30_000, 120_000, float("inf"))

@@ -5,7 +5,7 @@ from sqlalchemy import inspect, text
 
 from spawnworker.errors import Conflict, Unavailable
 from spawnworker.store.database import connect, transaction
-from spawnworker.store.migrate import VERSION_TABLE, migrate, require_current
+from spawnworker.store.migrate import VERSION_TABLE, migrate, require_current, require_not_older
 from spawnworker.store.schema import metadata
 
 # Every column, index and constraint, as PostgreSQL itself spells it.
@@ -53,6 +53,15 @@ def test_old_code_stops_on_a_newer_schema(empty, attempt):
         connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"))
     with pytest.raises(Unavailable, match="schema 9999, from a newer release"):
         attempt(empty)
+
+
+def test_a_running_process_serves_on_under_a_newer_schema_but_not_an_older(empty):
+    with pytest.raises(Unavailable, match="run `spawnworker migrate`"):
+        require_not_older(empty)
+    migrate(empty)
+    with transaction(empty) as connection:
+        connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"))
+    require_not_older(empty)
 
 
 def test_another_applications_tables_are_left_alone(empty):

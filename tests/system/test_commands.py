@@ -7,16 +7,26 @@ import subprocess
 from pathlib import Path
 
 import httpx
+import psycopg
 import pytest
 
 from spawnworker.local.folder import free_port
 from spawnworker.local.supervisor import Child, Supervisor
+from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.health import health
 from spawnworker.settings import Settings
-from tests.servers import SPAWNWORKER
+from tests.servers import SPAWNWORKER, eventually
 
 PROCFILE = Path(__file__).parents[2] / "Procfile"
+GAME = """
+game: rain
+world: {types: {drop: {}}, scenes: {field: {area: {at: [0, 0]}}}}
+spawners: {drops: {scene: field, when: {every: 1s}, rules: [{type: drop}]}}
+"""
+WAITS_FOR_ME = """
+    SELECT pid FROM pg_locks WHERE NOT granted AND transactionid = pg_current_xact_id()::xid
+"""
 
 
 @pytest.fixture
@@ -56,7 +66,7 @@ def test_production_needs_its_secret_key(refusal):
     assert "SPAWNWORKER_SECRET_KEY is not set" in refusal("web --host 0.0.0.0")
 
 
-def test_the_procfile_runs_and_stops_on_sigterm(servers, tmp_path):
+def test_the_procfile_runs_and_sigterm_finishes_the_batch_in_hand(servers, tmp_path):
     settings = Settings(
         database_url=servers.new_database("template0"), redis_url=servers.redis_url[:-1] + "1"
     )
@@ -69,6 +79,7 @@ def test_the_procfile_runs_and_stops_on_sigterm(servers, tmp_path):
         "DATABASE_URL": settings.database_url,
         "REDIS_URL": settings.redis_url,
         "SPAWNWORKER_SECRET_KEY": "s" * 32,
+        "SPAWNWORKER_LOCK_TIMEOUT_SECONDS": "120",
     }
     lines = (line.split(": ", 1) for line in PROCFILE.read_text().splitlines())
     commands = {name: shlex.split(command) for name, command in lines}
@@ -89,7 +100,23 @@ def test_the_procfile_runs_and_stops_on_sigterm(servers, tmp_path):
         ]
         for child in children:
             child.wait_until(ready if child.name == "web" else lambda: not health(backend).trouble)
-        for child in children:
-            child.process.send_signal(signal.SIGTERM)
-        assert [child.process.wait(60) for child in children] == [0, 0, 0]
+        headers = {"Authorization": f"Bearer {people.create_token(backend, 'test', 'admin')}"}
+        url = f"http://127.0.0.1:{port}/api/v1/games/rain"
+        httpx.put(url, content=GAME, headers=headers, trust_env=False).raise_for_status()
+        httpx.put(
+            f"{url}/instances/one", json={}, headers=headers, trust_env=False
+        ).raise_for_status()
+
+        with psycopg.connect(settings.database_url) as holder:
+            holder.execute("SELECT FROM pages FOR UPDATE")  # which holds up the next batch
+            eventually(lambda: holder.execute(WAITS_FOR_ME).fetchone())
+            [before] = holder.execute("SELECT live FROM shards").fetchone()
+            for child in children:
+                child.process.send_signal(signal.SIGTERM)
+            worker = next(child for child in children if child.name == "worker")
+            eventually(lambda: all(child.has_ended() for child in children if child != worker))
+            assert not worker.has_ended()
+            holder.commit()
+            assert [child.process.wait(60) for child in children] == [0, 0, 0]
+            assert holder.execute("SELECT live FROM shards").fetchone()[0] > before
     assert health(backend).workers == 0

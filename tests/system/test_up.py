@@ -1,25 +1,30 @@
 """`spawnworker up` as a user runs it, with every process real."""
 
+import json
+import operator
 import os
 import re
 import signal
 import stat
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import httpx
 import psutil
 import pytest
 
+from spawnworker.local import programs
 from spawnworker.local.folder import free_port
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.health import health
 from spawnworker.store.redis_keys import connect_redis
-from tests.servers import Stack, all_ended, eventually
+from tests.servers import Stack, all_ended, eventually, pgbouncer
 
 GAME = """
 game: meadow
 world:
   types: {wolf: {kind: mob}, coin: {}}
-  scenes: {field: {area: {at: [0, 0], radius: 50}}}
+  scenes: {field: {area: {at: [0, 0], radius: 50}}, cave: {}}
 spawners:
   wolves: {scene: field, rules: [{type: wolf, keep: 3, respawn: 1s}]}
   boss: {scene: field, rules: [{type: coin, keep: 1, respawn: 1h}]}
@@ -27,12 +32,23 @@ spawners:
 INSTANCE = "/games/meadow/instances/one"
 
 
-@pytest.fixture(scope="module")
-def up(tmp_path_factory):
+@pytest.fixture(scope="module", params=["embedded", "pgbouncer+valkey"])
+def up(request, tmp_path_factory):
     """Its data lies under a folder that only its owner may enter, and has a space in its name."""
     home = tmp_path_factory.mktemp("home")
     home.chmod(0o700)
-    with Stack(home / "my data", "--workers", "2") as up:
+    with ExitStack() as running:
+        environment = {}
+        if request.param != "embedded":
+            database = request.getfixturevalue("servers").new_database("template0")
+            pooled = pgbouncer(database, tmp_path_factory.mktemp("pgbouncer"))
+            valkey = programs.installed("valkey", "valkey-server") / "bin"
+            environment = {"DATABASE_URL": running.enter_context(pooled), "PATH": str(valkey)}
+        up = running.enter_context(
+            Stack(home / "my data", "--workers", "2", environment=environment)
+        )
+        up.is_embedded = not environment
+        assert ("valkey_version" in connect_redis(up.settings).info()) or up.is_embedded
         up.api.put("/games/meadow", content=GAME).raise_for_status()
         up.api.put(INSTANCE, json={}).raise_for_status()
         yield up
@@ -53,7 +69,7 @@ def ids(taken, type):
 
 def kill_a_wolf(up):
     """Returns the snapshot from before."""
-    before = eventually(lambda: snapshot(up))
+    before = eventually(lambda: (taken := snapshot(up)) and len(ids(taken, "wolf")) == 3 and taken)
     victim = min(ids(before, "wolf"))
     assert up.api.post(f"{INSTANCE}/reports", json={"removed": [victim]}).json()["removed"]
     return before
@@ -75,7 +91,7 @@ def assert_it_comes_back_once(up, before):
     eventually(respawned)
     assert [event["kind"] for event in events] == ["removed", "spawned"]
     survivors = ids(before, "wolf") - {events[0]["id"]}
-    assert ids(snapshot(up), "wolf") == survivors | {events[1]["object"]["id"]}
+    assert ids(eventually(lambda: snapshot(up)), "wolf") == survivors | {events[1]["object"]["id"]}
 
 
 def test_the_env_file_is_private_and_has_the_four_settings(up):
@@ -124,13 +140,34 @@ def test_spawning_goes_on_beside_a_frozen_worker_process(up):
         frozen.resume()
 
 
+def test_metrics_tell_of_all_processes(up):
+    def counted():
+        text = httpx.get(f"{up.url}/metrics", trust_env=False).text
+        found = dict(re.findall(r"^spawnworker_(\w+) (\S+)$", text, re.MULTILINE))
+        names = ("objects_spawned_total", "lateness_seconds_count", "feed_lag_seconds_count")
+        return [float(found[name]) for name in names]
+
+    before = counted()
+    assert_it_comes_back_once(up, kill_a_wolf(up))
+    eventually(lambda: all(map(operator.gt, counted(), before)))
+
+
+def test_the_doctor_and_the_probe_find_nothing_wrong(up):
+    doctor = up.run("doctor", "--json")
+    results = {each["check"]: each["result"] for each in json.loads(doctor.stdout)["findings"]}
+    assert [results[check] for check in ("postgres", "schema", "redis", "spawning")] == ["ok"] * 4
+    assert (doctor.returncode, up.run("probe").returncode) == (0, 0)
+
+
 @pytest.mark.parametrize("names", [("redis", "postgres"), ("beat", "worker", "web")], ids="+".join)
 def test_whatever_is_killed_is_started_again(up, names):
     before = kill_a_wolf(up)
+    names = [name for name in names if up.is_embedded or name != "postgres"]
     for name in names:
         up.child(name).kill()
     assert_it_comes_back_once(up, before)
-    assert all(f"{name} ended" in up.output for name in names)
+    eventually(lambda: all(f"{name} ended" in up.output for name in names))
+    eventually(lambda: snapshot(up) and not health(Backend(up.settings)).trouble)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=lambda how: how.name)
@@ -138,10 +175,18 @@ def test_stopping_leaves_no_process_and_starting_again_loses_nothing(up, how, mo
     coins = ids(snapshot(up), "coin")
     before, env = kill_a_wolf(up), up.env
     family = psutil.Process(up.process.pid).children(recursive=True)
-    os.kill(up.process.pid, how)
+    with closing(HTTPConnection("127.0.0.1", up.port)) as waiting:
+        # Over a connection that has been accepted, for a scene in which nothing will happen.
+        waiting.request("GET", "/healthz")
+        waiting.getresponse().read()
+        feed = f"/api/v1{INSTANCE}/feed?cursor={before['cursor']}&scene=cave&wait=60"
+        waiting.request("GET", feed, headers=up.api.headers)
+        os.kill(up.process.pid, how)
+        assert json.load(waiting.getresponse())["events"] == []
     assert up.process.wait(90) == (0 if how == signal.SIGINT else -how)
     eventually(lambda: all_ended(family))
     assert "Traceback" not in up.output
+    assert "graceful timeout" not in (up.data / "logs/web.log").read_text()
 
     for name, value in env.items():  # as in a terminal that had loaded the env file
         monkeypatch.setenv(name, value)
