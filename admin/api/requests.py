@@ -17,6 +17,7 @@ from spawnworker.operations.games import Changed
 from spawnworker.operations.people import Actor
 from spawnworker.operations.play import Call
 
+MOST_VALUES = 400_000  # forty for each entry of the longest report
 _ETAG = re.compile(r'(?:W/)?"?([1-9][0-9]{0,9})"?')
 
 
@@ -30,7 +31,7 @@ def read_arguments(
         if route.types["body"] is bytes:
             arguments["body"] = data
         else:
-            document = read_document(data, "body.json") if data.strip() else {}
+            document = _document(data)
             arguments["body"] = parse(route.types["body"], document)
     if "actor" in route.parameters:
         arguments["actor"] = actor
@@ -63,6 +64,13 @@ def _body(request: Request, most_bytes: int) -> bytes:
     except RequestEntityTooLarge:
         pass
     raise TooLarge(f"The body of this call is at most {most_bytes >> 20} MB.")
+
+
+def _document(data: bytes) -> object:
+    # Before anything is built of it: each value that is wrong costs hundreds of bytes to report.
+    if data.count(b",") > MOST_VALUES:
+        raise TooLarge(f"A body holds at most {MOST_VALUES:,} values, counted by its commas.")
+    return read_document(data, "body.json") if data.strip() else {}
 
 
 def _call(request: Request, actor: Actor, instance: str | None, document: object) -> Call:

@@ -151,7 +151,7 @@ class Waiters:
         return thread
 
     def _listen(self) -> None:
-        with self._backend.redis.pubsub() as subscription:  # type: ignore[no-untyped-call]
+        with self._backend.redis.pubsub() as subscription:
             subscription.subscribe(HINTS)
             while not self._closed.is_set():
                 message = subscription.get_message(timeout=POLL_SECONDS)

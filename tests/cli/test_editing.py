@@ -57,7 +57,7 @@ def test_a_broken_file_gets_all_its_errors_with_their_lines(remote, tmp_path, na
 def test_a_file_that_is_too_large_is_refused(remote, tmp_path):
     path = tmp_path / "huge.yaml"
     path.write_text(f"game: {remote.game}\n")
-    os.truncate(path, MOST_FILE_BYTES * 4)
+    os.truncate(path, MOST_FILE_BYTES + 1)
     assert "64 MB" in remote.error("apply", path)
 
 

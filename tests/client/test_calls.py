@@ -1,7 +1,10 @@
 import asyncio
+import inspect
 import subprocess
 import sys
+from typing import get_type_hints
 
+import httpx
 import pytest
 
 from spawnworker.client import (
@@ -18,6 +21,7 @@ from spawnworker.client import (
     StaleCursor,
     Synced,
     Unreachable,
+    data,
     resource,
 )
 from spawnworker.local.folder import free_port
@@ -207,3 +211,12 @@ async def use(blocking: Client, awaited: AsyncClient) -> None:
 """)
     report, _, status = api.run(["--strict", "--no-error-summary", str(tmp_path / "use.py")])
     assert (report, status) == ("", 0)
+
+
+def test_the_clients_types_have_the_keys_of_the_servers(stack):
+    schemas = httpx.get(f"{stack.url}/openapi.json").json()["components"]["schemas"]
+    renamed = {"GameObject": "ObjectView", "StartOptions": "Start"}
+    for name, kind in inspect.getmembers(data, inspect.isclass):
+        if kind.__module__ == data.__name__:
+            described = schemas[renamed.get(name, name)]["properties"]
+            assert get_type_hints(kind).keys() == described.keys(), name

@@ -174,6 +174,7 @@ def test_size_limits(api):
         ("POST I/reports", {"removed": ids, "rejected": [crab]}, "10,000"),
         ("POST I/reports", {"updated": [{"id": crab, "props": {"a": "x" * 65_536}}]}, "64 KB"),
         ("POST I/load", nested | {"contains": [{"type": "pearl", "count": 100}]}, "10,000"),
+        ("POST I/pause", {"spawners": [[]] * 400_002}, "400,000"),
         ("POST G/feed", {"cursors": dict.fromkeys([*ids, "one"], "")}, "10,000"),
     ]:
         answer = api.send(line, body)
