@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from spawnworker.cli.output import counted, json_option, note, print_json, progress, say, warn
-from spawnworker.definition import Checked, Problem, load, write_yaml
+from spawnworker.definition import Checked, Problem, collector_paused, load, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.schema import json_schema
 from spawnworker.definition.values import read_name
@@ -18,6 +18,7 @@ from spawnworker.errors import Conflict
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path())
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @json_option
+@collector_paused()
 def check(paths: tuple[str, ...], strict: bool, as_json: bool) -> None:
     """Find the errors and warnings in game files, YAML or JSON.
 

@@ -1,6 +1,5 @@
 """`import l2j` and `import stationeers`."""
 
-import gc
 import json
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import click
 
 from spawnworker.cli.output import note, progress, say
-from spawnworker.definition import write_yaml
+from spawnworker.definition import collector_paused, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.values import read_amount, read_name
 from spawnworker.errors import Invalid, TooLarge
@@ -145,6 +144,7 @@ def stationeers(
     _run(import_stationeers, paths, game, output, options)
 
 
+@collector_paused()
 def _run(
     importer: Callable[..., Imported],
     paths: tuple[Path, ...],
@@ -152,7 +152,6 @@ def _run(
     output: Path,
     options: dict[str, Any],
 ) -> None:
-    gc.disable()  # All that an import makes lives until the process ends.
     files = gather(paths)
     if output.exists() and any(f.data and f.path and f.path.samefile(output) for f in files):
         raise Invalid(f"{output} is one of the files to import: write to another")

@@ -5,6 +5,7 @@ from spawnworker.definition.checking import (
     check_document,
     check_rule,
     check_spawner,
+    collector_paused,
     load,
 )
 from spawnworker.definition.needs import missing
@@ -23,6 +24,7 @@ __all__ = [
     "check_document",
     "check_rule",
     "check_spawner",
+    "collector_paused",
     "load",
     "missing",
     "parse_kits",

@@ -10,6 +10,7 @@ from spawnworker.definition.limits import MOST_FILE_BYTES, TOO_LARGE_FILE
 from spawnworker.definition.parsing import parse
 from spawnworker.definition.problems import InvalidGame, OversizedGame, Problem, leads
 from spawnworker.definition.values import Json
+from spawnworker.definition.wording import show
 from spawnworker.definition.yaml_tree import TOO_DEEP, YamlTree
 
 T = TypeVar("T")
@@ -80,12 +81,23 @@ def read(data: bytes, source: str) -> Reading:
             raise InvalidGame([Problem(source, 1, (), TOO_DEEP)]) from None
         except json.JSONDecodeError as error:
             if named_json:
-                cause = f"not valid JSON at column {error.colno}: {error.msg}"
-                raise InvalidGame([Problem(source, error.lineno, (), cause)]) from None
+                raise InvalidGame([Problem(source, error.lineno, (), _complaint(error))]) from None
         except ValueError:
             pass  # A number of thousands of digits. Read as YAML, it is refused with its line.
     tree = YamlTree(text, source)
     return Reading(source, text, document=tree.read(), problems=tree.repeats)
+
+
+def _complaint(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos : error.pos + 20].partition("\n")[0]
+    if rest.startswith(("//", "/*", "#")):
+        cause = "JSON has no comments; YAML has"
+    elif rest.startswith(("}", "]")) and error.doc[: error.pos].rstrip().endswith(","):
+        cause = f"remove the comma before this {rest[0]}"
+    else:
+        place = show(rest) if rest else "the end of the line"
+        cause = f"{error.msg.lower().removesuffix(' at')} at {place}"
+    return f"not valid JSON at column {error.colno}: {cause}"
 
 
 def _read_json(reading: Reading) -> Reading:

@@ -1,6 +1,7 @@
 """The phrases that error messages share."""
 
 from collections.abc import Collection, Iterable
+from unicodedata import normalize
 
 from spawnworker.definition.limits import MOST_NAME_LENGTH
 from spawnworker.definition.scalars import spell_plain
@@ -47,7 +48,9 @@ def unknown(what: str, word: str, known: Collection[str]) -> str:
     """Says that there is no such key or name, and what could be meant."""
     text = f"unknown {what} {show(word)}"
     if match := nearest(word, known):
-        return f"{text}; did you mean {show(match)}?"
+        looks_the_same = normalize("NFC", word) == normalize("NFC", match)
+        aside = ", whose accents are encoded another way" * looks_the_same
+        return f"{text}; did you mean {show(match)}{aside}?"
     if 0 < len(known) <= _MOST_LISTED:
         return f"{text}; expected {listed(known)}"
     return text

@@ -37,16 +37,16 @@ def write_yaml(document: Json) -> str:
     return "\n".join(_block(document, "")) + "\n"
 
 
-def _block(value: Json, indent: str) -> list[str]:
+def _block(value: Json, indent: str, *, of_kits: bool = False) -> list[str]:
     lines: list[str] = []
     inner = indent + "  "
     if isinstance(value, dict):
         for key, each in value.items():
             lead = f"{indent}{_key(str(key), indent)}:"
-            if line := _one_line(lead, each, block=key in _ALWAYS_IN_BLOCKS):
+            if line := _one_line(lead, each, block=of_kits or key in _ALWAYS_IN_BLOCKS):
                 lines.append(line)
             else:
-                lines += [lead, *_block(each, inner)]
+                lines += [lead, *_block(each, inner, of_kits=key == "kits")]
         return lines
     for each in value:
         if line := _one_line(f"{indent}-", each, block=False):

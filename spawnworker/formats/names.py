@@ -6,12 +6,14 @@ from functools import lru_cache
 
 from spawnworker.definition.limits import MOST_NAME_LENGTH
 
+_NOT_IN_A_NAME = re.compile(r"[^\w.-]")
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def to_name(text: str) -> str:
     """The nearest valid name, which is empty if the text has nothing to make one of."""
-    name = re.sub(r"[^\w.-]", _keep_marks, text.strip())[:MOST_NAME_LENGTH]
+    text = unicodedata.normalize("NFC", text.strip())  # macOS takes accents in file names apart.
+    name = _NOT_IN_A_NAME.sub(_keep_marks, text)[:MOST_NAME_LENGTH]
     return name if name.strip(".") else ""
 
 

@@ -97,3 +97,28 @@ def test_any_type_can_be_read_with_lines():
     assert read_as(list[Rule], b"- type: coin", "rules") == [Rule(type="coin")]
     with pytest.raises(InvalidGame, match=r"rules:2: \[1\].cont: .* did you mean 'count'"):
         read_as(list[Rule], b"- type: coin\n- cont: 2", "rules")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"game": "g",\n}', "comma"),
+        ('// mine\n{"game": "g"}', "JSON has no comments"),
+        ('```json\n{"game": "g"}', "at '```json'"),
+        ('{"game": "g", "shards": ' + "9" * 5000 + "}", "shards: expected a number"),
+    ],
+    ids=["comma", "comment", "fence", "digits"],
+)
+def test_json_as_people_type_it(text, cause):
+    (error,) = load(text.encode(), "game.json").errors
+    assert cause in str(error)
+
+
+def test_names_that_only_look_the_same_are_told_apart():
+    text = "game: g\nworld: {types: {fontaine-bénie: }}\nkits: {k: [{type: fontaine-be\u0301nie}]}"
+    assert "accents are encoded another way" in load(text.encode(), "game").errors[0].text
+
+
+def test_a_scene_may_be_named_like_a_key():
+    text = "game: g\nworld: {types: {007: }, scenes: {props: {initial: [{type: 007}]}}}"
+    assert load(text.encode(), "game").valid().world.scenes["props"].initial[0].type == "007"

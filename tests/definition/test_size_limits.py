@@ -128,3 +128,17 @@ def test_the_list_of_errors_ends_and_says_so():
     errors = load(json.dumps(game, indent=1).encode(), "game").errors
     assert len(errors) == limits.MOST_ERRORS + 1
     assert "more errors" in errors[-1].text
+
+
+@pytest.mark.parametrize(
+    ("start", "entry", "cause"),
+    [
+        ("spawners: {", "s{}: ", "at most 100,000 spawners"),
+        ("spawners: {s: {rules: [", "{}", "more than 10,000 objects"),
+        ("spawners: {s: {where: {polygon: [", "{}", "at most 1,000"),
+        ("spawners: {s: {rules: [{props: {a: [", "{}", "larger than 64 KB"),
+    ],
+)
+def test_what_is_far_too_long_is_refused_before_its_end_is_read(start, entry, cause):
+    unfinished = start + ",\n".join(map(entry.format, range(101_000)))
+    assert cause in only_error(load(unfinished.encode(), "game.yaml"))

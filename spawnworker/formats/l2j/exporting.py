@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import PureWindowsPath
 from typing import Literal
 
-from spawnworker.definition import check_document
+from spawnworker.definition import check_document, collector_paused
 from spawnworker.definition.model import Area, Document, Game, Spawner
 from spawnworker.definition.problems import Path, Problem
 from spawnworker.definition.wording import counted
@@ -19,6 +19,7 @@ Dialect = Literal["flat", "grouped"]
 _LATER_PROPS = {"ai", "db_name", "db_save", "group", "locations", "minions", "parameters"}
 
 
+@collector_paused()
 def export_l2j(document: Document, dialect: Dialect | None = None) -> dict[str, bytes]:
     """The files by their relative paths. Raises FormatError with all that they cannot say."""
     game = check_document(document).valid()

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import msgspec
 
+from spawnworker.definition import collector_paused
 from spawnworker.definition.limits import CEILING, MOST_FILE_BYTES, MOST_SPAWNERS, TOO_MANY_SPAWNERS
 from spawnworker.definition.model import Document, Span
 from spawnworker.definition.problems import Path
@@ -30,6 +31,7 @@ _MOST_COPIES = 3  # A territory that a scene needs more often than this becomes 
 _ANY_HEADING = f"{ANY_HEADING.low}-{ANY_HEADING.high}"
 
 
+@collector_paused()
 def import_l2j(
     files: Sequence[NamedFile],
     game_name: str,
