@@ -40,8 +40,10 @@ def create_app(settings: Settings) -> Celery:
         task_ignore_result=True,
         task_time_limit=120,
         # A tick stays in the queue until a process is free for it.
-        worker_prefetch_multiplier=1,
         worker_disable_prefetch=True,
+        # No second limit. Kombu's counts unacknowledged messages, and one whose acknowledgement
+        # met a dead Redis counts for ever: a worker with one process would never read again.
+        worker_prefetch_multiplier=0,
         worker_enable_prefetch_count_reduction=False,
         # It cancels only tasks that are acknowledged late. Left unset, each outage logs a warning.
         worker_cancel_long_running_tasks_on_connection_loss=True,

@@ -136,6 +136,17 @@ def kill_redis(run):
     run.cluster.start("redis")
 
 
+@fault("kill Redis while a tick is being handed over", 1, FAR, "redis")
+def fail_acknowledgement(run):
+    frozen = run.cluster.processes(FAR)[1:]
+    send(frozen, signal.SIGSTOP)
+    time.sleep(0.5)  # workers take ticks in turn, so its next one comes
+    run.cluster.kill("redis")
+    send(frozen, signal.SIGCONT)
+    yield
+    run.cluster.start("redis")
+
+
 @fault("freeze Redis", 2, "redis")
 def freeze_redis(run):
     frozen = run.cluster.processes("redis")
