@@ -38,6 +38,9 @@ from spawnworker.simulator.simulation import rulebook_of
 from spawnworker.simulator.summary import Summary, summarise
 
 PROGRESS_STEPS = 200
+# By default, a report plays as many seeds as come to about this many events.
+REPORT_EVENTS = 200_000
+FEWEST_SEEDS, MOST_SEEDS = 3, 20
 YEARS = range(1971, 9000)
 
 _file = click.Path(dir_okay=False, path_type=Path)
@@ -107,9 +110,8 @@ def _read_start(text: str) -> datetime:
 @click.option(
     "--seeds",
     type=click.IntRange(1, 1000),
-    default=20,
     metavar="N",
-    help="How many seeds the forecast plays, from --seed up.  [default: 20]",
+    help="How many seeds the forecast plays, from --seed up.  [default: 20, fewer if it is busy]",
 )
 @json_option
 def simulate(
@@ -124,7 +126,7 @@ def simulate(
     takes: tuple[Take, ...],
     events: bool,
     report: Path | None,
-    seeds: int,
+    seeds: int | None,
     as_json: bool,
 ) -> None:
     """Play a game file with the workers' own engine, and no servers.
@@ -153,13 +155,13 @@ def simulate(
         Start(difficulty=difficulty, players=dict.fromkeys(game.world.scenes, players or 0)),
         instance,
     )
-    if events:
-        _play(scenario, seed, _print_events)
-    elif as_json:
-        print_json(msgspec.to_builtins(_play(scenario, seed)))
-    else:
-        _print_summary(_play(scenario, seed), scenario)
+    summary = _play(scenario, seed, _print_events if events else None)
+    if as_json and not events:
+        print_json(msgspec.to_builtins(summary))
+    elif not events:
+        _print_summary(summary, scenario)
     if report:
+        seeds = seeds or max(FEWEST_SEEDS, min(MOST_SEEDS, REPORT_EVENTS // (summary.events + 1)))
         assumptions = _assumptions(script, takes, players, difficulty)
         _write_report(report, scenario, range(seed, seed + seeds), assumptions)
 

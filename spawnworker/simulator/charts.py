@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from math import ceil, cos, floor, log10, radians, sqrt
 from zoneinfo import ZoneInfo
 
@@ -27,11 +28,13 @@ def figure(value: float) -> str:
     """With as many decimals as matter at its size."""
     if value >= 100 or value == 0:
         return f"{value:,.0f}"
-    return f"{value:.{1 if value >= 1 else 2 if value >= 0.1 else 4}f}".rstrip("0").rstrip(".")
+    decimals = max(1, 1 - floor(log10(value)))
+    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
 
 
 def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+    """Only nothing is 0%, and only all is 100%."""
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 0.99999 else f"{share:.0%}"
 
 
 def spell_moment(moment: int, zone: str, pattern: str = "%a %d %b %Y, %H:%M") -> str:
@@ -71,14 +74,15 @@ class Axes:
         step = next((step for step in TIME_STEPS if step >= least), ceil(least / DAY) * DAY)
         zone = ZoneInfo(self.zone)
         local = from_ms(self.start).astimezone(zone).replace(tzinfo=None)
-        local = local.replace(hour=0, minute=0, second=0, microsecond=0)
+        stride = timedelta(milliseconds=step)
+        local -= (local - local.replace(hour=0, minute=0, second=0, microsecond=0)) % stride
         ticks: list[Tick] = []
         while (moment := from_local(local, zone)) <= self.end:
             if moment >= self.start:
                 midnight = not (local.hour or local.minute or local.second)
                 pattern = "%d %b" if midnight else "%H:%M" if step >= MINUTE else "%H:%M:%S"
                 ticks.append((self.x(moment), spell_moment(moment, self.zone, pattern)))
-            local += from_ms(step) - from_ms(0)
+            local += stride
         return ticks
 
 
@@ -99,7 +103,7 @@ def heat_map(scatter: Scatter) -> HeatMap:
         xs = [wrap(x - first) * narrowing for x in xs]
     west, east = min(xs), max(xs)
     side = max(east - west, north - south)
-    cells = max(FEWEST_MAP_CELLS, min(MOST_MAP_CELLS, int(sqrt(len(xs) / 6))))
+    cells = max(FEWEST_MAP_CELLS, min(MOST_MAP_CELLS, int(sqrt(len(xs) / 10))))
     size = (side or 1) / (cells - 2.01)  # leaves a margin of one cell
     middle_x, middle_y, half = (west + east) / 2, (south + north) / 2, cells / 2
     counts = Counter(

@@ -90,6 +90,8 @@ class Cue(Record):
 def read_take(text: str) -> Take:
     """`coin=3`, `coin=10%`, or without a type, for objects of every type."""
     name, _, amount = (part.strip() for part in text.rpartition("="))
+    if not amount.lstrip(".")[:1].isdigit():
+        raise ValueError(f"expected an amount such as coin=3, coin=10% or 5%, not {show(text)}")
     type = read_name(name) if name else None
     if amount.endswith("%"):
         return Take(type, share=read_share(amount))

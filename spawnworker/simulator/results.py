@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from spawnworker.engine.answers import Code
+from spawnworker.engine.odds import Odds
 
 UNHINDERED: tuple[Code, ...] = ("full", "scheduled", "waiting_for_event", "finished")
 """The reasons that are no obstacle: the spawner has nothing to do."""
@@ -35,6 +36,7 @@ class Holdups(Struct):
     spawner: str
     scene: str
     shares: dict[Code, float]
+    example: str | None  # a sentence of the obstacle that it met most
 
     @property
     def held_back(self) -> float:
@@ -62,6 +64,7 @@ class Forecast(Struct):
     types: list[TypeForecast]  # the most numerous first
     holdups: list[Holdups]  # the most hindered first
     scatters: list[Scatter]  # the busiest first
+    odds: dict[str, Odds]  # of the spawners that draw from a table
 
 
 class Comparison(Struct):

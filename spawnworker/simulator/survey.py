@@ -8,17 +8,28 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from spawnworker.definition.revision import reach
 from spawnworker.engine import explain
 from spawnworker.engine.answers import Code
 from spawnworker.engine.calendar import HOUR, MINUTE
 from spawnworker.engine.events import Event, Spawned
+from spawnworker.engine.odds import odds
 from spawnworker.engine.rolls import Roll
 from spawnworker.engine.turn import Copy, Turn
 from spawnworker.simulator.census import Census
 from spawnworker.simulator.playing import Scenario
-from spawnworker.simulator.results import Forecast, Holdups, Scatter, Spread, TypeForecast
+from spawnworker.simulator.results import (
+    UNHINDERED,
+    Forecast,
+    Holdups,
+    Scatter,
+    Spread,
+    TypeForecast,
+)
 
-SAMPLES = 288
+POINTS = 96
+LOOKS_PER_POINT = 4  # a point on a chart pools them, which steadies it
+LOOKS = POINTS * LOOKS_PER_POINT
 MOST_PERIODS = 48
 MOST_QUESTIONS = 50_000  # of "why is it not spawning?", for each seed
 FEWEST_ROUNDS = 6
@@ -30,18 +41,18 @@ Progress = Callable[[float], object]
 def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None = None) -> Forecast:
     """`progress` is told how many seeds are done, fractions included."""
     start, end = scenario.start, scenario.end
-    times = _moments(scenario, SAMPLES, lambda: 0.5)
+    times = _moments(scenario, POINTS, lambda: 0.5)
     rounds = MOST_QUESTIONS // (len(scenario.rulebook.spawners) or 1)
-    rounds = max(FEWEST_ROUNDS, min(SAMPLES, rounds))
+    rounds = max(FEWEST_ROUNDS, min(LOOKS, rounds))
     periods = _periods(start, end)
-    flows = _Flows(len(seeds), times, periods)
+    flows = _Flows(len(seeds), periods)
     reasons, sightings = _Reasons(scenario.focus), _Sightings()
     for row, seed in enumerate(seeds):
         performance = scenario.begin(seed, None if scenario.focus else sightings.follow)
         simulation = performance.simulation
         # Looking at regular times could keep step with a schedule, and only ever see it full.
         roll = Random(f"looks {seed}").random
-        looks = _moments(scenario, SAMPLES, roll)
+        looks = _moments(scenario, LOOKS, roll)
         stops = [(time, "live", column) for column, time in enumerate(looks)]
         stops += [(edge, "yield", column) for column, edge in enumerate(periods[1:])]
         stops += [(time, "why", 0) for time in _moments(scenario, rounds, roll)]
@@ -68,6 +79,11 @@ def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None =
         types=flows.result(),
         holdups=reasons.result(),
         scatters=sorted(sightings.scenes.values(), key=lambda scatter: -scatter.objects),
+        odds={
+            name: odds(revision.game, name)
+            for name, spawner in revision.game.spawners.items()
+            if any(rule.pick for rule in reach(spawner.rules, revision.kits))
+        },
     )
 
 
@@ -87,10 +103,10 @@ def _moments(scenario: Scenario, count: int, roll: Roll) -> list[int]:
 class _Flows:
     """For each type, tables with a row for each seed."""
 
-    def __init__(self, seeds: int, times: list[int], periods: list[int]) -> None:
+    def __init__(self, seeds: int, periods: list[int]) -> None:
         self._seeds = seeds
         self._hours = np.array([(end - start) / HOUR for start, end in pairwise(periods)])
-        self._live = defaultdict[str, NDArray[np.int64]](lambda: _table(seeds, len(times)))
+        self._live = defaultdict[str, NDArray[np.int64]](lambda: _table(seeds, LOOKS))
         self._so_far = defaultdict[str, NDArray[np.int64]](lambda: _table(seeds, len(periods) - 1))
         self._removed = defaultdict[str, Counter[str]](Counter)
         self._peaks = Counter[str]()
@@ -117,7 +133,7 @@ class _Flows:
         hours = float(self._hours.sum()) * self._seeds
         return TypeForecast(
             type=type,
-            live=_spread(live),
+            live=_spread(live.T.reshape(POINTS, -1).T),
             spawned=_spread(np.diff(so_far, prepend=0) / self._hours),
             spawned_per_hour=int(so_far[:, -1].sum()) / hours,
             taken_per_hour=removed["reported"] / hours,
@@ -140,18 +156,24 @@ class _Reasons:
     def __init__(self, focus: str | None) -> None:
         self._focus = focus
         self._answers = defaultdict[tuple[str, str], Counter[Code]](Counter)
+        self._sentences: dict[tuple[str, Code], str] = {}
 
     def ask(self, turn: Turn, copy: Copy) -> None:
         blueprint = copy.blueprint
         if self._focus in (None, blueprint.name):
-            self._answers[blueprint.name, blueprint.scene][explain.why(turn, copy).code] += 1
+            why = explain.why(turn, copy)
+            self._answers[blueprint.name, blueprint.scene][why.code] += 1
+            self._sentences.setdefault((blueprint.name, why.code), why.text)
 
     def result(self) -> list[Holdups]:
-        holdups = [
-            Holdups(name, scene, {code: times / codes.total() for code, times in codes.items()})
-            for (name, scene), codes in self._answers.items()
-        ]
+        holdups = [self._of(name, scene, codes) for (name, scene), codes in self._answers.items()]
         return sorted(holdups, key=lambda each: -round(each.held_back, 6))
+
+    def _of(self, name: str, scene: str, codes: Counter[Code]) -> Holdups:
+        shares = {code: times / codes.total() for code, times in codes.items()}
+        obstacles = (code for code, _ in codes.most_common() if code not in UNHINDERED)
+        example = next((self._sentences[name, code] for code in obstacles), None)
+        return Holdups(name, scene, shares, example)
 
 
 class _Sightings:

@@ -1,8 +1,8 @@
 import pytest
 
 from spawnworker.operations.backend import Backend
-
-pytest.register_assert_rewrite("tests.engine.harness", "tests.operations.harness")
+from tests.engine.harness import game_file
+from tests.operations.harness import Stored
 
 
 @pytest.fixture(scope="session")
@@ -16,9 +16,6 @@ def timeless_backend(servers, settings):
 @pytest.fixture
 def start(timeless_backend):
     """Saves a game with these spawners, and starts an instance of it."""
-    from tests.engine.harness import game_file
-    from tests.operations.harness import Stored
-
     started = []
 
     def start(spawners="", rest="", **options):
