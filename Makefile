@@ -50,7 +50,7 @@ sample: $(VENV)/.developing ## Store this release's sample database, which later
 constraints: ## Pin the newest version of every dependency
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
 	build/pins/bin/python -m pip install --quiet --editable '.[dev]'
-	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
+	build/pins/bin/python -m pip freeze --all --exclude pip --exclude-editable > constraints.txt
 
 browser: $(VENV)/.developing
 	$(BIN)/python -m tests.chromium

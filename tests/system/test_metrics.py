@@ -86,7 +86,7 @@ def test_counts_wait_for_redis_to_take_them(fleet):
     meter.flush()
     redis.flushdb()
     meter.worked(Outcome(spawned=1))
-    assert eventually(lambda: scrape(fleet)["objects_spawned_total"]) == 6
+    eventually(lambda: scrape(fleet)["objects_spawned_total"] == 6)
 
 
 def test_responses_are_counted_but_not_those_to_probes(fleet):

@@ -4,6 +4,7 @@ import json
 import operator
 import os
 import re
+import shutil
 import signal
 import stat
 from contextlib import ExitStack, closing
@@ -190,6 +191,7 @@ def test_stopping_leaves_no_process_and_starting_again_loses_nothing(up, how, mo
 
     for name, value in env.items():  # as in a terminal that had loaded the env file
         monkeypatch.setenv(name, value)
+    up.data = shutil.copytree(up.data, up.data.with_name(f"copy after {how.name}"))  # a backup
     up.start()
     assert up.token == env["SPAWNWORKER_TOKEN"]
     assert_it_comes_back_once(up, before)
