@@ -1,7 +1,5 @@
 """The chores that keep tables from growing and shards from staying locked."""
 
-import logging
-
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.instances import stop_idle
 from spawnworker.settings import HOUR
@@ -10,8 +8,6 @@ from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import idempotency_keys
 from spawnworker.store.stalls import end_stalled
 from spawnworker.store.tables import feed, history
-
-log = logging.getLogger(__name__)
 
 _IDEMPOTENCY_RETENTION = 24 * HOUR
 _IDLE_INSTANCES_AT_ONCE = 50
@@ -24,8 +20,7 @@ def keep_house(backend: Backend, rows: int = 5000) -> bool:
     """
     settings = backend.settings
     with transaction(backend.db) as connection:
-        for pid in end_stalled(connection, settings.stalled_seconds):
-            log.warning("Ended a stalled transaction that held shards", extra={"backend": pid})
+        end_stalled(connection, settings.stalled_seconds)
         if not pruning.take_turn(connection):
             return False
         more = [

@@ -19,8 +19,7 @@ from sqlalchemy import (
 
 from spawnworker.errors import Invalid, Unavailable
 from spawnworker.settings import Settings
-
-APPLICATION_NAME = "spawnworker"
+from spawnworker.store.stalls import end_stalled
 
 # The database's clock, in milliseconds. Unlike now(), it moves on while a lock is awaited.
 NOW = literal_column("floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint", BigInteger)
@@ -35,6 +34,7 @@ _CONNECTION_DEFAULTS = {
     "tcp_user_timeout": 6000,
 }
 _LONGEST_IDLE_TRANSACTION = "60s"
+_LOCKED = "PostgreSQL is busy: another transaction holds the same rows."
 
 
 def connect(settings: Settings) -> Engine:
@@ -56,7 +56,7 @@ def connect(settings: Settings) -> Engine:
         connect_args={
             **_CONNECTION_DEFAULTS,
             **given,
-            "application_name": APPLICATION_NAME,
+            "application_name": "spawnworker",
             "client_encoding": "utf8",
             "prepare_threshold": None,
         },
@@ -69,7 +69,8 @@ def connect(settings: Settings) -> Engine:
         execution_options={
             "preamble": f"SET LOCAL lock_timeout = {round(settings.lock_timeout_seconds * 1000)};"
             f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_IDLE_TRANSACTION}';"
-            "SET LOCAL jit = off"
+            "SET LOCAL jit = off",
+            "stalled_seconds": settings.stalled_seconds,
         },
     )
     event.listen(engine, "connect", _prepare_unless_pooled)
@@ -87,6 +88,19 @@ def _prepare_unless_pooled(driver: psycopg.Connection[Any], _: object) -> None:
 @contextmanager
 def transaction(engine: Engine, *, snapshot: bool = False) -> Iterator[Connection]:
     """Commits unless the block raises. A `snapshot` reads one moment and cannot write."""
+    try:
+        with _transaction(engine, snapshot) as connection:
+            yield connection
+    except Unavailable as error:
+        # Ticks end stalled transactions too, but there are none without Redis or a live worker.
+        if str(error) == _LOCKED:
+            with _transaction(engine, snapshot=False) as connection:
+                end_stalled(connection, engine.get_execution_options()["stalled_seconds"])
+        raise
+
+
+@contextmanager
+def _transaction(engine: Engine, snapshot: bool) -> Iterator[Connection]:
     mode = "REPEATABLE READ READ ONLY" if snapshot else "READ COMMITTED"
     try:
         with engine.connect() as connection:
@@ -129,7 +143,7 @@ def passing_trouble(error: BaseException | None) -> str | None:
     """One line about a failure that trying again may cure. None for any other."""
     errors = psycopg.errors
     if isinstance(error, errors.LockNotAvailable | errors.DeadlockDetected):
-        return "PostgreSQL is busy: another transaction holds the same rows."
+        return _LOCKED
     if isinstance(error, errors.ProgramLimitExceeded):
         return None
     if isinstance(

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.housekeeping import keep_house
 from spawnworker.operations.meter import Meter
-from spawnworker.operations.work import BATCH_BUDGET, INSTANCE_BUDGET, work
+from spawnworker.operations.work import BATCH_BUDGET, INSTANCE_BUDGET
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.pulse import Pulse
+from spawnworker.worker.isolation import work_apart
 from spawnworker.worker.leases import Leases
 from spawnworker.worker.line import Line
 
@@ -75,9 +76,9 @@ class Checker:
             for _ in range(idle_needed - taken.ticks_waiting):
                 self._crew.send_tick()
             if taken.shards:
-                outcome = work(self._backend, taken.shards)
-                self._line.record(taken.shards, outcome)
-                self._meter.worked(outcome)
+                for part, outcome in work_apart(self._backend, taken.shards):
+                    self._line.record(part, outcome)
+                    self._meter.worked(outcome)
         finally:
             leased = self._leases.release(taken.shards)
         return leased, len(taken.shards) < len(candidates) or self._line.owes_work

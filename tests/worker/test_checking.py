@@ -4,15 +4,15 @@ from datetime import timedelta
 from functools import partial
 
 import pytest
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select, text, update
 
 from spawnworker.operations.health import health
-from spawnworker.operations.work import work
+from spawnworker.operations.work import due, work
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.database import transaction
 from spawnworker.store.pulse import Pulse
 from spawnworker.store.tables import feed, shards
-from spawnworker.worker import checking
+from spawnworker.worker import checking, isolation
 from spawnworker.worker.app import CHECK, create_app
 from spawnworker.worker.beat import Ticker
 from spawnworker.worker.checking import Checker, Crew, batch_size
@@ -35,7 +35,7 @@ def batches(monkeypatch):
         seen.append(shard_ids)
         return work(backend, shard_ids)
 
-    monkeypatch.setattr(checking, "work", watched)
+    monkeypatch.setattr(isolation, "work", watched)
     return seen
 
 
@@ -89,6 +89,17 @@ def test_locked_shards_do_not_hold_up_those_behind_them(fleet):
         assert fleet.live() == before + 3
     check(fleet)
     assert fleet.live() == before + 10
+
+
+def test_a_shard_that_postgresql_refuses_is_put_off_and_its_batch_goes_through(fleet):
+    fleet.start("park", 4)
+    spoiled, before = last_shard(fleet), fleet.live()
+    with transaction(fleet.backend.db) as connection:
+        connection.execute(text(f"ALTER TABLE feed ADD CHECK (shard_id <> {spoiled}) NOT VALID"))
+    check(fleet)
+    assert fleet.live() == before + 3
+    assert "CheckViolation" in fleet.ask(select(shards.c.error).where(shards.c.id == spoiled))
+    assert due(fleet.backend, 10) == []
 
 
 def test_one_games_backlog_does_not_starve_another(fleet, batches):

@@ -5,7 +5,8 @@ import pytest
 from sqlalchemy import func, insert, select, text
 
 from spawnworker.errors import Unavailable
-from spawnworker.operations import instances
+from spawnworker.operations import instances, play
+from spawnworker.operations.backend import Backend
 from spawnworker.operations.housekeeping import keep_house
 from spawnworker.operations.work import due, work
 from spawnworker.settings import HOUR
@@ -86,6 +87,19 @@ def test_a_stalled_transaction_loses_its_shards(fleet, in_copy):
         assert end_stalled_after(fleet, 600) == []
         eventually(lambda: end_stalled_after(fleet, 0.01))
         assert fleet.ask(select(shards.c.id).with_for_update())
+
+
+def test_a_call_that_waited_in_vain_ends_the_stalled_holder_without_any_tick(fleet):
+    fleet.start("park", 1)
+    impatient = {"lock_timeout_seconds": 0.05, "stalled_seconds": 0.01}
+    web = Backend(fleet.backend.settings.model_copy(update=impatient))
+    with pytest.raises(Unavailable), transaction(fleet.backend.db) as frozen:
+        frozen.execute(select(shards.c.id).with_for_update())
+        with pytest.raises(Unavailable, match="holds the same rows"):
+            play.pause(web, "park", "i0", "coins0", play.Call("tester"))
+        assert fleet.ask(select(shards.c.id).with_for_update())
+    assert b"coins0" in play.pause(fleet.backend, "park", "i0", "coins0", play.Call("tester"))
+    web.db.dispose()
 
 
 def test_other_slow_transactions_are_spared(fleet):

@@ -1,8 +1,5 @@
 """Our own Redis client and Celery's both verify a rediss:// server."""
 
-import shutil
-import subprocess
-
 import pytest
 from kombu.exceptions import OperationalError
 
@@ -12,24 +9,21 @@ from spawnworker.local.programs import redis_program
 from spawnworker.local.supervisor import Child, Supervisor
 from spawnworker.store.redis_keys import require_redis
 from spawnworker.worker.app import CHECK, create_app
+from tests.servers import certify
 
 
 @pytest.fixture(scope="module")
 def tls_redis(tmp_path_factory):
     """The port of a Redis whose self-signed certificate names only localhost, and that file."""
-    if not shutil.which("openssl"):
-        pytest.skip("openssl is not on PATH")
     folder, port = tmp_path_factory.mktemp("tls"), free_port()
-    certify = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost"
-    naming = ["-addext", "subjectAltName=DNS:localhost"]
-    subprocess.run([*certify.split(), *naming], cwd=folder, check=True, capture_output=True)
+    cert = certify(folder)
     options = f"--bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no"
     files = ["--tls-cert-file", "cert", "--tls-key-file", "key"]
     command = [redis_program(), *options.split(), *files]
     with Supervisor() as supervisor:
         redis = supervisor.start(Child("redis", command, folder / "log", options={"cwd": folder}))
         redis.wait_until(lambda: "Ready to accept" in redis.log.read_text())
-        yield port, folder / "cert"
+        yield port, cert
 
 
 def send_tick(settings):
