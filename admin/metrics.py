@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
+from typing import cast
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Flask, Response, request
 from flask.blueprints import BlueprintSetupState
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
@@ -33,7 +34,7 @@ blueprint.register_error_handler(Unauthorized, problems.from_http)
 
 @blueprint.record_once
 def _install(state: BlueprintSetupState) -> None:
-    backend = backend_of(state.app)
+    backend = backend_of(cast("Flask", state.app))
     meter, tokens = Meter(backend.redis), Tokens(backend)
 
     @state.app.after_request
@@ -43,11 +44,7 @@ def _install(state: BlueprintSetupState) -> None:
         return response
 
     def metrics() -> Response:
-        actor = None
-        if "Authorization" in request.headers:
-            with suppress(Unavailable):  # the scrape must still tell that PostgreSQL is down
-                actor = tokens.admit(request, "viewer", None)
-        body = generate_latest(_Fleet(backend, actor))
+        body = generate_latest(_Fleet(backend, tokens))
         return Response(body, content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     state.add_url_rule("/metrics", view_func=metrics)
@@ -56,15 +53,15 @@ def _install(state: BlueprintSetupState) -> None:
 class _Fleet:
     """A collector. What a server that is down would have told is left out, not given as zero."""
 
-    def __init__(self, backend: Backend, actor: Actor | None) -> None:
-        self._backend, self._actor = backend, actor
+    def __init__(self, backend: Backend, tokens: Tokens) -> None:
+        self._backend, self._tokens = backend, tokens
 
     def collect(self) -> Iterator[Metric]:
         postgres_up = redis_up = False
         with suppress(Unavailable):
+            if "Authorization" in request.headers:
+                yield from _games(self._backend, self._tokens.admit(request, "viewer", None))
             yield from _health(self._backend)
-            if self._actor:
-                yield from _games(self._backend, self._actor)
             postgres_up = True
         with suppress(RedisError):
             yield from _counters(read_counts(self._backend.redis))

@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from typing import cast
 
 import msgspec
 from redis import Redis, RedisError
@@ -81,7 +82,8 @@ class Meter:
 
 
 def read_counts(redis: Redis) -> Counter[str]:
-    return Counter({name.decode(): int(count) for name, count in redis.hgetall(COUNTS).items()})
+    stored = cast("dict[bytes, bytes]", redis.hgetall(COUNTS))
+    return Counter({name.decode(): int(count) for name, count in stored.items()})
 
 
 def _histogram(name: str, values: list[int]) -> dict[str, int]:
