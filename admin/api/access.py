@@ -11,8 +11,6 @@ from spawnworker.operations.backend import Backend
 from spawnworker.operations.gate import Gate
 from spawnworker.operations.people import Actor, Role
 
-REMEMBERED_SECONDS = 1.0  # so also the longest that a revoked token goes on working
-
 
 class Tokens:
     """Remembers good tokens for a moment, which saves most calls a transaction."""
@@ -47,7 +45,7 @@ class Tokens:
         with self._lookups.enter(token):
             if actor := self._remembered(token, asked_at):
                 return actor
-            until = time.monotonic() + REMEMBERED_SECONDS
+            until = time.monotonic() + people.REMEMBERED_SECONDS
             if actor := people.authenticate_token(self._backend, token):
                 self._known[token] = actor, until
                 return actor

@@ -61,11 +61,7 @@ def snapshot(
     if head.may_idle:
         with transaction(backend.db) as connection:
             touch(connection, [head.instance_id])
-    views = [
-        view_in(revision, thing)
-        for thing in things
-        if scene in (None, thing.scene) and type in (None, thing.type)
-    ]
+    views = [view_in(revision, thing) for thing in things if type in (None, thing.type)]
     if spawner is not None:
         views = [view for view in views if view.spawner == spawner]
     return Snapshot(views, str(Cursor(head.instance_id, head.marks)))

@@ -1,7 +1,7 @@
 """Who may call what."""
 
 import pytest
-from spawnworker_admin.api import ROUTES, access
+from spawnworker_admin.api import ROUTES
 
 from spawnworker.operations import people
 from tests.admin.api.harbour import Api, harbour, short_line
@@ -72,8 +72,7 @@ def test_a_cursor_and_ids_of_another_game_are_worth_nothing(api):
     own("PUT G", harbour(api.game), expect=422)
 
 
-def test_a_revoked_token_stops_working(empty, monkeypatch):
-    monkeypatch.setattr(access, "REMEMBERED_SECONDS", 0)
+def test_a_revoked_token_stops_working(empty):
     viewer = empty.acting_as("viewer")
     viewer("GET /games")
 

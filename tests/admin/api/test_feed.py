@@ -2,6 +2,7 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from threading import current_thread
 
 import pytest
 
@@ -9,7 +10,6 @@ from spawnworker.engine.state import shard_of_scene
 from spawnworker.local.folder import free_port
 from spawnworker.operations import feed, readers, waiting
 from spawnworker.operations.housekeeping import keep_house
-from spawnworker.store.redis_keys import HINTS
 from tests.admin.api.harbour import SCENES, kinds
 from tests.servers import eventually
 
@@ -241,10 +241,10 @@ def wait_for_news(api, pool, cursor, **query):
 
 
 def test_a_hint_wakes_a_reader_in_another_process(api, another_process, pool, monkeypatch):
-    monkeypatch.setattr(waiting.Waiters, "_poll", lambda _: None)
-    listeners = api.backend.redis.pubsub_numsub(HINTS)[0][1]
+    pollers = set()  # the listener polls once, when it has subscribed
+    monkeypatch.setattr(waiting.Waiters, "_poll", lambda _: pollers.add(current_thread().name))
     call = wait_for_news(another_process(), pool, api.cursor())
-    eventually(lambda: api.backend.redis.pubsub_numsub(HINTS)[0][1] > listeners)
+    eventually(lambda: "feed_listen" in pollers)
 
     pearls(api, 1)
     assert kinds(call.result(30)) == {"spawned": 1}

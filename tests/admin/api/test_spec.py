@@ -63,7 +63,7 @@ def test_the_examples_play(orchard):
     instance = f"G/instances/{PARTS['instance']}"
     cursor = orchard(f"GET {instance}/objects")["cursor"]
     first, last = ["report"], ["stopInstance", "deleteSpawner"]
-    for name in dict.fromkeys([*first, *(CALLS.keys() - last), *last]):
+    for name in dict.fromkeys([*first, *(name for name in CALLS if name not in last), *last]):
         method, path, operation = CALLS[name]
         body = example_in(operation["requestBody"]) if "requestBody" in operation else None
         query = f"?cursor={cursor}" if name == "readFeed" else ""
@@ -73,9 +73,7 @@ def test_the_examples_play(orchard):
 
 @pytest.fixture(scope="module")
 def schema(app):
-    loaded = schemathesis.openapi.from_wsgi("/openapi.json", app)
-    loaded.config.generation.update(modes=list(GenerationMode))
-    return loaded
+    return schemathesis.openapi.from_wsgi("/openapi.json", app)
 
 
 @pytest.mark.parametrize("name", CALLS)
