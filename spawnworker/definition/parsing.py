@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from spawnworker.definition.limits import MOST_ERRORS, MOST_NESTING
 from spawnworker.definition.model import Kits, Rule, Spawner, World
 from spawnworker.definition.model.record import Stray, is_form_tag
-from spawnworker.definition.problems import Findings, InvalidGame, Path
+from spawnworker.definition.problems import Findings, InvalidGame, Path, leads
 from spawnworker.definition.values import Json, Name
 from spawnworker.definition.wording import nearest, show, unknown
 
@@ -106,8 +106,9 @@ def _short_of_valid_entries(details: ErrorDetails) -> bool:
 def _fault(details: ErrorDetails) -> _Fault:
     path = tuple(step for step in details["loc"] if not is_form_tag(step))
     if details["type"] in _UNKNOWN_KEY:
-        stray, key = details["input"], str(path[-1])
+        stray, key = details["input"], str(details["loc"][-1])
         known = stray.known if isinstance(stray, Stray) else ()
+        path += (key,) * is_form_tag(key)  # The user's own key, however it looks.
         return _Fault(path, unknown("key", key, known), True, nearest(key, known))
     if path[-1:] == ("[key]",):
         return _Fault(path[:-1], _cause(details), in_key=True)
@@ -138,11 +139,14 @@ def _cause(details: ErrorDetails) -> str:
 def _without(document: Json, faults: list[_Fault], at: Path, findings: Findings) -> Json:
     """A copy with misspelled keys put right and other faults emptied."""
     draft = _Draft(document)
+    emptied: set[Path] = set()
     for path, _, in_key, meant in sorted(faults, key=lambda fault: -len(fault.path)):
-        parent = draft.open(path[:-1])
+        if not emptied.isdisjoint(leads(path)):
+            continue
         if not in_key:
-            findings.unreadable(at + draft.empty(path))
-        elif isinstance(parent, dict):
+            emptied.add(lost := draft.empty(path))
+            findings.unreadable(at + lost)
+        elif isinstance(parent := draft.open(path[:-1]), dict):
             value = parent.pop(path[-1], None)
             if meant and meant not in parent:
                 parent[meant] = value
@@ -186,4 +190,5 @@ class _Draft:
 def _child(node: Json, step: str | int) -> Json:
     if isinstance(node, dict):
         return node.get(step)
-    return node[step] if isinstance(node, list) and isinstance(step, int) else None
+    is_index = isinstance(node, list) and isinstance(step, int) and step < len(node)
+    return node[step] if is_index else None

@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+import msgspec
+
 from spawnworker.definition import Document, Problem, check_document
+from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.problems import Path, leads
+from spawnworker.definition.values import Json
 from spawnworker.definition.wording import counted
 from spawnworker.errors import Invalid
 
@@ -87,6 +91,19 @@ class Account:
             self.problems.append(replace(problem, file=file, line=line))
         self.stop_on_errors()
         return Imported(document, summary, sorted(self.remarks, key=_position))
+
+
+class Room:
+    """An import repeats parts of its files, so a small one could ask for a huge game."""
+
+    def __init__(self, account: Account) -> None:
+        self._account, self._left = account, MOST_FILE_BYTES
+
+    def take(self, origin: Origin, value: Json, copies: int = 1) -> None:
+        self._left -= len(msgspec.json.encode(value)) * copies
+        if self._left < 0:
+            self._account.error(origin, f"the game would grow past {MOST_FILE_BYTES >> 20} MB here")
+            self._account.stop_on_errors()
 
 
 def _position(entry: Problem | Remark) -> tuple[str, int]:

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 
 from spawnworker.definition import load, write_yaml
+from spawnworker.definition.schema import json_schema
 from tests.definition.games import EXAMPLES, yaml
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
@@ -59,3 +60,27 @@ def test_damaged_structure(path):
                 key = str(other_key)
             node[key] = value
         assert_refused_or_sound(json.dumps(document, indent=1).encode())
+
+
+KEYS = [list(record["properties"]) for record in json_schema()["$defs"].values()]
+NESTING_KEYS = ["rules", "where", "one_of", "except", "polygon", "contains", "pick", "only_if"]
+
+
+def nonsense(random, depth):
+    """Real keys, with values of any shape."""
+    shape = random.randrange(5) if depth else 0
+    if shape == 0:
+        return random.choice(ODD_VALUES)
+    if shape < 3:
+        return [nonsense(random, depth - 1) for _ in range(random.randrange(4))]
+    keys = random.choices(random.choice([random.choice(KEYS), NESTING_KEYS]), k=3)
+    return {key: nonsense(random, depth - 1) for key in keys}
+
+
+def test_nonsense():
+    random = Random(0)
+    for _ in range(ROUNDS * 2):
+        rules = [nonsense(random, 5), nonsense(random, 5)]
+        spawners = {"a": {"rules": rules}, "b": nonsense(random, 4), "c": None}
+        game = {"game": "g", "world": nonsense(random, 4), "spawners": spawners}
+        assert_refused_or_sound(json.dumps(game).encode())

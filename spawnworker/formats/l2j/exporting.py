@@ -39,6 +39,8 @@ def export_l2j(document: Document, dialect: Dialect | None = None) -> dict[str, 
         if game.world.coordinates == "flat" and all(rule.type for rule in spawner.rules):
             lists[_path(spawner.source, spawner.scene)][name] = spawner
 
+    grouped = dialect == "grouped" if dialect else _is_of_later_chronicle(game)
+    sources = {} if grouped else _set_disabled_apart(lists)
     scenes = {path: next(iter(spawners.values())).scene for path, spawners in lists.items()}
     for scene in game.world.scenes.keys() - {each.scene for each in game.spawners.values()}:
         scenes.setdefault(_path(None, scene), scene)
@@ -47,10 +49,9 @@ def export_l2j(document: Document, dialect: Dialect | None = None) -> dict[str, 
     zones = Names()
     for place in {place for scene in game.world.scenes.values() for place in scene.places}:
         zones.claim(place)
-    grouped = dialect == "grouped" if dialect else _is_of_later_chronicle(game)
     files = {
         path: ListWriter(game.world, grouped, zones, cannot_say).write(
-            path, scene, scene == implied, lists[path]
+            path, scene, scene == implied, lists[path], sources.get(path)
         )
         for (path, scene), implied in zip(scenes.items(), scene_names(list(scenes)), strict=True)
     }
@@ -65,6 +66,19 @@ def _path(source: str | None, scene: str) -> str:
     # A hidden file would be passed over by the next import.
     path = PureWindowsPath(source or f"Others/{scene.lstrip('.')[:60] or 'scene'}.xml").as_posix()
     return path if path.lower().endswith(".xml") else f"{path}.xml"
+
+
+def _set_disabled_apart(lists: dict[str, dict[str, Spawner]]) -> dict[str, str]:
+    """The flat dialect can switch off only a whole file. Returns what each new file came from."""
+    sources = {}
+    for path, spawners in list(lists.items()):
+        disabled = [name for name, spawner in spawners.items() if not spawner.enabled]
+        if 0 < len(disabled) < len(spawners):
+            apart = path
+            while apart in lists:
+                apart = f"{apart[:-4]}.disabled.xml"
+            lists[apart], sources[apart] = {name: spawners.pop(name) for name in disabled}, path
+    return sources
 
 
 def _is_of_later_chronicle(game: Game) -> bool:

@@ -5,16 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import msgspec
-
 from spawnworker.definition import collector_paused
-from spawnworker.definition.limits import CEILING, MOST_FILE_BYTES, MOST_SPAWNERS, TOO_MANY_SPAWNERS
+from spawnworker.definition.limits import CEILING, MOST_SPAWNERS, TOO_MANY_SPAWNERS
 from spawnworker.definition.model import Document, Span
 from spawnworker.definition.problems import Path
 from spawnworker.definition.values import spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.errors import Invalid
-from spawnworker.formats.account import Account, Imported, Origin, Progress
+from spawnworker.formats.account import Account, Imported, Origin, Progress, Room
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.naming import block_names, scene_names, type_names
 from spawnworker.formats.l2j.npcs import Npcs, rows_to_scatter
@@ -71,12 +69,15 @@ def import_l2j(
     if rows:
         _list_spare(spare, account)
     else:
-        _keep_as_places(spare, pack, scenes)
+        _keep_as_places(spare, pack, scenes, Room(account))
     types = {
         str(npc): {"name": name, "kind": "mob"} if name else {"kind": "mob"}
         for npc, name in type_names(rows, definitions.names).items()
     }
-    spawners = {part.name: _spawner(part, wheres) for part in parts}
+    spawners, room = {}, Room(account)
+    for part in parts:
+        spawners[part.name] = _spawner(part, wheres)
+        room.take(part.block.origin, spawners[part.name])
     world = {"clock": dict(CLOCK), "types": types, "scenes": scenes}
     summary = [_what_was_read(pack, rows, definitions), *_what_was_made(world, parts, scattered)]
     origins: dict[Path, Origin] = {("spawners", part.name): part.block.origin for part in parts}
@@ -110,7 +111,7 @@ def _list_spare(sites: list[Site], account: Account) -> None:
         account.remark("passed over", first.origin, text)
 
 
-def _keep_as_places(sites: list[Site], pack: Pack, scenes: Document) -> None:
+def _keep_as_places(sites: list[Site], pack: Pack, scenes: Document, room: Room) -> None:
     """Zones that come without any rows are what the import is for: places to add spawners to."""
     files = list(dict.fromkeys(site.origin.file for site in sites))
     scene_of = dict(zip(files, scene_names([pack.sources[file] for file in files]), strict=True))
@@ -119,6 +120,7 @@ def _keep_as_places(sites: list[Site], pack: Pack, scenes: Document) -> None:
         places = scenes.setdefault(scene_of[site.origin.file], {}).setdefault("places", {})
         place = names.claim(to_name(site.name or "") or "zone")
         places[place] = {"area": pack.atlas.ground(site, ()).area}
+        room.take(site.origin, places[place])
 
 
 @dataclass(slots=True)
@@ -147,7 +149,7 @@ def _parts(pack: Pack, account: Account) -> tuple[Document, list[_Part]]:
             if block.rows:
                 scenes[scene := str(block.hints.get("scene", own))] = {}
                 blocks.append((scene, block))
-                sources.append(each.file.name)
+                sources.append(str(each.hints.get("source", each.file.name)))
 
     parts, names = [], Names()
     for (scene, block), source, name in zip(blocks, sources, block_names(blocks), strict=True):
@@ -175,13 +177,10 @@ def _wheres(
             first_use.setdefault((part.scene, ground), part)
 
     wheres, names = {}, {scene: Names() for scene in scenes}
-    room = MOST_FILE_BYTES
+    room = Room(account)
     for (scene, ground), number in copies.items():
         part = first_use[scene, ground]
-        if (room := room - len(msgspec.json.encode(ground.area))) < 0:
-            text = f"the territories in use add up to over {MOST_FILE_BYTES >> 20} MB"
-            account.error(part.block.origin, text)
-            account.stop_on_errors()
+        room.take(part.block.origin, ground.area)
         wheres[scene, ground] = ground.area
         if number > _MOST_COPIES:
             place = names[scene].claim(to_name(ground.name or "") or part.name)

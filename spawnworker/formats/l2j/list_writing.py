@@ -30,17 +30,24 @@ class ListWriter:
         self._places: dict[tuple[str, str], str] = {}
         self._comments: list[tuple[Element, str]] = []
 
-    def write(self, path: str, scene: str, named: bool, spawners: Mapping[str, Spawner]) -> bytes:
-        """`named` says that the file's name gives that of the scene."""
+    def write(
+        self,
+        path: str,
+        scene: str,
+        named: bool,
+        spawners: Mapping[str, Spawner],
+        source: str | None,
+    ) -> bytes:
+        """`named` says that the file's name gives the scene's. `source` stands in for its path."""
         enabled = not spawners or any(spawner.enabled for spawner in spawners.values())
         if not self._grouped:
             self._root.set("enabled", str(enabled).lower())
         schema = "../" * (path.count("/") + 1) + "xsd/spawns.xsd"
         self._root.set(f"{{{_XSI}}}noNamespaceSchemaLocation", schema)
-        add_hints(self._root, scene=None if named else scene)
+        add_hints(self._root, scene=None if named else scene, source=source)
         for name, spawner in spawners.items():
             block = self._write_block(name, spawner)
-            if not spawner.enabled and (enabled or self._grouped):
+            if self._grouped and not spawner.enabled:
                 block.set("spawnByDefault", "false")
             add_hints(block, scene=_unless(spawner.scene, scene), notes=spawner.notes)
             self._root.append(block)

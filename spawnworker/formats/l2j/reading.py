@@ -3,10 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.model import Document
 from spawnworker.definition.wording import counted
-from spawnworker.formats.account import Account, Origin
+from spawnworker.formats.account import Account, Origin, Room
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.hints import read_hints
 from spawnworker.formats.l2j.props import add_element_props, attribute_props, overlay, read_ai_data
@@ -60,7 +59,7 @@ class Pack:
         self._account = account
         self._with_water = with_water
         self.atlas = Atlas(account)
-        self._room = MOST_FILE_BYTES
+        self._inherited = Room(account)
 
     def read(self, file: NamedFile, root: Element) -> None:
         top = Node(root, file.label, self._account)
@@ -151,7 +150,7 @@ class Pack:
                 self._read_group(child, block, holders, by_period)
             elif child.tag == "aidata":
                 block.ai_data = block.ai_data | read_ai_data(child)
-                self._use_room(child.origin, block.ai_data, 1)
+                self._inherited.take(child.origin, block.ai_data)
             elif child.tag in ("territories", "territory", "banned_territory"):
                 for territory in child if child.tag == "territories" else [child]:
                     _add_territory(territory, block, site, names)
@@ -166,7 +165,7 @@ class Pack:
         ):
             self._account.remark("passed over", node.origin, "a territory that no row spawns in")
         if props:
-            self._use_room(node.origin, props, len(block.rows) - first)
+            self._inherited.take(node.origin, props, len(block.rows) - first)
             for row in block.rows[first:]:
                 row.props = overlay(props, row.props)
 
@@ -176,18 +175,10 @@ class Pack:
             self._account.remark("left out", row.origin, f"NPC {row.npc} has a count of 0")
             return
         if block.ai_data:
-            self._use_room(row.origin, block.ai_data, 1)
+            self._inherited.take(row.origin, block.ai_data)
             row.props["ai_data"] = block.ai_data
         block.rows.append(row)
         block.holders.append(holders)
-
-    def _use_room(self, origin: Origin, props: Document, copies: int) -> None:
-        """What rows inherit is repeated in each, so a small file could ask for a huge game."""
-        self._room -= len(repr(props)) * copies
-        if self._room < 0:
-            size = f"{MOST_FILE_BYTES >> 20} MB"
-            self._account.error(origin, f"the settings that rows inherit add up to over {size}")
-            self._account.stop_on_errors()
 
     def place_rows(self) -> None:
         """Give each row its territory. A zone may be defined in any file, so this comes last."""

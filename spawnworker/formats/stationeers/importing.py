@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import PurePosixPath
 
 from spawnworker.definition import InvalidGame
@@ -11,7 +12,7 @@ from spawnworker.definition.parsing import parse
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Name
 from spawnworker.definition.wording import counted, listed
-from spawnworker.formats.account import Account, Imported, Origin, Progress
+from spawnworker.formats.account import Account, Imported, Origin, Progress, Room
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.markup import Element, Node, descendants, parse_all, spelled_tag
 from spawnworker.formats.names import Names, snake_case, suffixed, to_name
@@ -97,11 +98,11 @@ class _Survey:
         if fact in self.chosen:
             text = f"this replaces an earlier <{spelled_tag(node.element)}> {fact[1]}"
             node.account.remark("note", node.origin, text)
-        self.chosen[fact] = []
+        self.chosen[fact], caption = [], _caption(node)
         for child in node:
             if child.tag == "spawn":
                 event = child.choice("Event", _EVENTS) or "None"
-                self.chosen[fact].append(_Trigger(child, file.name, event, fact, _caption(node)))
+                self.chosen[fact].append(_Trigger(child, file.name, event, fact, caption))
             elif child.tag in CONTENTS or (
                 node.tag == "startcondition" and descendants(child.element, CONTENTS)
             ):
@@ -147,22 +148,23 @@ def import_stationeers(
     kits.define(survey.spawns)
     kits.read_definitions()
 
-    facts: Document = {}
-    for fact, value in survey.chosen:
-        facts.setdefault(fact, value)
     splitter = Splitter(kits.rules, {name for name, each in given_types.items() if "slots" in each})
-    spawners, origins, names = {}, dict(kits.origins), Names()
-    for trigger in [*survey.bare, *(each for group in survey.chosen.values() for each in group)]:
+    spawners, origins, names, room = {}, dict(kits.origins), Names(), Room(account)
+    for trigger in chain(survey.bare, *survey.chosen.values()):
         spawner, rules = _spawner(trigger, kits)
-        for batch in filter(
-            None, [rules] if spawner["where"] == "player" else splitter.split(rules)
-        ):
+        batches = [rules] if spawner["where"] == "player" else splitter.split(rules)
+        for batch in filter(None, batches):
             spawners[name := names.claim(_name(trigger))] = {**spawner, "rules": batch}
             origins["spawners", name] = trigger.node.origin
+            for part in (spawner, *batch):
+                room.take(trigger.node.origin, part)
     account.stop_on_errors()
     if not survey.files:
         raise account.nothing_found("Stationeers spawn data (a <GameData>, <Spawn> or thing)")
 
+    facts: Document = {}
+    for fact, value in survey.chosen:
+        facts.setdefault(fact, value)
     own_types = {
         name: {"kind": kind} if kind != "item" else {} for name, kind in kits.kinds.items()
     }

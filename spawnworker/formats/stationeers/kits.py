@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spawnworker.definition.limits import MOST_NESTING
 from spawnworker.definition.model import Document
 from spawnworker.definition.problems import Path
-from spawnworker.formats.account import Account, Origin
+from spawnworker.formats.account import Account, Origin, Room
 from spawnworker.formats.markup import Node, children, tag_of
 from spawnworker.formats.names import Names, suffixed, to_name
 from spawnworker.formats.stationeers.details import (
@@ -35,6 +35,7 @@ class Kits:
         self.things = 0
         self.missing: set[str] = set()
         self._account = account
+        self._inherited = Room(account)
         self._skip_missing = skip_missing
         self._definitions: dict[str, _Definition] = {}
         self._names = Names()
@@ -57,7 +58,7 @@ class Kits:
     def read_definitions(self) -> None:
         for name, definition in self._definitions.items():
             conditions = {key: each for key, each in definition.details.items() if key != "props"}
-            self.rules[name] = [under(conditions, rule) for rule in self._contents(definition.node)]
+            self.rules[name] = self._contents_under(conditions, definition.node)
 
     def rules_of(self, node: Node) -> list[Document]:
         """What a thing or a `<Spawn>` stands for."""
@@ -81,14 +82,20 @@ class Kits:
     def _contents(self, node: Node) -> list[Document]:
         return [rule for child in node if child.tag in CONTENTS for rule in self.rules_of(child)]
 
+    def _contents_under(self, details: Document, node: Node) -> list[Document]:
+        rules = self._contents(node)
+        self._inherited.take(node.origin, details, len(rules))
+        return [under(details, rule) for rule in rules]
+
     def _spawn(self, node: Node) -> list[Document]:
         definition = self._definitions.get(name := to_name(node.text("Id") or ""))
         if definition and definition.node.element is node.element:
             return [_reference(name, definition, {})]
         details = read_details(node)
         if has_contents(node):
-            return [under(details, rule) for rule in self._contents(node)]
+            return self._contents_under(details, node)
         if definition:
+            self._inherited.take(node.origin, definition.details)
             return [_reference(name, definition, details)]
         if not name:
             self._account.remark("passed over", node.origin, "a <Spawn> with no Id and no things")

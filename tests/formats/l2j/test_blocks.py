@@ -110,10 +110,11 @@ def test_one_row_may_be_above_the_ceiling():
     ("blocks", "cause"),
     [
         ('<spawn><npc id="7" x="1" y="2" count="2000000000"/></spawn>', "100,000 spawners"),
-        (f'<spawn note="{"x" * 60_000}">{ROW * 2000}</spawn>', "add up to over 64 MB"),
+        (f'<spawn note="{"x" * 60_000}">{ROW * 2000}</spawn>', "past 64 MB"),
+        (f'<spawn><npc id="7" x="1" y="2" count="900000" a="{"x" * 60_000}"/></spawn>', "past 64"),
         (f'<spawn note="{"x" * 70_000}">{ROW}</spawn>', "larger than 64 KB"),
     ],
-    ids=["count", "inherited props", "props"],
+    ids=["count", "inherited props", "props of a split row", "props"],
 )
 def test_a_small_file_cannot_ask_for_a_huge_game(blocks, cause):
     (error,) = problems(l2j, blocks)

@@ -52,6 +52,17 @@ def test_a_spawner_without_a_source_goes_under_others():
     }
 
 
+def test_a_disabled_spawner_is_off_in_the_flat_dialect_too():
+    document = import_l2j(gather([SAMPLES / "l2j/flat.xml"]), "g").document
+    document["spawners"]["marsh"]["enabled"] = False
+    lists = {path: etree.fromstring(data) for path, data in export_l2j(document).items()}
+    assert {path: each.get("enabled") for path, each in lists.items()} == {
+        "flat.xml": "true",
+        "flat.disabled.xml": "false",
+    }
+    assert there_and_back(document) == document
+
+
 def test_text_stays_text():
     odd = 'a "b" <c> -- ?> & d'
     game = changed("rules: [{type: 7, keep: 1, props: {}}]")

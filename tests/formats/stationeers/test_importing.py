@@ -217,6 +217,13 @@ def multiplying(levels):
         ('<StartCondition Id="S"><Item Id="A"/></StartCondition>', "needs a <Spawn>"),
         ('<StartCondition Id="S"><Kit><Spawn Id="A"/></Kit></StartCondition>', "needs a <Spawn>"),
         ('<Spawn Id="K"><Spawn Id="K"/></Spawn><Spawn><Spawn Id="K"/></Spawn>', "includes itself"),
+        pytest.param(
+            f'<Spawn Id="K" Note="{"x" * 60_000}"><Item Id="A"/></Spawn><Item Id="B">'
+            + '<Spawn Id="K"/>' * 2000
+            + "</Item>",
+            "past 64 MB",
+            id="props that multiply",
+        ),
         pytest.param(multiplying(15), "more than 10,000 objects", id="kits that multiply"),
         pytest.param(multiplying(2000), "more than", id="a long chain of kits"),
         pytest.param('<Item Id="A">' * 250 + "</Item>" * 250, "nested more than", id="deep things"),
