@@ -1,6 +1,6 @@
 """Calls for one spawner's definition, which every instance of the game shares."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from flask import Response
 from msgspec import Struct
@@ -19,7 +19,7 @@ from spawnworker_admin.api.parameters import (
     page,
 )
 from spawnworker_admin.api.replies import as_json
-from spawnworker_admin.api.routing import GAME, Routes
+from spawnworker_admin.api.routing import GAME, Routes, described_by
 
 from spawnworker.definition import read_document
 from spawnworker.engine.contents import Contents
@@ -62,14 +62,14 @@ def find_spawners(
     return Spawners(*page(later, limit, lambda view: view.name))
 
 
-@routes.add(f"GET {SPAWNER}", "viewer", answers=SpawnerView)
+@routes.add(f"GET {SPAWNER}", "viewer", answers=Annotated[Any, described_by("Spawner")])
 def get_spawner(backend: Backend, game: str, spawner: str) -> Response:
-    """Read a spawner.
+    """Read a spawner, as a game file has it.
 
-    Its `revision` is also its ETag.
+    The ETag is its revision.
     """
     view = games.get_spawner(backend, game, spawner)
-    return _with_etag(as_json(view), view)
+    return _with_etag(as_json(view.definition), view)
 
 
 @routes.add(

@@ -5,22 +5,23 @@ from typing import Any
 import click
 from msgspec import to_builtins
 
-from spawnworker.cli.options import circle, point_option, radius_option, state_options
+from spawnworker.cli.options import circle, pairs_option, point_option, radius_option, state_options
 from spawnworker.cli.output import counted, json_option, print_json, say
 from spawnworker.cli.remote import RemoteInstance, on_instance
 from spawnworker.cli.wording import print_placed
-from spawnworker.client.data import Player, Point
+from spawnworker.client.data import Json, Player, Point
 
 
 @click.command()
 @on_instance
 @click.option("--removed", multiple=True, metavar="ID", help="An object that was killed or taken.")
 @click.option("--rejected", multiple=True, metavar="ID", help="An object in an impossible spot.")
+@pairs_option("--prop", "props", "ID:NAME=VALUE", "An object's prop. The value null unsets it.")
 @click.option("--by", metavar="NAME", help="Who did it, for the objects' histories.")
 @state_options
 @json_option
-def report(instance: RemoteInstance, as_json: bool, **options: Any) -> None:
-    """Report removals, facts or players, as a game server does. Options may be repeated.
+def report(instance: RemoteInstance, props: Json, as_json: bool, **options: Any) -> None:
+    """Report removals, props, facts or players, as a game server does. Options may be repeated.
 
     A player count lapses after five minutes.
 
@@ -28,7 +29,9 @@ def report(instance: RemoteInstance, as_json: bool, **options: Any) -> None:
     Examples:
       spawnworker report my-game eu-1 --fact storm=true --players park=3
       spawnworker report my-game eu-1 --removed k3f9 --by Ada
+      spawnworker report my-game eu-1 --prop k3f9:health=40
     """
+    options["updated"] = [{"id": id, "props": new} for id, new in props.items()]
     given = {name: value for name, value in options.items() if value}
     if not given.keys() - {"by"}:
         raise click.UsageError("There is nothing to report.")

@@ -31,7 +31,7 @@ class Game(Follower[AnyMode]):
 
     @call
     async def export_yaml(self) -> bytes:
-        return await self._wire.send("GET", self._path, query={"format": "yaml"})
+        return (await self._wire.send("GET", self._path, query={"format": "yaml"})).content
 
     @call
     async def instances(self) -> list[Json]:
@@ -43,7 +43,10 @@ class Game(Follower[AnyMode]):
 
     @call
     async def spawner(self, name: str) -> Json:
-        return await self._ask("GET", spawner_path(name))
+        """Its `definition`, and the `revision` to name when saving an edit of it."""
+        answer = await self._wire.send("GET", self._path + spawner_path(name))
+        definition = self._wire.read(answer)
+        return {"definition": definition, "revision": int(answer.headers["ETag"].strip('W/"'))}
 
     @call
     async def save_spawner(

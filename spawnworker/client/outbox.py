@@ -60,7 +60,7 @@ class _Batch:
         unclaimed, gone = set(receipt.removed), set(receipt.gone)
         for report, future in self.letters:
             own = Receipt(
-                removed=[id for id in _ids(report, "rejected", "removed") if id in unclaimed],
+                removed=[id for id in _ids(report, "removed") if id in unclaimed],
                 gone=[id for id in _ids(report, *_LISTS) if id in gone],
             )
             unclaimed.difference_update(own.removed)

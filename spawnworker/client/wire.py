@@ -61,9 +61,11 @@ class Wire(Generic[AnyMode]):
     async def json(self, method: str, path: str, body: object = None, **options: Any) -> Json:
         """Send a body as JSON, or as it is if it is bytes, and read the answer."""
         content = body if body is None or isinstance(body, bytes) else to_json(body)
-        answer = await self.send(method, path, content, **options)
+        return self.read(await self.send(method, path, content, **options))
+
+    def read(self, answer: httpx.Response) -> Json:
         try:
-            return msgspec.json.decode(answer or b"{}", type=Json)
+            return msgspec.json.decode(answer.content or b"{}", type=Json)
         except msgspec.DecodeError:
             raise ClientError(f"{self._address} does not answer as Spawnworker does.") from None
 
@@ -78,7 +80,7 @@ class Wire(Generic[AnyMode]):
         key: str | None = None,
         wait: float = 0,
         patience: float | None = None,
-    ) -> bytes:
+    ) -> httpx.Response:
         """Send until the server answers. `wait` is how long it may hold the request."""
         sent = {**self._headers, "Content-Type": "application/json", **(headers or {})}
         if method == "POST":
@@ -98,7 +100,7 @@ class Wire(Generic[AnyMode]):
         response = await self._persist(request, self._patience if patience is None else patience)
         if not response.is_success:
             raise refusal(response)
-        return response.content
+        return response
 
     async def _persist(self, request: httpx.Request, patience: float) -> httpx.Response:
         deadline = None

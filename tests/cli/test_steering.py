@@ -116,6 +116,13 @@ def test_a_removal_is_won_once_and_is_in_the_history(running):
     assert re.search(r"spawned +spawner hens, run \d.*\n.*removed +reported, by Ada", output)
 
 
+def test_props_are_updated(running):
+    (rooster,) = ids(running, "rooster")
+    running(f"report GAME one --prop {rooster}:health=40 --prop {rooster}:mood=cross")
+    props = running.json("history GAME one", rooster)["object"]["props"]
+    assert props == {"health": 40, "mood": "cross"}
+
+
 def test_an_event_shows_what_it_gave(running):
     output = running("event GAME one new_player --player ada --species human")
     assert [row.split()[1] for row in output.splitlines()[1:-1]] == ["basket", "egg", "egg"]

@@ -71,7 +71,7 @@ def test_a_file_undoes_an_edit_made_elsewhere_only_when_forced(api):
 
     assert "crabs" in api("PUT G", harbour(api.game), expect=409)["detail"]
     api("PUT G?force", harbour(api.game))
-    assert api("GET G/spawners/crabs")["definition"] == CRABS
+    assert api("GET G/spawners/crabs") == CRABS
 
 
 def test_instances_follow_a_new_world_only_when_asked(api):
@@ -107,15 +107,14 @@ def test_if_match_lets_only_the_first_of_two_edits_through(api):
     api("PUT G/spawners/crabs", crabs(5), headers={"If-None-Match": "*"}, expect=412)
     api("PUT G/spawners/crabs", crabs(5), headers={"If-Match": '"other"'}, expect=412)
 
-    assert api("GET G/spawners/crabs")["definition"] == crabs(4)
+    assert api("GET G/spawners/crabs") == crabs(4)
     api("DELETE G/spawners/crabs?despawn", headers={"If-Match": saved.headers["ETag"]})
     api.work()
     assert api.ids("crab") == []
 
 
-def test_a_spawner_that_was_read_can_be_sent_back_edited(api):
-    read = api("GET G/spawners/crabs")
-    api("PUT G/spawners/more-crabs", read["definition"], expect=201)
+def test_a_spawner_that_was_read_can_be_saved_as_it_is(api):
+    api("PUT G/spawners/more-crabs", api("GET G/spawners/crabs"), expect=201)
     api.work()
 
     assert len(api.ids("crab")) == 6
@@ -131,7 +130,7 @@ def test_a_revision_is_restored_once_and_audited(api):
     api("PUT G/spawners/crabs", crabs(6))
 
     assert api(line, headers={"Idempotency-Key": key}) == restored
-    assert api("GET G/spawners/crabs")["definition"] == crabs(6)
+    assert api("GET G/spawners/crabs") == crabs(6)
     entry = api("GET G/audit")["entries"][1]
     assert (entry["actor"], entry["subject"]) == ("token tests", "crabs")
     assert "restore" in entry["action"]
