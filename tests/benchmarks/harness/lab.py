@@ -1,5 +1,6 @@
 """What the benchmarks of one run share: the servers, the product, and the run's options."""
 
+import gc
 import os
 import signal
 import sys
@@ -80,6 +81,8 @@ def open_lab(**options):
     for name in list(os.environ):
         if name.startswith((PREFIX, "CELERY_")) and not name.endswith(("_SHARED", "_CACHE")):
             del os.environ[name]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile itself
+    gc.freeze()  # a full collection of all that is imported would show in a p99
     with running_servers() as servers:
         try:
             yield Lab(servers, **options)

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from statistics import quantiles
+from timeit import timeit
 
 import psutil
 
@@ -52,9 +53,8 @@ def p99(values):
 
 
 def timed(action, *arguments):
-    started = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - started
+    """Seconds, with this process's garbage collector kept out of them."""
+    return timeit(lambda: action(*arguments), number=1)
 
 
 def interleaved(trials, *contenders):

@@ -103,9 +103,14 @@ class Product:
         eventually(lambda: not self.database.value(left, due_by), seconds=180)
         require(self.database.value("SELECT max(error) FROM shards"), None, "a shard's error")
 
+    def call_off_work(self):
+        """Also holds the ticks. Workers that are behind would otherwise go on without any."""
+        self.database.run("UPDATE shards SET due_at = NULL")
+        self.hold_ticks()
+
     def reset(self):
         """No games, and ticks flowing."""
-        self.hold_ticks()
+        self.call_off_work()
         self.database.empty()
         self.release_ticks()
 

@@ -32,13 +32,17 @@ def pack_files(lab):
     folder, file, command = lab.shared(PACK), pack_file(lab), lab.product.command
     lists = sorted(folder.rglob("*.xml"))
 
+    def parse():
+        for each in lists:
+            ElementTree.parse(each)
+
     def apply():
         lab.product.reset()
         return timed(command, "apply", file)
 
     parsing, *others = interleaved(
         lab.trials,
-        lambda: timed(lambda: [ElementTree.parse(each) for each in lists]),
+        lambda: timed(parse),
         lambda: timed(command, "import", "l2j", folder, "--game", "c4", "-o", file),
         lambda: timed(command, "check", file),
         apply,

@@ -7,7 +7,7 @@ from statistics import mean
 
 from tests.benchmarks import games
 from tests.benchmarks.games import INSTANCES, OBJECTS, OBJECTS_PER_RUN, SPAWNERS
-from tests.benchmarks.harness.backlog import Backlog
+from tests.benchmarks.harness.backlog import HOUR, Backlog
 from tests.benchmarks.harness.checks import Work, require
 from tests.benchmarks.harness.figures import Figure, costs, number
 from tests.benchmarks.harness.measuring import cpu_seconds, memory
@@ -32,7 +32,7 @@ class Reading:
 def sustained(lab):
     """Each spawner runs every second, and its objects live for three."""
     product, burst, mixed_burst = lab.product, burst_rate(lab), _burst_rate_with_expiries(lab)
-    hours_kept = lab.minutes / 10 / 60
+    hours_kept = max(6, 60 * lab.minutes / 10) / HOUR
     with product.with_workers(2, feed_hours=hours_kept, history_hours=hours_kept):
         product.hold_ticks()
         game = product.apply(games.game("sustained", when={"every": "1s"}, lifetime="3s"))
@@ -66,11 +66,12 @@ def _play(lab, game, witness):
     cursors, mirror = game.cursors([witness]), set(game.ids(witness))
 
     def follow():
-        for event in game.news(cursors).get(witness, ()):
-            if event["kind"] == "spawned":
-                mirror.add(event["object"]["id"])
-            else:
-                mirror.remove(event["id"])
+        while news := game.news(cursors):
+            for event in news[witness]:
+                if event["kind"] == "spawned":
+                    mirror.add(event["object"]["id"])
+                else:
+                    mirror.remove(event["id"])
 
     before, readings = cpu_seconds(product.spawning), [_read(product)]
     product.release_ticks()
@@ -80,9 +81,7 @@ def _play(lab, game, witness):
             follow()
         readings.append(_read(product))
     cpu = cpu_seconds(product.spawning) - before
-    for worker in product.workers:  # with a backlog, they would go on without beat
-        lab.stop(worker)
-    product.workers.clear()
+    product.call_off_work()
     follow()
     require(mirror, set(game.ids(witness)), "the objects that the feed adds up to")
     return readings, cpu
