@@ -187,7 +187,7 @@ def played_versions(connection: sa.Connection, game_id: int, revision: Revision)
     return frozenset(connection.scalars(query))
 
 
-def latest(connection: sa.Connection, only: str | None) -> Sequence[sa.Row[Any]]:
+def latest(connection: sa.Connection, only: str | None) -> Sequence[sa.Row[Any, Any, Any]]:
     """The current row of `revisions` for each game, by name."""
     query = (
         sa.select(revisions.c.number, revisions.c.saved_at, revisions.c.head)

@@ -16,7 +16,6 @@ from spawnworker_admin.console.replies import go_to
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition import Document, InvalidGame
-from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.revision import Revision
 from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations import games
@@ -59,7 +58,6 @@ def _page(edit: Edit) -> str:
 
 
 def _respond(revision: Revision, original: str | None) -> ResponseReturnValue:
-    request.max_form_memory_size = MOST_FILE_BYTES
     edit = Edit.posted(revision, original, request.form)
     action = request.form.get("do")
     if action == "forecast":

@@ -2,25 +2,36 @@
 
 import io
 import zipfile
+from functools import partial
+from typing import Annotated
 
 import msgspec
 from flask import Response, flash, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import AfterValidator
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.editor.routes import blueprint
 from spawnworker_admin.console.forms import Form, parser
 from spawnworker_admin.console.replies import go_to
 from spawnworker_admin.context import current_backend
+from spawnworker_admin.threads import in_own_thread
 
-from spawnworker.definition import Checked, check_document, load, write_yaml
+from spawnworker.definition import Checked, Document, check_document, load, write_yaml
 from spawnworker.definition.values import Amount, Name
-from spawnworker.formats import Imported, NamedFile, export_l2j, import_l2j, import_stationeers
+from spawnworker.formats import (
+    Imported,
+    NamedFile,
+    export_l2j,
+    import_l2j,
+    import_stationeers,
+    read_npc_ids,
+)
 from spawnworker.operations import games
 
-MOST_FILES = 20_000
 FLAGS = ("prune", "despawn", "force", "upgrade")
 
 _read_name, _read_amount = parser(Name), parser(Amount)
+_read_ids = parser(Annotated[str, AfterValidator(read_npc_ids)])
 
 
 @blueprint.route("/upload", methods=["GET", "POST"])
@@ -44,26 +55,25 @@ def game_file(game: str) -> ResponseReturnValue:
 @needs("viewer")
 def export(game: str) -> Response:
     document = games.export(current_backend(), game)
-    content = io.BytesIO()
-    match request.args.get("format"):
-        case "l2j":
-            ending = "zip"
-            with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-                for path, data in export_l2j(document).items():
-                    archive.writestr(path, data)
-        case "json":
-            ending = "json"
-            content.write(msgspec.json.format(msgspec.json.encode(document)))
-        case _:
-            ending = "yaml"
-            content.write(write_yaml(document).encode())
-    content.seek(0)
+    ending = {"l2j": "zip", "json": "json"}.get(request.args.get("format", ""), "yaml")
+    content = io.BytesIO(in_own_thread(partial(_write, document, ending)))
     return send_file(content, as_attachment=True, download_name=f"{game}.{ending}")
+
+
+def _write(document: Document, ending: str) -> bytes:
+    if ending == "yaml":
+        return write_yaml(document).encode()
+    if ending == "json":
+        return msgspec.json.format(msgspec.json.encode(document))
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, data in export_l2j(document).items():
+            archive.writestr(path, data)
+    return content.getvalue()
 
 
 def _apply(game: str | None) -> ResponseReturnValue:
     """Answers with what would change. The files stay in the form, and come again to confirm."""
-    request.max_form_parts = MOST_FILES
     form, applied, imported = Form(), None, None
     confirmed = form.text("do") == "apply"
     with form.checking():
@@ -75,6 +85,7 @@ def _apply(game: str | None) -> ResponseReturnValue:
                 checked,
                 current_actor().name,
                 dry_run=not confirmed,
+                if_match=request.form.get("previewed", type=int) if confirmed else None,
                 **{flag: flag in request.form for flag in FLAGS},
             )
             if confirmed:
@@ -86,38 +97,50 @@ def _apply(game: str | None) -> ResponseReturnValue:
 def _read(form: Form, game: str | None) -> tuple[Checked | None, Imported | None]:
     kind = form.text("format")
     if kind not in ("l2j", "stationeers"):
-        if files := _files("file"):
-            return load(files[0].data, files[0].name), None
+        if file := request.files.get("file"):
+            return in_own_thread(partial(load, file.read(), str(file.filename))), None
         form.errors["file"] = "Choose a game file."
         return None, None
     name = game or form.read("game", _read_name)
     if not name:
         form.errors.setdefault("game", "Give the game a name.")
-    if not (files := _files("files") + _files("folder")):
+    if not (files := _files("files") + _folder()):
         form.errors["files"] = "Choose some files, or a folder."
     length = form.read("scatter" if kind == "l2j" else "spawn_radius", _read_amount)
+    exempt = form.read("scatter_except", _read_ids) if kind == "l2j" else None
     if form.errors or not name:
         return None, None
     if kind == "l2j":
-        exempt = frozenset(form.text("scatter_except").replace(",", " ").split())
-        imported = import_l2j(
-            files, name, npcs=_files("npcs"), scatter=length, scatter_except=exempt
+        convert = partial(
+            import_l2j,
+            files,
+            name,
+            npcs=_files("npcs"),
+            scatter=length,
+            scatter_except=exempt or (),
         )
     else:
-        imported = import_stationeers(
+        convert = partial(
+            import_stationeers,
             files,
             name,
             types=next(iter(_files("types")), None),
             skip_missing="skip_missing" in request.form,
             **({} if length is None else {"spawn_radius": length}),
         )
-    return check_document(imported.document), imported
+    imported = in_own_thread(convert)
+    return in_own_thread(partial(check_document, imported.document)), imported
 
 
 def _files(field: str) -> list[NamedFile]:
-    """Named as the command line names them: from inside the folder that was chosen."""
-    return sorted(
-        NamedFile(file.filename.split("/", 1)[-1], file.read())
-        for file in request.files.getlist(field)
-        if file.filename
-    )
+    chosen = request.files.getlist(field)
+    return [NamedFile(file.filename, file.read()) for file in chosen if file.filename]
+
+
+def _folder() -> list[NamedFile]:
+    """As the command line takes one: named from inside it, with hidden files passed over."""
+    files = []
+    for file in sorted(_files("folder"), key=lambda file: file.name.split("/")):
+        wanted = file.name.lower().endswith(".xml") and "/." not in file.name
+        files.append(NamedFile(file.name.split("/", 1)[-1], file.data if wanted else None))
+    return files

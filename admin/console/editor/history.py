@@ -50,7 +50,7 @@ def restore(game: str, name: str, number: int) -> ResponseReturnValue:
             flash(f"Restored {name} to revision {number}.")
             return go_to(url_for(".revisions", game=game, name=name))
     restored = applied and applied.spawner
-    changes = diff(saved and saved.document, restored.definition) if restored else []
+    changes = diff(saved.document if saved else None, restored.definition) if restored else []
     return form.render(
         "editor/restore.html", number=number, base=base, applied=applied, diff=changes
     )

@@ -57,10 +57,11 @@ class Node:
         return next((key for key in keys if self[key].exists), None)
 
     def set(self, value: Any) -> None:
-        step, holder = self.path[-1], self.parent.value
+        step = self.path[-1]
+        holder: Any = self.parent.value
         if not isinstance(holder, list if isinstance(step, int) else dict):
             self.parent.set(holder := [] if isinstance(step, int) else {})
-        if isinstance(step, int):
+        if isinstance(step, int) and isinstance(holder, list):
             holder += [""] * (step + 1 - len(holder))
         holder[step] = value
 

@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 
 from spawnworker_admin.console.areas import spell_area
 from spawnworker_admin.console.editor.edit import Edit
 from spawnworker_admin.console.editor.nodes import in_words
 from spawnworker_admin.console.editor.sheet import Sheet
+from spawnworker_admin.threads import in_own_thread
 
 from spawnworker.definition import Document, InvalidGame
 from spawnworker.definition.model import Area
@@ -47,7 +49,8 @@ def odds_of(edit: Edit) -> Odds | None:
 def forecast(backend: Backend, edit: Edit, players: int | None, percent_taken: int) -> str:
     with transaction(backend.db) as connection:
         now = backend.now(connection)
-    comparison = compare(
+    play = partial(
+        compare,
         edit.revision.game if edit.saved else None,
         edit.checked.valid(),
         edit.checked_name,
@@ -56,4 +59,4 @@ def forecast(backend: Backend, edit: Edit, players: int | None, percent_taken: i
         taken=min(max(percent_taken, 0), 100) / 100,
         players=players and min(max(players, 0), MOST_PLAYERS),
     )
-    return comparison_html(comparison)
+    return comparison_html(in_own_thread(play))

@@ -3,9 +3,8 @@
 from spawnworker.operations.games.files import GameSummary, apply, export, list_games
 from spawnworker.operations.games.history import SpawnerRevision, audit, restore, revisions
 from spawnworker.operations.games.rates import RateView, clear_rate, rates, set_rate
-from spawnworker.operations.games.saving import Applied, SpawnerView, current
+from spawnworker.operations.games.saving import Applied, Changed, SpawnerView, current
 from spawnworker.operations.games.spawners import (
-    Changed,
     contents,
     delete_spawner,
     find_spawners,

@@ -11,7 +11,7 @@ from spawnworker.definition.revision import Revision, revise
 from spawnworker.errors import Invalid
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.outside import weigh_file
-from spawnworker.operations.games.saving import Applied, Plan, Standing, save
+from spawnworker.operations.games.saving import Applied, Changed, Plan, Standing, save
 from spawnworker.store import catalog
 from spawnworker.store.database import transaction
 
@@ -37,7 +37,9 @@ def apply(
     despawn: bool = False,
     force: bool = False,
     upgrade: bool = False,
+    if_match: int | None = None,
 ) -> Applied:
+    """`if_match` is the revision of the game that a preview was made from; 0 for a new game."""
     filed, document = checked.valid(), checked.document
     if filed.name != game:
         raise Invalid(f"This file is for the game {filed.name!r}, not {game!r}.")
@@ -47,6 +49,8 @@ def apply(
 
     def make_plan(standing: Standing) -> Plan:
         before = standing.revision
+        if if_match not in (None, before.number):
+            raise Changed(f"{game} has been saved since the preview. Look at it again.")
         after, changes = revise(
             before,
             filed,

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from spawnworker.definition import Caution, missing
 from spawnworker.definition.model import Document
 from spawnworker.definition.revision import Change, Revision, Saved
-from spawnworker.errors import NotFound, Unavailable
+from spawnworker.errors import Conflict, NotFound, Unavailable
 from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.outside import Updates
@@ -19,6 +19,10 @@ from spawnworker.store import audit, catalog, outside_edits
 from spawnworker.store.database import transaction
 
 MOST_CHANGES_AUDITED = 20
+
+
+class Changed(Conflict):
+    """The spawner or game is no longer at the revision that the request started from."""
 
 
 class SpawnerView(msgspec.Struct):

@@ -11,11 +11,15 @@ from spawnworker.engine import contents as trees
 from spawnworker.errors import Conflict, NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.outside import note_edit
-from spawnworker.operations.games.saving import Applied, Plan, SpawnerView, Standing, current, save
-
-
-class Changed(Conflict):
-    """The spawner is no longer at the revision that the request started from."""
+from spawnworker.operations.games.saving import (
+    Applied,
+    Changed,
+    Plan,
+    SpawnerView,
+    Standing,
+    current,
+    save,
+)
 
 
 def lookup(revision: Revision, name: str) -> Saved:

@@ -8,6 +8,7 @@ const HINTS = {
   box: "Click two opposite corners.",
   polygon: "Click each corner, then the first again.",
 };
+const FAINT = { opacity: 0.35, dashArray: null, fill: false };
 const byId = (id) => document.getElementById(id);
 
 export class EditorMap {
@@ -43,7 +44,7 @@ export class EditorMap {
     for (const group of [map.areas, neighbours]) group.clearLayers();
     for (const [kind, area] of backdrop.areas) {
       if (kind !== "area") map.show(area, kind);
-      else for (const shape of map.shapes(area, "scene")) neighbours.addLayer(shape.setStyle({ opacity: 0.35, dashArray: null }));
+      else map.shapes(area, "scene").forEach((shape) => neighbours.addLayer(shape.setStyle(FAINT)));
     }
     for (const area of own) map.show(area, "area");
     this.highlight(this.line);

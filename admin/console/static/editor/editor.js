@@ -86,6 +86,9 @@ form.addEventListener("input", ({ target }) => {
   timer = setTimeout(() => send(""), target.matches("select") ? 0 : PAUSE);
 });
 
+// The blank with the focus is not redrawn, so "2-4" becomes two blanks only once it is left.
+form.addEventListener("change", ({ target }) => target.matches("input") && send(""));
+
 form.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-do]");
   if (!button) return;
@@ -97,6 +100,9 @@ form.addEventListener("click", async ({ target }) => {
   await send(name, drawn ? { drawn: JSON.stringify(drawn) } : {});
   if (!draws) moveFocus(name);
 });
+
+const showMenu = ({ target }) => target.open && target.lastElementChild.scrollIntoView({ block: "nearest" });
+form.addEventListener("toggle", showMenu, { capture: true });
 
 for (const name of ["focusin", "mouseover"]) {
   form.addEventListener(name, ({ target }) => map.highlight(target.closest(".line")?.id.replace("line-", "")));

@@ -1,5 +1,6 @@
 """The editor's answers to what seldom happens, without a browser."""
 
+import io
 import json
 import re
 
@@ -7,7 +8,7 @@ import pytest
 from spawnworker_admin.console.editor.diffs import diff
 
 from spawnworker.operations import games
-from tests.admin.console.park import HOSTILE
+from tests.admin.console.park import HOSTILE, document
 
 WOLVES = {"scene": "woods", "rules": [{"type": "wolf", "keep": 2}]}
 
@@ -66,6 +67,39 @@ def test_a_copy_of_a_renamed_spawner_takes_nothing_over(client_as, park):
     page = client_as("designer").get(f"/games/{park.name}/new-spawner?copy=pack").text
     assert 'value="2"' in page
     assert "renamed_from" not in page
+
+
+def test_a_large_or_deep_spawner_can_be_edited(send):
+    large = WOLVES | {"rules": [{"type": "wolf", "keep": 1, "props": {"a": "b" * 2000}}] * 400}
+    assert send("review", large).status_code == 200
+    for depth in (40, 90, 5000):
+        deep = "{not: " * depth + "{fact: festival}" + "}" * depth
+        response = send("form", yaml=f"scene: park\nrules: [{{type: gem}}]\nonly_while: [{deep}]")
+        assert (response.status_code, " deep" in response.text) == (200, True)
+
+
+def test_a_pack_of_many_files_is_imported_and_wrong_ids_are_told_of(client_as, game_name):
+    def post(count, **more):
+        row = b'<list><spawn><npc id="1" x="1" y="2" z="3"/></spawn></list>'
+        files = [(io.BytesIO(row), f"spawns/{number}.xml") for number in range(count)]
+        files.append((io.BytesIO(b"\0\5"), "spawns/._0.xml"))
+        form = {"format": "l2j", "game": game_name, "folder": files}
+        return client_as("designer").post("/upload", data=form | more).text
+
+    assert "1,100 spawners" in post(1100)
+    assert re.search('id="error-scatter_except".*expected NPC ids', post(1, scatter_except="wolf"))
+
+
+def test_an_upload_does_not_prune_what_came_after_its_preview(client_as, park):
+    def post(**more):
+        file = (io.BytesIO(json.dumps(document(park.name) | {"spawners": {}}).encode()), "a.json")
+        form = {"file": file, "prune": "on"} | more
+        return client_as("designer").post(f"/games/{park.name}/file", data=form).text
+
+    previewed = re.search(r'name="previewed" value="(\d+)"', post())[1]
+    games.put_spawner(park.backend, park.name, "strays", WOLVES, "bob")
+    assert "since the preview" in post(do="apply", previewed=previewed)
+    assert "strays" in revision_of(park).named
 
 
 def test_a_viewer_reads_both_tabs_and_cannot_save(client_as, park):

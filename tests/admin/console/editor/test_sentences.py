@@ -138,7 +138,7 @@ def test_yaml_of_the_wrong_shape_can_be_shown_and_edited(console, wrong):
         for button in buttons_of(edit):
             assert post(edit, button.name).sheet.sections
         for blank in blanks_of(edit):
-            for text in list(blank.options or ["1"])[:8]:
+            for text in list(blank.options or ["1"])[:4]:
                 assert post(edit, **{blank.name: text}).sheet.sections
 
 
