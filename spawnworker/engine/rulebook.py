@@ -59,10 +59,10 @@ class Rulebook:
             self._changed_since[revision] = [s for s in spawners if s.changed_in > revision]
         return self._changed_since[revision]
 
-    @cached_property
+    @property
     def spawners(self) -> list[Saved]:
         """Those that are not deleted, by name."""
-        return sorted(self.revision.named.values(), key=lambda saved: saved.name)
+        return self.revision.by_name
 
     def select(self, scene: str | None = None, type: str | None = None) -> list[Saved]:
         chosen = self.spawners if type is None else self._by_type.get(type, [])
