@@ -11,7 +11,7 @@ from spawnworker.definition.checking import (
 from spawnworker.definition.needs import missing
 from spawnworker.definition.parsing import parse_kits, parse_rule, parse_spawner, parse_world
 from spawnworker.definition.problems import Caution, InvalidGame, Problem
-from spawnworker.definition.reading import read_as, read_document
+from spawnworker.definition.reading import read_document
 from spawnworker.definition.values import Document
 from spawnworker.definition.writing import write_yaml
 
@@ -31,7 +31,6 @@ __all__ = [
     "parse_rule",
     "parse_spawner",
     "parse_world",
-    "read_as",
     "read_document",
     "write_yaml",
 ]

@@ -32,6 +32,7 @@ _UNKNOWN_KEY = ("unexpected_keyword_argument", "extra_forbidden")
 
 # What takes the place of a required key that is missing or broken, so that checks can go on.
 _STAND_INS: dict[Path, Json] = {("game",): "_", ("scene",): "_", ("rules",): [{}]}
+_LISTS_OF_CONDITIONS = [(key,) for key in ("only_while", "only_if", "all", "any")]
 _MOST_REPAIRS = 8
 
 
@@ -183,7 +184,9 @@ class _Draft:
             return path
         while len(path) > 1 and self.open(path) is None:
             path = path[:-1]
-        self.open(path[:-1])[path[-1]] = _STAND_INS.get(path)
+        is_condition = path[-2:-1] in _LISTS_OF_CONDITIONS and isinstance(path[-1], int)
+        stand_in = {"players_at_least": 0} if is_condition else _STAND_INS.get(path)
+        self.open(path[:-1])[path[-1]] = stand_in
         return path
 
 

@@ -4,16 +4,12 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from spawnworker.definition.limits import MOST_FILE_BYTES, TOO_LARGE_FILE
-from spawnworker.definition.parsing import parse
 from spawnworker.definition.problems import InvalidGame, OversizedGame, Problem, leads
 from spawnworker.definition.values import Json
 from spawnworker.definition.wording import show
 from spawnworker.definition.yaml_tree import TOO_DEEP, YamlTree
-
-T = TypeVar("T")
 
 # JSON is YAML too, but for these characters and escapes.
 _ONLY_IN_JSON = re.compile(r"\\u[dD][89a-fA-F]..|[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
@@ -51,18 +47,6 @@ def read_document(data: bytes, source: str) -> Json:
     if reading.problems:
         raise InvalidGame(reading.locate([]))
     return reading.document
-
-
-def read_as(shape: type[T], data: bytes, source: str) -> T:
-    """Reads a file as any type that pydantic knows. Raises InvalidGame with every error's line."""
-    reading = read(data, source)
-    try:
-        parsed = parse(shape, reading.document)
-    except InvalidGame as error:
-        raise InvalidGame(reading.locate(error.problems)) from None
-    if reading.problems:
-        raise InvalidGame(reading.locate([]))
-    return parsed
 
 
 def read(data: bytes, source: str) -> Reading:

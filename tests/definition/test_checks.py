@@ -212,3 +212,8 @@ def test_flags_decide_which_places_are_eligible(mob, path, places):
     flagged = {flag: {"flags": [flag]} for flag in ("no_load", "no_roam", "water")}
     scene = {"places": {"open": {}} | flagged, "paths": {"all": ["open", *flagged, "open"]}}
     assert eligible(parse_world({"scenes": {"s": scene}}).scenes["s"], mob=mob, path=path) == places
+
+
+def test_a_broken_condition_hides_no_error_of_its_neighbours():
+    errors = check("only_while: [{during: {from: soon}}, fact_chek a, {difficulty: hrad}]").errors
+    assert sorted(error.path[3] for error in errors) == [0, 1, 2]

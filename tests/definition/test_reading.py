@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from spawnworker.definition import InvalidGame, load, read_as, read_document
-from spawnworker.definition.model import Rule
+from spawnworker.definition import InvalidGame, load, read_document
 from tests.definition.games import EXAMPLES, yaml
 
 SAVED_AS = {
@@ -91,12 +90,6 @@ def test_errors_in_json_have_lines():
     text = json.dumps(game, indent="\t")
     unknown_key, _ = load(text.encode(), "g.json").errors
     assert '"kin"' in text.splitlines()[unknown_key.line - 1]
-
-
-def test_any_type_can_be_read_with_lines():
-    assert read_as(list[Rule], b"- type: coin", "rules") == [Rule(type="coin")]
-    with pytest.raises(InvalidGame, match=r"rules:2: \[1\].cont: .* did you mean 'count'"):
-        read_as(list[Rule], b"- type: coin\n- cont: 2", "rules")
 
 
 @pytest.mark.parametrize(

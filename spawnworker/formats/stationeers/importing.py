@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import PurePosixPath
 
 from spawnworker.definition import InvalidGame
 from spawnworker.definition.model import Document, ObjectType
-from spawnworker.definition.parsing import parse
+from spawnworker.definition.parsing import salvage
+from spawnworker.definition.problems import Findings
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Name
 from spawnworker.definition.wording import counted, listed
@@ -188,17 +189,14 @@ def _read_types(file: NamedFile, account: Account) -> Document:
     except InvalidGame as error:
         account.problems += error.problems
         return {}
-    types, keys, problems = reading.document, [], []
+    types, keys, findings = reading.document, [], Findings()
     for key in ("world", "types"):
         if isinstance(types, dict) and key in types:
             types = types[key]
             keys.append(key)
-    try:
-        parse(dict[Name, ObjectType], types)
-    except InvalidGame as error:
-        problems = [replace(each, path=(*keys, *each.path)) for each in error.problems]
-    account.problems += reading.locate(problems)
-    return {} if problems else {str(name): each or {} for name, each in types.items()}
+    salvage(dict[Name, ObjectType], types, tuple(keys), findings)
+    account.problems += reading.locate(findings.problems)
+    return {} if findings.problems else {name: each or {} for name, each in types.items()}
 
 
 def _name(trigger: _Trigger) -> str:

@@ -7,7 +7,7 @@ from lxml import etree
 
 from spawnworker.formats import export_l2j, gather, import_l2j
 from tests.definition.games import merged, yaml
-from tests.formats.packs import SAMPLES, TRIANGLE, l2j, problems, there_and_back
+from tests.formats.packs import SAMPLES, TRIANGLE, l2j, named, problems, there_and_back
 
 GAME = yaml("""
 game: g
@@ -60,6 +60,14 @@ def test_a_disabled_spawner_is_off_in_the_flat_dialect_too():
         "flat.xml": "true",
         "flat.disabled.xml": "false",
     }
+    assert there_and_back(document) == document
+
+
+def test_names_from_npc_files_and_scatter_come_back():
+    definitions = '<npc id="100" type="Monster" name="A -- B"/><npc id="400" name="Not dbName"/>'
+    npcs = named({"npcs.xml": f"<list>{definitions}</list>"})
+    document = import_l2j(gather([SAMPLES / "l2j"]), "g", npcs=npcs, scatter=40).document
+    assert document["spawners"]["harbour"]["rules"][0]["scatter"] == 40
     assert there_and_back(document) == document
 
 
