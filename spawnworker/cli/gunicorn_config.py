@@ -3,6 +3,7 @@
 It must not import psycopg, which cooperates with gevent only if it is imported after the patching.
 """
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -65,3 +66,7 @@ logger_class = JsonLogger
 
 def post_worker_init(worker: Any) -> None:
     relax_garbage_collection()
+
+
+def worker_exit(server: Any, worker: Any) -> None:
+    gc.freeze()  # or the interpreter would spend its last seconds collecting the parsed games
