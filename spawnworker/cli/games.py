@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import click
 
@@ -22,6 +22,8 @@ from spawnworker.cli.output import (
 from spawnworker.cli.remote import RemoteGame, connected, on_game
 from spawnworker.cli.wording import compact, relative
 from spawnworker.client import Json
+
+Dialect = Literal["flat", "grouped"]
 
 MOST_CHANGES_LISTED = 40
 _MOST_READ = 100_000_000  # bytes: enough for the server to refuse a file that is too large
@@ -107,12 +109,19 @@ def _change_row(change: Json) -> tuple[str, ...]:
     help="[default: yaml, or json if PATH ends in .json]",
 )
 @click.option(
+    "--dialect",
+    type=click.Choice(["flat", "grouped"]),
+    help="For l2j.  [default: grouped if the game needs it, else flat]",
+)
+@click.option(
     "-o",
     "--output",
     type=click.Path(path_type=Path),
     help="A file; for l2j, a folder.  [default: standard output]",
 )
-def export(game: RemoteGame, kind: str | None, output: Path | None) -> None:
+def export(
+    game: RemoteGame, kind: str | None, dialect: Dialect | None, output: Path | None
+) -> None:
     """Write a game as it is now, edits in the console included.
 
     \b
@@ -121,8 +130,10 @@ def export(game: RemoteGame, kind: str | None, output: Path | None) -> None:
       spawnworker export c4 --format l2j -o spawns/
     """
     if kind == "l2j":
-        _export_l2j(game, output)
+        _export_l2j(game, dialect, output)
         return
+    if dialect:
+        raise click.UsageError("--dialect goes with --format l2j.")
     if kind == "json" or (kind is None and output and output.suffix.lower() == ".json"):
         data = json.dumps(game.export(), indent=2, ensure_ascii=False).encode() + b"\n"
     else:
@@ -134,13 +145,13 @@ def export(game: RemoteGame, kind: str | None, output: Path | None) -> None:
         note(f"Wrote {output}.")
 
 
-def _export_l2j(game: RemoteGame, folder: Path | None) -> None:
+def _export_l2j(game: RemoteGame, dialect: Dialect | None, folder: Path | None) -> None:
     from spawnworker.formats import export_l2j, write_files
 
     if folder is None:
         raise click.UsageError("--format l2j writes several files: name a folder with -o.")
     with progress(f"Exporting {game.name}"):
-        files = export_l2j(game.export())
+        files = export_l2j(game.export(), dialect)
         write_files(folder, files)
     note(f"Wrote {counted(len(files), 'file')} to {folder}.")
 

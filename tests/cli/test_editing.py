@@ -90,6 +90,8 @@ def test_an_l2j_pack_goes_in_and_comes_out(remote, tmp_path):
     assert "-o" in remote.error("export GAME --format l2j")
     remote("export GAME --format l2j -o", tmp_path / "out")
     assert 'respawnDelay="60"' in (tmp_path / "out" / "town.xml").read_text()
+    remote("export GAME --format l2j --dialect grouped -o", tmp_path / "grouped")
+    assert "respawnTime=" in (tmp_path / "grouped" / "town.xml").read_text()
 
 
 def test_spawners_are_found_by_type(running):
