@@ -51,5 +51,5 @@ class Form:
         return render_template(template, errors=self.errors, **context), 422 if self.errors else 200
 
 
-def parser(annotation: Any) -> Callable[[str], Any]:
+def parser(annotation: Any) -> Callable[[Any], Any]:
     return TypeAdapter(annotation).validate_python

@@ -26,4 +26,3 @@ REASONS: dict[Code, Reason] = {
     "finished": Reason("Finished", "idle"),
     "disabled": Reason("Disabled", "idle"),
 }
-URGENCY = {code: rank for rank, code in enumerate(REASONS)}

@@ -7,7 +7,7 @@ from flask import Blueprint, render_template, request
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
-from spawnworker_admin.console.reasons import URGENCY
+from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.console.templating import milliseconds, plain
 from spawnworker_admin.context import current_backend
 
@@ -19,7 +19,7 @@ from spawnworker.operations import fleet, games, status
 
 blueprint = Blueprint("spawner", __name__)
 
-ACROSS_PAGE = 50
+ACROSS_PAGE = 25
 
 
 class Fix(NamedTuple):
@@ -57,7 +57,7 @@ def across(game: str, name: str) -> str:
     found = status.across_instances(
         current_backend(), game, name, after=after if after.isprintable() else "", limit=ACROSS_PAGE
     )
-    groups = sorted(found.groups, key=lambda group: URGENCY[group.code])
+    groups = sorted(found.groups, key=lambda group: list(REASONS).index(group.code))
     return render_template("across.html", game=game, name=name, found=found, groups=groups)
 
 

@@ -11,7 +11,6 @@ from spawnworker_admin.console import assets
 from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend
 
-from spawnworker.definition.values import spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.engine.calendar import to_ms
 from spawnworker.operations.health import health
@@ -33,7 +32,6 @@ def configure(app: Flask) -> None:
         counted=counted,
         percent=percent,
         words=words,
-        duration=spell_duration,
         json=spell_json,
         plain=plain,
         ms=milliseconds,
@@ -55,7 +53,7 @@ def now() -> int:
 
 
 def number(value: float) -> str:
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.{0 if value >= 10 else 1}f}"
+    return f"{value:,.0f}" if value >= 10 else f"{round(value, 1):g}"
 
 
 def percent(share: float) -> str:

@@ -2,7 +2,8 @@
 
 const UNITS = [["d", 86400], ["h", 3600], ["m", 60], ["s", 1]];
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
-const ahead = Number(document.body.dataset.now) - Date.now();
+const arrived = performance.timeOrigin + performance.getEntriesByType("navigation")[0].responseStart;
+const ahead = Number(document.body.dataset.now) - arrived;
 
 function spell(seconds) {
   const largest = UNITS.findIndex(([, size]) => seconds >= size);

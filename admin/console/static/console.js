@@ -11,7 +11,7 @@ const on = (name, listener) => document.addEventListener(name, listener);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const isPoll = (event) => event.detail.elt.hasAttribute("data-polls");
 
-export function toast(text, tone = "good") {
+function toast(text, tone = "good") {
   const notice = document.createElement("p");
   notice.className = `notice ${tone}`;
   notice.textContent = text;
