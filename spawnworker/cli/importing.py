@@ -156,7 +156,11 @@ def _run(
     if output.exists() and any(f.data and f.path and f.path.samefile(output) for f in files):
         raise Invalid(f"{output} is one of the files to import: write to another")
     with progress("Importing") as update:
-        imported = importer(files, game, progress=update, **options)
+        # Reading the files is about half of the work, and writing the game a tenth.
+        imported = importer(
+            files, game, progress=lambda done, total: update(50 * done / total, 100), **options
+        )
+        update(90, 100)
         if output.suffix.lower() == ".json":
             data = json.dumps(imported.document, ensure_ascii=False, indent=1).encode() + b"\n"
         else:
