@@ -1,5 +1,6 @@
 """Calls for a game as a whole."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from flask import Response
@@ -17,6 +18,7 @@ from spawnworker_admin.api.parameters import (
 )
 from spawnworker_admin.api.replies import YAML, as_json
 from spawnworker_admin.api.routing import GAME, Routes, described_by
+from spawnworker_admin.threads import in_own_thread
 
 from spawnworker.definition import load, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
@@ -73,7 +75,7 @@ def apply_game(
     return games.apply(
         backend,
         game,
-        load(body, source[:200]),
+        in_own_thread(partial(load, body, source[:200])),
         actor.name,
         dry_run=dry_run,
         prune=prune,
@@ -92,7 +94,9 @@ def export_game(
 ) -> Response:
     """Export a game as a game file."""
     document = games.export(backend, game)
-    return as_json(document) if format == "json" else Response(write_yaml(document), mimetype=YAML)
+    if format == "json":
+        return as_json(document)
+    return Response(in_own_thread(partial(write_yaml, document)), mimetype=YAML)
 
 
 @routes.add(f"GET {GAME}/audit", "viewer")
