@@ -94,7 +94,7 @@ def test_compose(monkeypatch):
 
 def test_the_systemd_units(tmp_path):
     for unit in (DEPLOY / "systemd").iterdir():
-        here = unit.read_text().replace("/opt/spawnworker/bin/spawnworker", SPAWNWORKER)
+        here = unit.read_text().replace("/opt/spawnworker/bin/spawnworker", f'"{SPAWNWORKER}"')
         (tmp_path / unit.name).write_text(here)
     units = [tmp_path / "spawnworker-migrate.service", tmp_path / "spawnworker@worker.service"]
     verify = [program("systemd-analyze"), "verify", *units]
