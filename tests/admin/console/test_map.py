@@ -54,7 +54,7 @@ def test_a_spot_is_clicked_to_load_something_or_add_a_spawner(visit, park):
     x, y = map(float, page.locator(".leaflet-popup code").inner_text().split(","))
     assert 10 < x < 100 and y == pytest.approx(x, abs=2)
     adding = page.get_by_role("link", name="Add a spawner here").get_attribute("href")
-    assert f"{x:g}" in page.request.get(adding).text()
+    assert re.search(rf'value="{x:g},\s*{y:g}"', page.request.get(adding).text())
 
     page.get_by_role("button", name="Load something here").click()
     page.get_by_label("Type or kit").fill("kit: purse")
