@@ -38,10 +38,24 @@ def population(name, *, keep=OBJECTS_PER_RUN, respawn="1s", rule=None, **keys):
 
 
 def npcs(name, count):
-    """A world like an imported one: blocks of ten NPCs, twenty blocks to a scene."""
-    spawners = count // 10
-    scenes = max(1, spawners // 20)
-    return population(name, spawners=spawners, scenes=scenes, keep=10, respawn="1h", limits=None)
+    """A world like an imported one: blocks of ten NPCs in a territory, twenty blocks to a scene."""
+    blocks, types = range(count // 10), [str(20_000 + number) for number in range(TYPES)]
+    territory = {"polygon": [[0, 0], [900, 100], [1000, 1000], [100, 800]], "z": [-50, 50]}
+    rule = {"keep": 10, "respawn": "1h", "where": territory}
+    return {
+        "game": name,
+        "world": {
+            "types": {type: {"kind": "mob"} for type in types},
+            "scenes": {f"s{block // 20}": {} for block in blocks},
+        },
+        "spawners": {
+            f"p{block}": {
+                "scene": f"s{block // 20}",
+                "rules": [{"type": types[block % TYPES], **rule}],
+            }
+            for block in blocks
+        },
+    }
 
 
 def scattered(name):

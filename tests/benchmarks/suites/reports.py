@@ -62,7 +62,7 @@ def death(lab):
 def waiters(lab):
     """2,000 long polls on one web process, which also takes another instance's reports."""
     count = lab.scaled(WAITERS)
-    quiet = lab.product.apply(games.npcs("quiet", 10))
+    quiet = lab.product.apply(games.game("quiet", spawners=1))
     cursors = quiet.cursors(quiet.start_many(max(1, count // 4)))
     subject = made_up(lab, games.npcs("hunt", 2_000))
     web, api = lab.product.start_web(processes=1)
