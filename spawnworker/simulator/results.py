@@ -21,6 +21,7 @@ class TypeForecast(Struct):
     """One type: its live objects at each of the forecast's `times`, and its flow per hour."""
 
     type: str
+    name: str | None
     live: Spread
     spawned: Spread  # per hour, in each of the forecast's `periods`
     spawned_per_hour: float

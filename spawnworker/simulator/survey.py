@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from spawnworker.definition.model import World
 from spawnworker.definition.revision import reach
 from spawnworker.engine import explain
 from spawnworker.engine.answers import Code
@@ -76,7 +77,7 @@ def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None =
         seeds=len(seeds),
         times=times,
         periods=periods,
-        types=flows.result(),
+        types=flows.result(revision.game.world),
         holdups=reasons.result(),
         scatters=sorted(sightings.scenes.values(), key=lambda scatter: -scatter.objects),
         odds={
@@ -124,15 +125,17 @@ class _Flows:
             self._removed[type] += tally.removed
             self._peaks[type] = max(self._peaks[type], tally.peak)
 
-    def result(self) -> list[TypeForecast]:
-        types = [self._of_type(type) for type in sorted(self._so_far)]
+    def result(self, world: World) -> list[TypeForecast]:
+        names = {type: spec.name for type, spec in world.types.items()}
+        types = [self._of_type(type, names.get(type)) for type in sorted(self._so_far)]
         return sorted(types, key=lambda each: (-each.mean_live, -each.spawned_per_hour))
 
-    def _of_type(self, type: str) -> TypeForecast:
+    def _of_type(self, type: str, name: str | None) -> TypeForecast:
         live, so_far, removed = self._live[type], self._so_far[type], self._removed[type]
         hours = float(self._hours.sum()) * self._seeds
         return TypeForecast(
             type=type,
+            name=name,
             live=_spread(live.T.reshape(POINTS, -1).T),
             spawned=_spread(np.diff(so_far, prepend=0) / self._hours),
             spawned_per_hour=int(so_far[:, -1].sum()) / hours,

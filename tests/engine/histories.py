@@ -3,15 +3,16 @@
 import os
 from collections import Counter
 from contextlib import suppress
+from random import Random
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
 from spawnworker.definition import check_document
 from spawnworker.errors import Invalid
 from tests.engine.harness import game_file, overlaid, yaml
 
-NAMES = ["a", "b", "c", "d"]
+NAMES = ["a", "b", "c", "d", "e"]
 BASE = game_file(
     rest="""
     time_zone: Asia/Kathmandu
@@ -34,149 +35,153 @@ def examples(number):
         max_examples=number * (factor or 1),
         derandomize=not factor,
         database=None,
+        phases=[Phase.generate],
         deadline=None,
         suppress_health_check=list(HealthCheck),
     )
 
 
-def one_of(text):
-    return st.sampled_from(yaml(text))
-
-
-def keys(required=None, **optional):
-    return st.fixed_dictionaries(required or {}, optional=optional)
-
-
-def merged(*parts):
-    return st.tuples(*parts).map(lambda all: {k: v for part in all for k, v in part.items()})
-
-
-names = st.sampled_from(NAMES)
-types = one_of("[coin, wolf, chest, gem]")
-scenes = one_of("[park, park, town, castle]")
-few = st.integers(0, 6)
-conditions = st.lists(
-    one_of("""
-        - {fact: open}
-        - not fact_check open true
-        - {scene_fact: open}
-        - {players_at_least: 2}
-        - {period: night}
-        - {time_between: 13:50-14:20}
-        - {during: {cron: '*/20 * * * *', for: 8m}}
-        - {during: {from: 2027-01-04 13:48, until: 2027-01-04 14:30}}
-        - {objects: gem, fewer_than: 2}
-        - {objects: wolf, at_least: 1}
-        - {any: [{fact: open}, {period: day}]}
-        - {alive: a}
-        - {not: {alive: a}}
-    """),
-    min_size=1,
-    max_size=2,
-)
-wheres = one_of("""
+TYPES = ["coin", "wolf", "wolf", "chest", "gem"]
+SCENES = ["park", "park", "park", "town", "castle"]
+CONDITIONS = yaml("""
+    - {fact: open}
+    - not fact_check open true
+    - {scene_fact: open}
+    - {not: {players_at_least: 2}}
+    - {period: night}
+    - {time_between: 13:45-14:00}
+    - {during: {cron: '*/15 * * * *', for: 8m}}
+    - {during: {from: 2027-01-04 13:48, until: 2027-01-04 14:10}}
+    - {objects: gem, fewer_than: 2}
+    - {objects: wolf, at_least: 1}
+    - {any: [{fact: open}, {period: day}]}
+    - {alive: a}
+    - {alive: b}
+    - {not: {alive: a}}
+""")
+WHERES = yaml("""
     - {at: [5, 5], radius: 20}
     - {spots: [{at: [0, 0]}, {at: [0, 40]}, {at: [40, 0]}, {at: [40, 40]}]}
     - {origin: edge}
 """)
-tables = st.lists(
-    keys({"type": types}, weight=st.integers(1, 5), only_if=conditions), min_size=1, max_size=3
-)
-subjects = keys({"type": types}) | keys({"pick": tables})
-rules = merged(
-    merged(subjects, keys({"keep": st.integers(0, 4)}, respawn=one_of("[2m, 1m-5m, 0s]")))
-    | merged(subjects | st.just({"kit": "camp"}), keys(count=one_of("[2, 0-3]"))),
-    keys(
-        where=wheres,
-        spacing=one_of("[25]"),
-        contains=one_of("[[{type: gem, count: 1-2}], [{kit: camp}]]"),
-        only_if=conditions,
-    ),
-)
-options = {
-    "when": one_of("""
-        - {every: 4m}
-        - {every: 2m-9m}
-        - start
-        - repopulate
-        - {fewer_than: 3}
-        - {once_after: 6m}
-        - {cron: '*/10 * * * *'}
-        - {event: bell}
-    """),
-    "limits": keys(in_scene=few, in_instance=few, per_hour=few, per_day=few, total=few),
-    "lifetime": one_of("[4m, 2m-10m]"),
-    "only_while": conditions,
-    "otherwise": one_of("[despawn, wait, skip]"),
-    "crowd": st.just({"players": 1, "floor": "30s"}),
-    "announce": one_of("[90s]"),
-}
+SCHEDULES = yaml("""
+    - {every: 4m}
+    - {every: 2m-9m}
+    - repopulate
+    - {fewer_than: 3}
+    - {once_after: 3m}
+    - {cron: '*/10 * * * *'}
+    - {event: bell}
+""")
+CONTENTS = yaml("[[{type: gem, count: 1-2}], [{kit: camp}]]")
 
 
-def _tagged(written):
-    """A rule's objects tell which rule they come from."""
-    return [rule | {"id": f"r{n}", "props": {"rule": f"r{n}"}} for n, rule in enumerate(written)]
+class Dealer(Random):
+    """Hypothesis favours plain values, and faults lie where features meet. It only seeds this."""
 
+    def some(self, **options):
+        """Each key comes with its chance and its value."""
+        return {key: value for key, (chance, value) in options.items() if self.random() < chance}
 
-rule_lists = st.lists(rules, min_size=1, max_size=3).map(_tagged)
-spawners = keys({"scene": scenes, "rules": rule_lists}, **options)
+    def conditions(self):
+        return self.sample(CONDITIONS, self.choice([1, 1, 1, 2]))
+
+    def entry(self):
+        optional = self.some(weight=(0.5, self.randint(1, 5)), only_if=(0.2, self.conditions()))
+        return {"type": self.choice(TYPES)} | optional
+
+    def rule(self, id):
+        """Its objects tell which rule they come from."""
+        rule = {"id": id, "props": {"rule": id}}
+        subjects = [{"type": self.choice(TYPES)}] * 3 + [{"pick": [self.entry(), self.entry()]}]
+        if self.random() < 0.6:
+            rule["keep"] = self.randint(0, 4)
+            rule |= self.some(respawn=(0.7, self.choice(["0s", "2m", "1m-5m"])))
+        else:
+            rule["count"] = self.choice([1, 2, "0-3"])
+            subjects.append({"kit": "camp"})
+        return (
+            self.choice(subjects)
+            | rule
+            | self.some(
+                where=(0.3, self.choice(WHERES)),
+                spacing=(0.15, 25),
+                contains=(0.2, self.choice(CONTENTS)),
+                only_if=(0.15, self.conditions()),
+            )
+        )
+
+    def spawner(self):
+        rules = [self.rule(f"r{number}") for number in range(self.randint(1, 3))]
+        limits = self.some(
+            in_scene=(0.5, self.randint(1, 5)),
+            in_instance=(0.4, self.randint(1, 7)),
+            per_hour=(0.2, self.randint(1, 9)),
+            per_day=(0.1, self.randint(1, 15)),
+            total=(0.1, self.randint(0, 15)),
+        )
+        return {"scene": self.choice(SCENES), "rules": rules} | self.some(
+            when=(0.7, self.choice(SCHEDULES)),
+            limits=(0.6, limits),
+            lifetime=(0.4, self.choice(["4m", "2m-10m"])),
+            only_while=(0.5, self.conditions()),
+            otherwise=(0.7, self.choice(["despawn", "despawn", "wait", "skip"])),
+            crowd=(0.2, {"players": 1, "floor": "30s"}),
+            announce=(0.2, "90s"),
+        )
+
+    def patch(self):
+        keys = self.sample(["scene", "rules", "when", "limits", "only_while", "otherwise"], 2)
+        other = self.spawner()
+        return {key: other.get(key) for key in keys} | {"enabled": self.random() < 0.8}
+
+    def step(self):
+        name, type, scene = self.choice(NAMES), self.choice(TYPES), self.choice(SCENES)
+        one, other, yes = self.randrange(99), self.randrange(99), self.random() < 0.5
+        weights = [
+            (10, ("wait", self.choice(["1s", "1m", "150s", "4m", "11m"]))),
+            (1, ("downtime", self.choice(["3s", "7m", "2h"]))),
+            (4, ("remove", [one, other])),
+            (3, ("kill", type)),
+            (2, ("reject", one)),
+            (2, ("move", one, scene)),
+            (1, ("put_into", one, other)),
+            (1, ("update", one)),
+            (1, ("add", type, self.randint(1, 3), scene)),
+            (4, ("facts", yes, scene, self.randrange(5))),
+            (1, ("send", "bell")),
+            (4, (self.choice(["run", "despawn", "pause", "resume", "resume", "hasten"]), name)),
+            (1, ("repopulate", scene)),
+            (1, ("load", type, scene)),
+            (1, ("set_rate", self.choice([3, 0.5]), "9m", scene if yes else None)),
+            (0.5, ("clear_rate",)),
+            (3, ("change", name, self.patch())),
+            (1, ("change", name, self.spawner())),
+            (0.5, ("delete", name, yes)),
+            (1, ("rename", name, self.choice(NAMES))),
+            (1, ("new_world", self.randrange(4), yes)),
+        ]
+        return self.choices([step for _, step in weights], [weight for weight, _ in weights])[0]
+
+    def game(self):
+        document = BASE | {"shards": self.randint(1, 3)}
+        for name in NAMES[:4]:
+            grown = overlaid(document, {"spawners": {name: self.spawner()}}, 2)
+            if _is_valid(grown):
+                document = grown
+        return document
+
+    def scenario(self, length):
+        return self.game(), [self.step() for _ in range(length)]
 
 
 def _is_valid(document):
     return not check_document(document).errors
 
 
-@st.composite
-def games(draw):
-    document = BASE | {"shards": draw(st.integers(1, 3))}
-    for name in NAMES[: draw(st.integers(1, len(NAMES)))]:
-        spawner = draw(spawners)
-        for attempt in (spawner, spawner | {"scene": "park"}):
-            grown = overlaid(document, {"spawners": {name: attempt}}, 2)
-            if _is_valid(grown):
-                document = grown
-                break
-    return document
-
-
-def step(kind, *arguments):
-    return st.tuples(st.just(kind), *arguments)
-
-
-which = st.integers(0, 30)
-patches = keys(rules=rule_lists, scene=scenes, enabled=st.booleans(), **options) | st.sampled_from(
-    [{key: None} for key in options]
-)
-waits = step("wait", one_of("[1m, 1s, 150s, 4m, 11m]"))
-kills = step("remove", st.lists(which, min_size=1, max_size=4))
-steps = st.one_of(
-    waits,
-    kills,
-    step("kill_and_wait", types),
-    step("downtime", one_of("[3s, 7m, 2h]")),
-    step("reject", which),
-    step("move", which, scenes),
-    step("put_into", which, which),
-    step("update", which),
-    step("add", types, st.integers(1, 3), scenes),
-    step("facts", st.booleans(), scenes, few),
-    step("send", st.just("bell")),
-    step("run", names) | step("despawn", names) | step("pause", names) | step("resume", names),
-    step("repopulate", scenes),
-    step("load", types, scenes),
-    step("set_rate", one_of("[3, 0.5]"), one_of("[5m, 1h]"), st.none() | scenes),
-    step("clear_rate"),
-    step("hasten", names),
-    step("change", names, patches),
-    step("change", names, spawners),
-    step("delete", names, st.booleans()),
-    step("rename", names, names),
-    step("new_world", few, st.booleans()),
-)
-
-
-def histories(longest):
-    return st.lists(steps | waits | kills, min_size=longest // 3, max_size=longest)
+def scenarios(length):
+    """A game file, and that many steps for a Director."""
+    return st.integers(0, 2**64).map(lambda seed: Dealer(seed).scenario(length))
 
 
 def aliases(events):
@@ -199,10 +204,6 @@ class Director:
         of_spawner = kind in ("run", "despawn", "pause", "resume", "hasten", "delete", "rename")
         if not of_spawner or arguments[0] in self.game.document["spawners"]:
             getattr(self if hasattr(self, kind) else self.game, kind)(*arguments)
-
-    def kill_and_wait(self, type):
-        self.game.kill(type)
-        self.game.wait("3m")
 
     def downtime(self, length):
         self.game.stall(length)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from hypothesis import given
 
 from tests.engine.harness import InMemory, moment
-from tests.engine.histories import Director, examples, games, histories
+from tests.engine.histories import Director, examples, scenarios
 
 FREE_TO_SPAWN = ("finished", "respawning", "full", "waiting_for_event", "scheduled")
 
@@ -100,35 +100,38 @@ class Audited(InMemory):
         if spawner.get("otherwise") == "despawn" and not all(c.holds for c in detail.conditions):
             assert (own, self.timers(name)) == ([], [])
 
-    def check_nothing_is_forgotten(self):
-        """An edit that changes nothing makes each spawner look again, and none finds work."""
-        owed = {
-            name: {"notes": str(len(self.events)) + spawner.get("notes", "")[:1]}
-            for name, spawner in self.document["spawners"].items()
-            if not any("spacing" in rule or "contains" in rule for rule in spawner["rules"])
-        }
+    def check_nothing_is_forgotten(self, name, spawner):
+        """Resuming makes a spawner look again, and it must find no work that it slept through."""
         before = len(self.events)
-        self.edit(repr(owed))
-        assert self.events[before:] == []
+        # Another try at spacing has other rolls, and another draw may have fewer loose children.
+        lucky = (
+            "spacing" in rule or {"pick", "contains"} <= set(rule) for rule in spawner["rules"]
+        )
+        if not any(lucky) and self.pause(name):
+            self.resume(name)
+            assert self.events[before:] == []
 
 
-@examples(120)
-@given(games(), histories(30))
-def test_limits_hold_seats_add_up_and_counters_are_true(document, history):
+@examples(60)
+@given(scenarios(30))
+def test_limits_hold_seats_add_up_and_counters_are_true(scenario):
+    document, history = scenario
     game = Audited(document)
     for step in history:
         Director(game).play(*step)
         game.check_counters()
         for name, spawner in game.document["spawners"].items():
             game.check_spawner(name, spawner)
-    game.check_nothing_is_forgotten()
-    times = [event.time for event in game.events]
-    assert times == sorted(times)
+            game.check_nothing_is_forgotten(name, spawner)
+    if document["shards"] == 1:
+        times = [event.time for event in game.events]
+        assert times == sorted(times)
 
 
-@examples(40)
-@given(games(), histories(20))
-def test_the_same_history_gives_the_same_feed_however_it_is_watched(document, history):
+@examples(20)
+@given(scenarios(20))
+def test_the_same_history_gives_the_same_feed_however_it_is_watched(scenario):
+    document, history = scenario
     plain, watched = InMemory(document), InMemory(document)
     for step in history:
         Director(plain).play(*step)

@@ -359,6 +359,23 @@ def test_an_event_that_opened_and_closed_during_downtime_spawns_nothing():
     assert game.events == []
 
 
+@pytest.mark.parametrize("keys", ["", "when: {every: 7m}", "announce: 5m", "lifetime: 9m-5h"])
+def test_a_close_during_downtime_despawns_whatever_else_was_due_before_it(keys):
+    game = play(f"""
+        s:
+          only_while: [{{time_between: 08:00-09:00}}]
+          otherwise: despawn
+          rules: [{{type: bat, keep: 9, respawn: 10m}}]
+          {keys}
+    """)
+    game.kill("bat", 1)
+    game.stall("3h")
+    game.work()
+    assert (game.count(), game.timers("s")) == (0, [])
+    game.wait("21h")
+    assert game.count() == 9
+
+
 BOSS = """
 boss: {lifetime: 1h, rules: [{type: wolf, keep: 1, respawn: 30m}]}
 adds:

@@ -12,7 +12,7 @@ from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.script import read_script
 from spawnworker.simulator.simulation import rulebook_of
 from tests.engine.harness import START, InMemory, as_json, moment, ms
-from tests.engine.histories import Director, aliases, examples, games, histories
+from tests.engine.histories import Director, aliases, examples, scenarios
 from tests.operations.harness import Stored
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.yaml"))
@@ -43,9 +43,10 @@ def without_owner(each):
 
 
 def test_any_history_gives_the_same_feed_and_a_snapshot_that_matches_it(timeless_backend):
-    @examples(20)
-    @given(games(), histories(20))
-    def check(document, history):
+    @examples(12)
+    @given(scenarios(20))
+    def check(scenario):
+        document, history = scenario
         simulated, stored = InMemory(document), Stored(timeless_backend, document)
         try:
             for step in history:

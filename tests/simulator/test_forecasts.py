@@ -150,6 +150,7 @@ def test_names_and_sentences_stay_text():
     found = forecast("s: {scene: castle, rules: [{keep: 1, pick: [{type: coin}]}]}", seeds=1)
     found.game = found.types[0].type = found.holdups[0].spawner = found.holdups[0].example = markup
     found.scatters[0].scene, found.scatters[0].places = markup, {markup: 1}
+    found.types[0].name = markup
     found.odds["s"].tables[0].outcomes[0].label = markup
     page = html.fromstring(report_html(found, [markup]))
     assert not page.xpath("//script")
