@@ -4,7 +4,7 @@ import pytest
 
 from tests.benchmarks.harness.checks import Work, WorkNotDone
 from tests.benchmarks.harness.figures import Figure
-from tests.benchmarks.harness.publishing import PAGE, with_rows
+from tests.benchmarks.harness.publishing import PAGE, with_machine, with_rows
 from tests.benchmarks.suites import BENCHMARKS
 
 WORK = Work(instances=2, spawned=2, removed=1, live=1)
@@ -47,3 +47,9 @@ def test_publishing_replaces_only_the_rows_of_the_benchmark_that_ran():
     page = with_rows(page, "respawn", [Figure("new", [1, 2, 3], "so", at_least=10)])
     assert "| respawn | new | 2× | 1–3 | ≥ 10×: **missed** | so |" in page
     assert [name for name in BENCHMARKS if f"| old {name} |" not in page] == ["respawn"]
+
+
+@pytest.mark.parametrize("before", ["", "A slow one.\n"])
+def test_publishing_the_machine_leaves_the_prose_alone(before):
+    page = "<!-- machine -->\n{}<!-- end -->\nProse.\n<!-- figures: idle -->\n<!-- end -->\n"
+    assert with_machine(page.format(before), "A fast one.") == page.format("A fast one.\n")

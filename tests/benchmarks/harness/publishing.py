@@ -15,7 +15,7 @@ from tests.benchmarks.harness.plot import plot
 PAGE = Path(__file__).parents[3] / "docs" / "performance.md"
 
 _TABLE = re.compile(r"(<!-- figures: ([^>]+) -->\n)(.*?)(<!-- end -->)", re.DOTALL)
-_MACHINE = re.compile(r"(?<=<!-- machine -->\n).*?(?=<!-- end -->)", re.DOTALL)
+_MACHINE = re.compile(r"<!-- machine -->.*?<!-- end -->", re.DOTALL)
 _HEADING = ["| benchmark | what | median | range | target | detail |", "|---|---|--:|--:|---|---|"]
 
 
@@ -32,11 +32,13 @@ def describe_machine(lab):
 
 
 def publish(name, figures, machine):
-    PAGE.write_text(
-        _MACHINE.sub(lambda _: f"{machine}\n", with_rows(PAGE.read_text(), name, figures))
-    )
+    PAGE.write_text(with_rows(with_machine(PAGE.read_text(), machine), name, figures))
     if name == "standard":
         PAGE.with_suffix(".svg").write_text(plot(figures[0].rates))
+
+
+def with_machine(page, machine):
+    return _MACHINE.sub(lambda _: f"<!-- machine -->\n{machine}\n<!-- end -->", page)
 
 
 def with_rows(page, name, figures):
