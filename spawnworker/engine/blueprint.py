@@ -134,13 +134,13 @@ class Node:
 class Blueprint:
     """A spawner."""
 
-    def __init__(self, saved: Saved, world: World, kits: Kits) -> None:
+    def __init__(self, saved: Saved, stage: Stage) -> None:
         spawner = saved.spawner
         self.saved = saved
         self.spawner = spawner
         self.name = saved.name
         self.scene = spawner.scene
-        self.stage = Stage(world, kits, spawner.scene)
+        self.stage = stage
         self.rules = self.stage.compile(spawner.rules, spawner.where)
         self.seats = {
             key: node.rule.keep for key, node in self.rules.items() if node.rule.keep is not None
@@ -154,7 +154,7 @@ class Blueprint:
         self.limits.append(("ceiling", CEILING))
         # What it lacks as a whole. It waits for a version that has it.
         self.missing: str | None = None
-        if spawner.scene not in world.scenes:
+        if spawner.scene not in stage.world.scenes:
             self.missing = f"scene {spawner.scene}"
         elif isinstance(spawner.when, Repopulate) and self.interval is None:
             self.missing = f"repopulate_every for the scene {spawner.scene}"

@@ -7,9 +7,8 @@ from spawnworker.definition import check_rule, parse_rule
 from spawnworker.definition.model import ToPlayer
 from spawnworker.definition.revision import Rate, Saved
 from spawnworker.definition.wording import unknown
-from spawnworker.engine import edits, phrases, population, rates, runs, seats
+from spawnworker.engine import edits, population, rates, runs, seats
 from spawnworker.engine.batch import Batch
-from spawnworker.engine.blueprint import Stage
 from spawnworker.engine.conditions import Occasion
 from spawnworker.engine.inputs import GameEvent, Load, Player, Selection, SetRate
 from spawnworker.engine.reports import known_point, known_scene
@@ -34,8 +33,7 @@ def send_event(turn: Turn, event: GameEvent) -> None:
         if copy.halted:
             continue
         if finding := runs.unmet(turn, copy, occasion):
-            why_not = phrases.unmet(turn, copy.blueprint.scene, finding)
-            runs.remember(turn, copy, "event", 0, 0, why_not)
+            runs.remember_skip(turn, copy, "event", finding)
         else:
             runs.perform(turn, copy, "event", occasion)
 
@@ -97,7 +95,7 @@ def load(turn: Turn, request: Load) -> None:
     if problems := check_rule(rule, turn.world, kits, scene):
         raise Invalid("; ".join(problem.text for problem in problems))
     player = request.player if isinstance(request.player, Player) else None
-    stage = Stage(turn.world, kits, scene or "")
+    stage = turn.rulebook.stage(scene or "", turn.version)
     (node,) = stage.compile([rule], ToPlayer() if player else None).values()
     shard = turn.scene_shard(scene or "")
     head = shard.head

@@ -6,6 +6,7 @@ from typing import Any, get_args
 from spawnworker.definition import missing
 from spawnworker.definition.model import FewerThan, OnEvent
 from spawnworker.definition.times import spell_duration
+from spawnworker.definition.wording import counted
 from spawnworker.engine import limits, phrases, rates, runs, seats
 from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.engine.answers import (
@@ -26,7 +27,6 @@ from spawnworker.engine.commands import NEXT_RUN
 from spawnworker.engine.conditions import Finding, earliest, examine_all
 from spawnworker.engine.expansion import is_possible
 from spawnworker.engine.limits import Hindrance
-from spawnworker.engine.phrases import counted
 from spawnworker.engine.turn import Copy, Turn
 
 RANK = {code: rank for rank, code in enumerate(get_args(Code))}
@@ -64,7 +64,7 @@ def detail(turn: Turn, copy: Copy) -> SpawnerDetail:
         timers=timers,
         recent_runs=[
             RunView(rfc3339(run.time), run.cause, run.rolled, run.placed, run.live, run.cut_by)
-            for run in reversed(state.recent)
+            for run in state.recent_runs()
         ],
         counters=Counters(this_hour, today, total, state.runs),
         rate=rates.in_force(rates.for_scene(copy.shard.head, blueprint.scene), turn.time),
@@ -185,7 +185,7 @@ def _hindrances(turn: Turn, copy: Copy, runs_again: bool) -> list[Hindrance]:
 def _finished(copy: Copy) -> str:
     if empty := sum(map(len, copy.state.empty.values())):
         return f"It will not run again, and {counted(empty, 'lost object')} will not respawn."
-    last = copy.state.recent[-1].cut_by if copy.state.recent else None
+    last = copy.state.recent_runs()[0].cut_by if copy.state.recent else None
     done = f"It will not run again. It spawned {counted(copy.state.total, 'object')}."
     return f"{done} Its last run was held back: {last}" if last else done
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from spawnworker.definition.limits import CEILING
+from spawnworker.definition.wording import counted
 from spawnworker.engine.answers import Code
 from spawnworker.engine.calendar import end_of_day, end_of_hour
-from spawnworker.engine.phrases import counted
 from spawnworker.engine.state import SpawnerState
 from spawnworker.engine.turn import Copy, Turn
 

@@ -19,15 +19,12 @@ from spawnworker.definition.model import (
     TimeBetween,
 )
 from spawnworker.definition.times import spell_duration, spell_window
+from spawnworker.definition.wording import counted
 from spawnworker.engine.calendar import from_ms, local_time
 from spawnworker.engine.conditions import Finding
 from spawnworker.engine.turn import Turn
 
 _LONGEST_VALUE = 80
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def unmet(turn: Turn, scene: str, finding: Finding) -> str:

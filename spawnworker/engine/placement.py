@@ -24,6 +24,7 @@ from spawnworker.definition.places import eligible
 from spawnworker.engine.identity import spot_key
 from spawnworker.engine.rolls import Roll
 
+MOST_SURFACES_KEPT = 2_048
 SCATTER_TRIES = 30
 SPACING_TRIES = 200
 # The Earth's smallest radius of curvature, so that no way of measuring finds less spacing.
@@ -69,12 +70,12 @@ class Ground:
 
 
 class Terrain:
-    """A scene's areas as surfaces, each made once."""
+    """A scene's areas as surfaces, which its rules share."""
 
     def __init__(self, name: str, scene: Scene) -> None:
         self.name = name
         self.scene = scene
-        self._surface = lru_cache(maxsize=None)(surface)
+        self._surface = lru_cache(maxsize=MOST_SURFACES_KEPT)(surface)
 
     def ground(
         self, where: Where | None, *, mob: bool, scatter: float, origin: dict[str, Any] | None

@@ -78,7 +78,7 @@ def disown(turn: Turn, things: Sequence[Thing]) -> None:
     """Take objects that are alike from their spawner. Each that held a seat is a loss."""
     first, number = things[0], len(things)
     if first.spawner is not None and not first.packed:
-        copy = turn.stirred[first.spawner] = turn.copy(first.spawner)
+        copy = turn.copy(first.spawner)
         state, page = copy.state, page_number_of(first.id)
         state.pages[page] -= number
         if not state.pages[page]:
@@ -90,6 +90,8 @@ def disown(turn: Turn, things: Sequence[Thing]) -> None:
             seats.vacate(turn, copy, root_of(first.rule), number)
         if state.owed:
             state.recheck = turn.time
+        if first.seated or state.owed:
+            turn.stirred[copy.id] = copy
     for thing in things:
         thing.spawner, thing.seated = None, False
 

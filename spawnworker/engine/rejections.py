@@ -5,7 +5,7 @@ from msgspec import structs
 from spawnworker.definition import parse_rule
 from spawnworker.engine import limits, population, seats
 from spawnworker.engine.batch import Batch
-from spawnworker.engine.blueprint import Node, Stage, find_node, root_of
+from spawnworker.engine.blueprint import Node, find_node, root_of
 from spawnworker.engine.conditions import Occasion
 from spawnworker.engine.edits import look_again
 from spawnworker.engine.placement import Position
@@ -49,9 +49,9 @@ def _rule_of(turn: Turn, thing: Thing, copy: Copy | None) -> Node | None:
     if copy is not None:
         rules = copy.blueprint.rules if copy.blueprint.scene == thing.scene else {}
     elif thing.created_by == "initial":
-        rules = initial_rules(turn, turn.world, thing.scene)
+        rules = initial_rules(turn, turn.version, thing.scene)
     elif thing.asked is not None and "rule" in thing.asked:
-        stage = Stage(turn.world, turn.rulebook.revision.kits, thing.scene)
+        stage = turn.rulebook.stage(thing.scene, turn.version)
         rules = stage.compile([parse_rule(thing.asked["rule"])])
     else:
         return None

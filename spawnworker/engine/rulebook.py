@@ -19,7 +19,7 @@ from spawnworker.definition.model import (
 )
 from spawnworker.definition.revision import Revision, Saved, reach
 from spawnworker.definition.wording import unknown
-from spawnworker.engine.blueprint import Blueprint, otherwise, placed_types
+from spawnworker.engine.blueprint import Blueprint, Stage, otherwise, placed_types
 from spawnworker.engine.state import Head, shard_of_scene
 from spawnworker.errors import NotFound
 
@@ -32,6 +32,7 @@ class Rulebook:
         """It takes over what `earlier` has compiled of the spawners that have not changed."""
         self.revision = revision
         self._blueprints: dict[tuple[int, int], Blueprint] = {}
+        self._stages: dict[tuple[str, int], Stage] = {}
         self._changed_since: dict[int, list[Saved]] = {}
         for (spawner_id, version), blueprint in list(
             earlier._blueprints.items() if earlier else ()
@@ -42,11 +43,16 @@ class Rulebook:
     def blueprint(self, spawner_id: int, version: int) -> Blueprint:
         blueprint = self._blueprints.get((spawner_id, version))
         if blueprint is None:
-            revision = self.revision
-            saved = revision.spawners[spawner_id]
-            blueprint = Blueprint(saved, revision.worlds[version], revision.kits)
+            saved = self.revision.spawners[spawner_id]
+            blueprint = Blueprint(saved, self.stage(saved.spawner.scene, version))
             self._blueprints[spawner_id, version] = blueprint
         return blueprint
+
+    def stage(self, scene: str, version: int) -> Stage:
+        if (scene, version) not in self._stages:
+            world, kits = self.revision.worlds[version], self.revision.kits
+            self._stages[scene, version] = Stage(world, kits, scene)
+        return self._stages[scene, version]
 
     def named(self, name: str) -> Saved:
         if name not in self.revision.named:

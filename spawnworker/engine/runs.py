@@ -13,7 +13,6 @@ from spawnworker.engine.schedule import next_in_step, run_after
 from spawnworker.engine.state import Run
 from spawnworker.engine.turn import DESPAWN, RESPAWN, RUN, Copy, Turn
 
-RECENT_RUNS = 10
 FIRST_WAIT_FOR_SPACE = 5 * SECOND
 
 
@@ -45,7 +44,7 @@ def run_scheduled(turn: Turn, copy: Copy) -> str:
         return "waiting"
     if finding is not None:
         outcome, roll = "skipped", dice(f"{turn.head.seed} {blueprint.name} @{turn.time}")
-        remember(turn, copy, "schedule", 0, 0, phrases.unmet(turn, blueprint.scene, finding))
+        remember_skip(turn, copy, "schedule", finding)
     elif isinstance(blueprint.spawner.when, FewerThan) and threshold_met(turn, copy):
         state.resting = True
         outcome, roll = "skipped", _run_dice(turn, copy)
@@ -109,6 +108,8 @@ def settle(turn: Turn, copy: Copy) -> None:
         holds = finding.holds is not False
         if not holds or blueprint.otherwise == "despawn":
             state.recheck = finding.changes_at
+        if not holds and blueprint.otherwise == "despawn" and not state.cleared:
+            state.recheck = turn.time  # late work has got ahead of the despawn
     if copy.halted:
         return
     if state.resting and state.next_run is not None:
@@ -150,13 +151,9 @@ def threshold_met(turn: Turn, copy: Copy) -> bool:
     return isinstance(when, FewerThan) and own_kind_in_scene(turn, copy) >= when.threshold
 
 
-def remember(
-    turn: Turn, copy: Copy, cause: Cause, rolled: int, placed: int, cut_by: str | None
-) -> None:
-    recent = copy.state.recent
-    recent.append(Run(turn.time, cause, rolled, placed, copy.state.live, cut_by))
-    if len(recent) > RECENT_RUNS:
-        del recent[0]
+def remember_skip(turn: Turn, copy: Copy, cause: Cause, finding: Finding) -> None:
+    why_not = phrases.unmet(turn, copy.blueprint.scene, finding)
+    copy.state.remember(Run(turn.time, cause, 0, 0, copy.state.live, why_not))
 
 
 def _run_dice(turn: Turn, copy: Copy) -> Roll:
@@ -177,7 +174,7 @@ def _conclude(batch: Batch, copy: Copy, cause: Cause) -> None:
     held = (hindrances[-1].code, hindrances[-1].text) if state.owed and hindrances else None
     # An owed seat may be tried many times; one line says that it is stuck.
     if cause != "respawn" or batch.placed or state.held is None:
-        remember(turn, copy, cause, batch.rolled, batch.placed, cut_by)
+        state.remember(Run(turn.time, cause, batch.rolled, batch.placed, state.live, cut_by))
     state.held = held
     if held is None:
         state.stalls = 0

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 from zlib import crc32
 
-from msgspec import Struct, field
+from msgspec import Struct, field, msgpack
 
 from spawnworker.definition.revision import Rate
 from spawnworker.engine.answers import Cause, Code
@@ -17,6 +17,7 @@ from spawnworker.engine.events import At, CreatedBy, Event, Reason
 FORMAT = 1
 OBJECTS_PER_PAGE = 64
 SPAWNERS_PER_PAGE = 16
+RECENT_RUNS = 10
 SALT_LENGTH = 12
 GAME_ID_PREFIX = "g-"
 ID_ENDINGS = [f"{index:02x}" for index in range(OBJECTS_PER_PAGE)]
@@ -128,6 +129,9 @@ class Run(Record):
     cut_by: str | None = None
 
 
+_encode, _decode_run = msgpack.Encoder().encode, msgpack.Decoder(Run).decode
+
+
 class SpawnerState(Record):
     """One spawner in one instance.
 
@@ -147,7 +151,8 @@ class SpawnerState(Record):
     hour_ends: int = 0
     today: int = 0
     day_ends: int = 0
-    recent: list[Run] = []
+    # Encoded, since most readers of a page want none of them.
+    recent: list[bytes] = []
     # What it last saw of its definition.
     enabled: bool = False
     restarts: int = 0
@@ -171,6 +176,14 @@ class SpawnerState(Record):
     announced_run: int | None = None
     error: str | None = None
     retry_at: int | None = None
+
+    def remember(self, run: Run) -> None:
+        self.recent.append(_encode(run))
+        del self.recent[:-RECENT_RUNS]
+
+    def recent_runs(self) -> list[Run]:
+        """The latest first."""
+        return [_decode_run(run) for run in reversed(self.recent)]
 
 
 class SpawnerPage(Record):

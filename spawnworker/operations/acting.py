@@ -16,8 +16,10 @@ from spawnworker.operations.backend import Backend
 from spawnworker.operations.steps import Hand, note_failure, time_of
 from spawnworker.store import audit, instances, shards
 from spawnworker.store.database import transaction
-from spawnworker.store.instances import Instance
+from spawnworker.store.instances import Found, Instance
 from spawnworker.store.tables import shard_id
+
+MOST_ADDRESSES = 50_000
 
 
 class Call(NamedTuple):
@@ -39,6 +41,10 @@ class Act:
     shards: Callable[[int], Iterable[int]] = range
 
 
+class _AddressOutdated(Exception):
+    """Since the instance was last found, it has been stopped, or its game saved or restored."""
+
+
 def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> bytes:
     """Returns the act's answer as JSON."""
     failed: dict[int, str] = {}
@@ -46,6 +52,8 @@ def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> byt
         try:
             with transaction(backend.db) as connection:
                 answer, news = _attempt(backend, connection, game, name, act, call, failed)
+        except _AddressOutdated:
+            backend.addresses.pop((game, name), None)
         except ShardNeeded:
             if act.shards is range:
                 raise
@@ -53,7 +61,7 @@ def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> byt
         except SpawnerFailed as error:
             note_failure(failed, error, name)
         else:
-            backend.hint(news)
+            backend.hint_soon(news)
             return answer
 
 
@@ -66,12 +74,15 @@ def _attempt(
     call: Call,
     failed: Mapping[int, str],
 ) -> tuple[bytes, set[int]]:
-    game_id, revision, tag, instance = instances.find(connection, game, name)
-    backend.rulebook(connection, game_id, revision, tag)  # parsed before anything is locked
+    remembered = backend.addresses.get((game, name))
+    game_id, _, _, instance = found = remembered or _find(backend, connection, game, name)
     first_answer = idempotency.claim(connection, game_id, call.key, call.fingerprint)
     if first_answer is not None:
         return first_answer, set()
-    if instance is None or not (rows := _lock(connection, instance, act)):
+    rows = _lock(connection, instance, act) if instance else []
+    if remembered and not (rows and found.leads_to(rows[0])):
+        raise _AddressOutdated
+    if not rows:
         raise instances.not_running(game, name)
     hand, now = Hand.of(backend, connection, rows), time_of(backend, rows)
     _read(connection, hand, now, act.ids)
@@ -87,6 +98,17 @@ def _attempt(
         audit.record(connection, game_id, call.actor, act.action, name, act.detail)
     idempotency.remember(connection, game_id, call.key, answer)
     return answer, changes.instances_with_news
+
+
+def _find(backend: Backend, connection: Connection, game: str, name: str) -> Found:
+    found = instances.find(connection, game, name)
+    # Parsed before anything is locked.
+    backend.rulebook(connection, found.game_id, found.revision, found.tag)
+    if len(backend.addresses) >= MOST_ADDRESSES:
+        backend.addresses.clear()
+    if found.instance is not None:
+        backend.addresses[game, name] = found
+    return found
 
 
 def _lock(connection: Connection, instance: Instance, act: Act) -> list[shards.Row]:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import msgspec
@@ -12,6 +13,7 @@ from spawnworker.engine.rulebook import Rulebook
 from spawnworker.settings import Settings
 from spawnworker.store import database
 from spawnworker.store.games import GameCache
+from spawnworker.store.instances import Found
 from spawnworker.store.redis_keys import HINTS, connect_redis
 
 # After a failed hint, so that calls do not each wait for a Redis that is down.
@@ -25,8 +27,11 @@ class Backend:
         self.games = GameCache()
         # A made-up clock, in place of the database's.
         self.clock: Callable[[], int] | None = None
+        # Where the instances that were called lately were found, by game and name.
+        self.addresses: dict[tuple[str, str], Found] = {}
         self._rulebooks: dict[int, Rulebook] = {}
         self._hints_resume = 0.0
+        self._hinter = ThreadPoolExecutor(1, "hints")
 
     @cached_property
     def redis(self) -> Redis:
@@ -43,6 +48,11 @@ class Backend:
             self._rulebooks = {id: each for id, each in self._rulebooks.items() if id in self.games}
             known = self._rulebooks[game_id] = Rulebook(parsed, known)
         return known
+
+    def hint_soon(self, instance_ids: Collection[int]) -> None:
+        """As `hint`, without keeping the caller's answer waiting."""
+        if instance_ids:
+            self._hinter.submit(self.hint, instance_ids)
 
     def hint(self, instance_ids: Collection[int]) -> None:
         """Wake those who wait for these instances' feeds. They poll too, so it may fail."""

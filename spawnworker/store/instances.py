@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from spawnworker.errors import NotFound
 from spawnworker.store.bulk import array, run
 from spawnworker.store.database import NOW
+from spawnworker.store.shards import Row, decode_head
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE, shard_id
 
 # A call puts the idle stop off by a little more than it must, so that the next calls need not.
@@ -18,6 +19,7 @@ class Instance(NamedTuple):
     id: int
     name: str
     shards: int
+    started_at: int
     idle_timeout: int | None
 
     def shard_ids(self) -> range:
@@ -30,11 +32,20 @@ class Found(NamedTuple):
     tag: int
     instance: Instance | None
 
+    def leads_to(self, row: Row) -> bool:
+        """Whether that is still a shard of this instance: a restored database uses ids again."""
+        head = decode_head(row.head)
+        return self.instance is not None and (
+            (row.game_tag, head.instance, head.started_at)
+            == (self.tag, self.instance.name, self.instance.started_at)
+        )
+
 
 def find(connection: Connection, game: str, name: str) -> Found:
     query = """
-        SELECT g.id, g.revision, g.tag, i.id, i.name, i.shards, i.idle_timeout FROM games g
-        LEFT JOIN instances i ON i.game_id = g.id AND i.name = %s WHERE g.name = %s
+        SELECT g.id, g.revision, g.tag, i.id, i.name, i.shards, i.started_at, i.idle_timeout
+        FROM games g LEFT JOIN instances i ON i.game_id = g.id AND i.name = %s
+        WHERE g.name = %s
     """
     # PostgreSQL takes neither NUL nor lone surrogates, and no name holds them.
     rows = run(connection, query, [text if text.isprintable() else "" for text in (name, game)])
@@ -50,7 +61,7 @@ def not_running(game: str, name: str) -> NotFound:
 
 def page(connection: Connection, game_id: int, after: str, limit: int) -> list[Instance]:
     query = """
-        SELECT id, name, shards, idle_timeout FROM instances
+        SELECT id, name, shards, started_at, idle_timeout FROM instances
         WHERE game_id = %s AND name > %s ORDER BY name LIMIT %s
     """
     start = after if after.isprintable() else ""
@@ -74,7 +85,7 @@ def insert(
         ON CONFLICT (game_id, name) DO NOTHING RETURNING id
     """
     rows = run(connection, query, [game_id, name, shards, now, idle_timeout])
-    return Instance(rows[0][0], name, shards, idle_timeout) if rows else None
+    return Instance(rows[0][0], name, shards, now, idle_timeout) if rows else None
 
 
 def touch(connection: Connection, ids: Collection[int]) -> None:

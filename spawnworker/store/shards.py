@@ -21,7 +21,7 @@ from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.database import NOW
 from spawnworker.store.tables import shard_id
 
-_decode_head = msgspec.msgpack.Decoder(Head).decode
+decode_head = msgspec.msgpack.Decoder(Head).decode
 _decode_objects = msgspec.msgpack.Decoder(ObjectPage).decode
 _decoders = {kind: msgspec.msgpack.Decoder(page).decode for kind, page in PAGE_KINDS.items()}
 
@@ -109,7 +109,7 @@ def opened(connection: Connection, row: Row) -> StoredShard:
         )
     return StoredShard(
         row.number,
-        _decode_head(row.head),
+        decode_head(row.head),
         row.revision,
         row.version,
         row.worked_at,
