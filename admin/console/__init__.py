@@ -4,46 +4,10 @@ from datetime import timedelta
 
 from flask import Blueprint, Flask, request
 from flask.sessions import SecureCookieSessionInterface
-from spawnworker_admin.console import (
-    access,
-    assets,
-    audit,
-    editor,
-    errors,
-    facts,
-    fleet,
-    lifecycle,
-    panel,
-    people,
-    placing,
-    rates,
-    reference,
-    scene,
-    sign_in,
-    spawner,
-    steering,
-    templating,
-)
+from spawnworker_admin.console import access, assets, editor, errors, pages, templating
 from spawnworker_admin.context import backend_of
 
 from spawnworker.errors import SpawnworkerError
-
-PAGES = (
-    audit,
-    editor,
-    facts,
-    fleet,
-    lifecycle,
-    panel,
-    people,
-    placing,
-    rates,
-    reference,
-    scene,
-    sign_in,
-    spawner,
-    steering,
-)
 
 
 class Sessions(SecureCookieSessionInterface):
@@ -68,7 +32,7 @@ def install(app: Flask) -> None:
     console = Blueprint("console", __name__, template_folder="templates")
     console.before_request(access.admit)
     console.register_error_handler(SpawnworkerError, errors.error_page)
-    for module in PAGES:
-        console.register_blueprint(module.blueprint)
+    for blueprint in (*pages.BLUEPRINTS, editor.blueprint):
+        console.register_blueprint(blueprint)
     app.register_blueprint(console)
     app.add_url_rule("/static/<version>/<path:name>", "asset", assets.serve)

@@ -86,7 +86,7 @@ def test_missing_settings_get_one_line():
 
 @pytest.mark.parametrize("command", [["status", "farm"], ["watch", "farm", "one"]])
 def test_a_server_that_is_away_gets_one_line(command, monkeypatch):
-    monkeypatch.setattr("spawnworker.cli.remote.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("spawnworker.cli.remote.connection.PATIENCE_SECONDS", 0)
     url = f"http://127.0.0.1:{free_port()}"
     result = invoke(*command, env={"SPAWNWORKER_URL": url, "SPAWNWORKER_TOKEN": "token"})
 

@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from spawnworker.cli.options import read_point, read_value
 from spawnworker.cli.output import print_table, say, warn
-from spawnworker.cli.wording import relative
+from spawnworker.cli.remote.options import read_point, read_value
+from spawnworker.cli.remote.wording import relative
 
 
 def test_tables_line_up_in_any_script(capsys):
@@ -28,7 +28,7 @@ def test_users_text_cannot_steer_the_terminal(show, capsys):
 def test_relative_times(seconds, text, monkeypatch):
     now = datetime(2027, 1, 4, tzinfo=UTC)
     fixed = type("Fixed", (datetime,), {"now": lambda _: now})
-    monkeypatch.setattr("spawnworker.cli.wording.datetime", fixed)
+    monkeypatch.setattr("spawnworker.cli.remote.wording.datetime", fixed)
     assert relative((now + timedelta(seconds=seconds)).isoformat()) == text
 
 

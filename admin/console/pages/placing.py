@@ -7,7 +7,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.instance import INSTANCE, call, count_placed
+from spawnworker_admin.console.pages.instance import INSTANCE, call, count_placed
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 

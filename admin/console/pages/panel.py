@@ -5,7 +5,7 @@ from collections import Counter
 from flask import Blueprint, render_template, request
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.directory import Directory, directory_of
-from spawnworker_admin.console.instance import INSTANCE, render_instance
+from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend

@@ -1,4 +1,4 @@
-"""What the commands that talk to a server have in common."""
+"""Connecting, and the arguments that name a game or an instance."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

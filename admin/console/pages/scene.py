@@ -7,7 +7,7 @@ import msgspec
 from flask import Blueprint, Response, request
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.areas import areas_of, has_map, has_rooms
-from spawnworker_admin.console.instance import INSTANCE, render_instance
+from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.replies import from_htmx
 from spawnworker_admin.context import current_backend

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from spawnworker.cli.instances import print_instances
 from spawnworker.cli.output import Coloured, counted, json_option, print_json, print_table, say
-from spawnworker.cli.remote import RemoteGame, RemoteInstance, on_game, on_instance
-from spawnworker.cli.wording import local_time, relative
+from spawnworker.cli.remote.connection import RemoteGame, RemoteInstance, on_game, on_instance
+from spawnworker.cli.remote.instances import print_instances
+from spawnworker.cli.remote.wording import local_time, relative
 from spawnworker.client import Json
 from spawnworker.client.data import SpawnerStatus
 

@@ -4,7 +4,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form
-from spawnworker_admin.console.instance import INSTANCE, call
+from spawnworker_admin.console.pages.instance import INSTANCE, call
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 

@@ -4,10 +4,22 @@ from datetime import UTC, datetime, timedelta
 
 import click
 
-from spawnworker.cli.options import circle, pairs_option, point_option, radius_option, read_time
 from spawnworker.cli.output import counted, json_option, print_json, say
-from spawnworker.cli.remote import Command, RemoteGame, RemoteInstance, on_game, on_instance
-from spawnworker.cli.wording import local_time, print_placed, relative
+from spawnworker.cli.remote.connection import (
+    Command,
+    RemoteGame,
+    RemoteInstance,
+    on_game,
+    on_instance,
+)
+from spawnworker.cli.remote.options import (
+    circle,
+    pairs_option,
+    point_option,
+    radius_option,
+    read_time,
+)
+from spawnworker.cli.remote.wording import local_time, print_placed, relative
 from spawnworker.client import Json
 from spawnworker.client.data import Point
 from spawnworker.client.wire import present

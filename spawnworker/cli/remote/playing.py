@@ -5,10 +5,16 @@ from typing import Any
 import click
 from msgspec import to_builtins
 
-from spawnworker.cli.options import circle, pairs_option, point_option, radius_option, state_options
 from spawnworker.cli.output import counted, json_option, print_json, say
-from spawnworker.cli.remote import RemoteInstance, on_instance
-from spawnworker.cli.wording import print_placed
+from spawnworker.cli.remote.connection import RemoteInstance, on_instance
+from spawnworker.cli.remote.options import (
+    circle,
+    pairs_option,
+    point_option,
+    radius_option,
+    state_options,
+)
+from spawnworker.cli.remote.wording import print_placed
 from spawnworker.client.data import Json, Player, Point
 
 

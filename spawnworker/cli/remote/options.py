@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from spawnworker.cli.remote import Command
+from spawnworker.cli.remote.connection import Command
 from spawnworker.client import Json
 from spawnworker.client.data import Origin, Point
 

@@ -12,8 +12,8 @@ from spawnworker.cli.output import (
     printable,
     say,
 )
-from spawnworker.cli.remote import RemoteGame, RemoteInstance, on_game, on_instance
-from spawnworker.cli.wording import compact, local_time, print_objects, relative, whereabouts
+from spawnworker.cli.remote.connection import RemoteGame, RemoteInstance, on_game, on_instance
+from spawnworker.cli.remote.wording import compact, local_time, print_objects, relative, whereabouts
 from spawnworker.client import (
     Announced,
     Change,

@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from spawnworker.cli.options import circle, point_option, radius_option, state_options
 from spawnworker.cli.output import (
     counted,
     json_option,
@@ -14,8 +13,9 @@ from spawnworker.cli.output import (
     progress,
     say,
 )
-from spawnworker.cli.remote import RemoteGame, RemoteInstance, on_game, on_instance
-from spawnworker.cli.wording import compact, local_time, relative
+from spawnworker.cli.remote.connection import RemoteGame, RemoteInstance, on_game, on_instance
+from spawnworker.cli.remote.options import circle, point_option, radius_option, state_options
+from spawnworker.cli.remote.wording import compact, local_time, relative
 from spawnworker.client import Json
 from spawnworker.client.data import InstanceView, Point
 from spawnworker.client.wire import present

@@ -2,10 +2,10 @@
 
 import click
 
-from spawnworker.cli.games import print_applied
 from spawnworker.cli.output import json_option, print_json, print_table, say
-from spawnworker.cli.remote import RemoteGame, on_game
-from spawnworker.cli.wording import compact, local_time
+from spawnworker.cli.remote.connection import RemoteGame, on_game
+from spawnworker.cli.remote.games import print_applied
+from spawnworker.cli.remote.wording import compact, local_time
 
 limit_option = click.option(
     "--limit", type=click.IntRange(1), default=50, show_default=True, help="How many to show."

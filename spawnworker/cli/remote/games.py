@@ -19,8 +19,8 @@ from spawnworker.cli.output import (
     say,
     warn,
 )
-from spawnworker.cli.remote import RemoteGame, connected, on_game
-from spawnworker.cli.wording import compact, relative
+from spawnworker.cli.remote.connection import RemoteGame, connected, on_game
+from spawnworker.cli.remote.wording import compact, relative
 from spawnworker.client import Json
 
 Dialect = Literal["flat", "grouped"]

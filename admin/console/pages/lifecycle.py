@@ -4,7 +4,7 @@ from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.instance import INSTANCE, call
+from spawnworker_admin.console.pages.instance import INSTANCE, call
 from spawnworker_admin.console.replies import done, go_to
 from spawnworker_admin.context import current_backend
 

@@ -7,7 +7,7 @@ from flask import Blueprint
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.instance import INSTANCE, call, render_instance
+from spawnworker_admin.console.pages.instance import INSTANCE, call, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend

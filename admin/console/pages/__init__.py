@@ -1,0 +1,33 @@
+"""The pages that watch and steer games, one blueprint to a module."""
+
+from spawnworker_admin.console.pages import (
+    audit,
+    facts,
+    fleet,
+    lifecycle,
+    panel,
+    people,
+    placing,
+    rates,
+    reference,
+    scene,
+    sign_in,
+    spawner,
+    steering,
+)
+
+BLUEPRINTS = [
+    audit.blueprint,
+    facts.blueprint,
+    fleet.blueprint,
+    lifecycle.blueprint,
+    panel.blueprint,
+    people.blueprint,
+    placing.blueprint,
+    rates.blueprint,
+    reference.blueprint,
+    scene.blueprint,
+    sign_in.blueprint,
+    spawner.blueprint,
+    steering.blueprint,
+]
