@@ -140,7 +140,7 @@ class Dealer(Random):
         one, other, yes = self.randrange(99), self.randrange(99), self.random() < 0.5
         weights = [
             (10, ("wait", self.choice(["1s", "1m", "150s", "4m", "11m"]))),
-            (1, ("downtime", self.choice(["3s", "7m", "2h"]))),
+            (3, ("downtime", self.choice(["3s", "2m", "7m", "2h"]))),
             (4, ("remove", [one, other])),
             (3, ("kill", type)),
             (2, ("reject", one)),

@@ -112,7 +112,7 @@ class Audited(InMemory):
             assert self.events[before:] == []
 
 
-@examples(60)
+@examples(120)
 @given(scenarios(30))
 def test_limits_hold_seats_add_up_and_counters_are_true(scenario):
     document, history = scenario

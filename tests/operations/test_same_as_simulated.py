@@ -43,7 +43,7 @@ def without_owner(each):
 
 
 def test_any_history_gives_the_same_feed_and_a_snapshot_that_matches_it(timeless_backend):
-    @examples(12)
+    @examples(20)
     @given(scenarios(20))
     def check(scenario):
         document, history = scenario
