@@ -127,7 +127,7 @@ def _reasons(turn: Turn, copy: Copy) -> Iterator[Hindrance]:
         text = f"{len(state.timers)} of {kept} respawning, the first in {_span(first - turn.time)}."
         yield Hindrance("respawning", text, first)
     if full:
-        yield Hindrance("full", f"{kept} of {kept} are live.")
+        yield Hindrance("full", f"{kept} of {kept} {'is' if kept == 1 else 'are'} live.")
     if isinstance(when, FewerThan) and runs.threshold_met(turn, copy):
         held = f"{turn.scene_title(blueprint.scene)} holds {runs.own_kind_in_scene(turn, copy)}"
         yield Hindrance("full", f"{held}, and it spawns below {when.threshold}.")
