@@ -24,9 +24,10 @@ from spawnworker.cli.output import (
 from spawnworker.definition import load
 from spawnworker.definition.limits import MOST_WHOLE
 from spawnworker.definition.model import Game
+from spawnworker.definition.times import MINUTE
 from spawnworker.definition.values import read_name, read_positive_duration, spell_duration
 from spawnworker.definition.wording import show, unknown
-from spawnworker.engine.calendar import MINUTE, from_local, to_ms
+from spawnworker.engine.calendar import from_local, to_ms
 from spawnworker.engine.events import Event, encode_lines
 from spawnworker.engine.inputs import Start
 from spawnworker.errors import Invalid

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from heapq import heapify, heappop, heappush
 from typing import cast
 
+from spawnworker.definition.times import MINUTE, SECOND
 from spawnworker.engine import population, runs
-from spawnworker.engine.calendar import MINUTE, SECOND
 from spawnworker.engine.edits import look_again
 from spawnworker.engine.reports import set_players
 from spawnworker.engine.state import ObjectPage, ScenePage, SpawnerPage, Thing

@@ -18,6 +18,7 @@ from spawnworker.engine.placement import Ground, Occupancy, Option, Position
 from spawnworker.engine.rolls import Roll, dice, number, whole
 from spawnworker.engine.state import Shard, Thing
 from spawnworker.engine.turn import Copy, Turn
+from spawnworker.errors import Invalid
 
 
 class Batch:
@@ -110,6 +111,8 @@ class Batch:
         if node.for_player and not (self.occasion and self.occasion.player):
             self._hinder(Hindrance("no_location", "There was no player to give it to."))
             return 0
+        if not (self.scene or node.for_player):
+            raise Invalid(f"{node.type} has a where of its own, so the load needs a scene.")
         if node.rule.contains:
             for placed, roll in enumerate(rolls):
                 if not self._place_family(node, roll, seated):

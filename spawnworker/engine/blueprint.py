@@ -43,6 +43,12 @@ class Stage:
         self.scene = scene
         self.terrain = Terrain(scene, world.scenes.get(scene) or Scene())
 
+    def lacks(self, rule: Rule) -> str | None:
+        """An older version's `initial` rules, or a load, may name a kit that has been deleted."""
+        if rule.type is not None and rule.type not in self.world.types:
+            return f"type {rule.type}"
+        return f"kit {rule.kit}" if rule.kit is not None and rule.kit not in self.kits else None
+
     def compile(self, rules: Sequence[Rule], where: Where | None = None) -> dict[str, Node]:
         keys = rule_keys(rules, self.scene, where)
         return {
@@ -73,8 +79,7 @@ class Node:
         self.props = (self.spec.props | rule.props if rule.props else self.spec.props) or None
         self.for_player = isinstance(where, ToPlayer)
         self.needs_room_of_its_own = bool(rule.spacing) or isinstance(where, Spots)
-        unknown = rule.type is not None and self.spec is _NO_TYPE
-        self.missing = f"type {rule.type}" if unknown else stage.terrain.lacks(where)
+        self.missing = stage.lacks(rule) or stage.terrain.lacks(where)
         self.unconditional = self.missing is None and not rule.only_if
         self.fixed_ground: Ground | None = None
 
@@ -90,7 +95,7 @@ class Node:
     def parts(self) -> list[Node]:
         """A kit's rules, or a table's entries."""
         kit = self.rule.kit
-        rules = self.stage.kits[kit] if kit is not None else self.rule.pick or ()
+        rules = self.stage.kits.get(kit, ()) if kit is not None else self.rule.pick or ()
         return [self._part(index, rule) for index, rule in enumerate(rules)]
 
     @cached_property
@@ -197,7 +202,7 @@ def placed_types(rules: Sequence[Rule], kits: Kits) -> list[str]:
             pending += reversed(rule.pick)
         elif rule.kit is not None and rule.kit not in entered:
             entered.add(rule.kit)
-            pending += reversed(kits[rule.kit])
+            pending += reversed(kits.get(rule.kit, ()))
     return list(types)
 
 

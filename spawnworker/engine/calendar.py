@@ -13,11 +13,7 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim
 
 from spawnworker.definition.model import Between, Clock, Recurring, Window
-
-SECOND = 1000
-MINUTE = 60 * SECOND
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
+from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND
 
 Outlook = tuple[bool, int | None]
 """Whether something holds, and when that changes next, if ever."""

@@ -92,9 +92,9 @@ def load(turn: Turn, request: Load) -> None:
     scene = request.scene and known_scene(turn, request.scene)
     if rule.keep is not None:
         raise Invalid("load takes count, not keep: no spawner owns its objects.")
-    if problems := check_rule(rule, turn.world, kits, scene):
-        raise Invalid("; ".join(problem.text for problem in problems))
     player = request.player if isinstance(request.player, Player) else None
+    if problems := check_rule(rule, turn.world, kits, scene, has_player=player is not None):
+        raise Invalid("; ".join(problem.text for problem in problems))
     stage = turn.rulebook.stage(scene or "", turn.version)
     (node,) = stage.compile([rule], ToPlayer() if player else None).values()
     shard = turn.scene_shard(scene or "")

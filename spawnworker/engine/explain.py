@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from spawnworker.definition import missing
 from spawnworker.definition.model import FewerThan, OnEvent
-from spawnworker.definition.times import spell_duration
+from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND, spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.engine import limits, phrases, rates, runs, seats
 from spawnworker.engine.agenda import LATE_AFTER
@@ -22,7 +22,7 @@ from spawnworker.engine.answers import (
     Why,
 )
 from spawnworker.engine.batch import Batch, lacking
-from spawnworker.engine.calendar import DAY, HOUR, MINUTE, SECOND, rfc3339
+from spawnworker.engine.calendar import rfc3339
 from spawnworker.engine.commands import NEXT_RUN
 from spawnworker.engine.conditions import Finding, earliest, examine_all
 from spawnworker.engine.expansion import is_possible

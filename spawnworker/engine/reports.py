@@ -6,12 +6,12 @@ from typing import Any
 
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.model import GeoPoint, Point
+from spawnworker.definition.times import MINUTE
 from spawnworker.definition.values import read_props
 from spawnworker.definition.wording import unknown
 from spawnworker.engine import population
-from spawnworker.engine.calendar import MINUTE
 from spawnworker.engine.edits import look_again
-from spawnworker.engine.events import At, Event, Moved, Receipt, Spawned, Updated
+from spawnworker.engine.events import At, Event, Moved, Receipt, Spawned, Updated, encode
 from spawnworker.engine.inputs import Addition, Move, Report, Update
 from spawnworker.engine.rejections import reject
 from spawnworker.engine.state import ObjectPage, Thing, Trace, scene_key
@@ -21,6 +21,7 @@ from spawnworker.errors import Conflict, Invalid, TooLarge
 PLAYERS_LAPSE_AFTER = 5 * MINUTE
 MOST_TRACES = 20
 MOST_FACTS = 10_000
+MOST_FACT_BYTES = 2**20
 MOST_DEPTH = 64
 
 
@@ -32,19 +33,19 @@ def take_report(turn: Turn, report: Report, *, players_lapse: bool) -> Receipt:
         _set_facts(turn, turn.scene(known_scene(turn, scene)).facts, facts, scene)
     for scene, players in report.players.items():
         set_players(turn, known_scene(turn, scene), players, lapses=players_lapse)
-    clerk = _Clerk(turn, report)
+    entries = _Entries(turn, report)
     for addition in report.added:
-        clerk.add(addition)
+        entries.add(addition)
     for update in report.updated:
-        clerk.update(update)
+        entries.update(update)
     for move in report.moved:
-        clerk.move(move)
+        entries.move(move)
     for id in dict.fromkeys(report.rejected):
-        if thing := clerk.live(id):
+        if thing := entries.live(id):
             reject(turn, thing, report.by)
-    won = [thing for id in dict.fromkeys(report.removed) if (thing := clerk.live(id))]
+    won = [thing for id in dict.fromkeys(report.removed) if (thing := entries.live(id))]
     population.remove(turn, won, "reported", report.by)
-    return Receipt([thing.id for thing in won], list(clerk.gone))
+    return Receipt([thing.id for thing in won], list(entries.gone))
 
 
 def known_scene(turn: Turn, name: str) -> str:
@@ -79,15 +80,15 @@ def _set_facts(turn: Turn, facts: dict[str, Any], new: dict[str, Any], scene: st
             facts.pop(name, None)
         else:
             facts[name] = value
-    if len(facts) > MOST_FACTS:
-        raise TooLarge(f"An instance or a scene has at most {MOST_FACTS:,} facts.")
+    if len(facts) > MOST_FACTS or len(encode(facts)) > MOST_FACT_BYTES:
+        raise TooLarge(f"An instance or a scene has at most {MOST_FACTS:,} facts, of 1 MB in all.")
 
 
 def _not_in_world(turn: Turn, what: str, name: str, known: Mapping[str, object]) -> str:
     return f"Version {turn.version} of the world: {unknown(what, name, known)}"
 
 
-class _Clerk:
+class _Entries:
     """Applies a report's entries, and notes the ids in them that are dead or unknown."""
 
     def __init__(self, turn: Turn, report: Report) -> None:

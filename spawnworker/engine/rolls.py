@@ -1,12 +1,11 @@
 """Dice whose rolls follow from a key alone, so that the same history gives the same world."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from hashlib import blake2b
 from struct import Struct
 
+from spawnworker.definition.geometry import Roll as Roll
 from spawnworker.definition.model import Span
-
-Roll = Callable[[], float]
 
 _words = Struct("<16I").unpack
 

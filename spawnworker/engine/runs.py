@@ -1,11 +1,12 @@
 """A spawner's own work: its runs, its respawns, its despawns and its announcements."""
 
 from spawnworker.definition.model import FewerThan
+from spawnworker.definition.times import DAY, MINUTE, SECOND
 from spawnworker.engine import phrases, population, seats
 from spawnworker.engine.answers import Cause
 from spawnworker.engine.batch import Batch
 from spawnworker.engine.blueprint import Node
-from spawnworker.engine.calendar import DAY, MINUTE, SECOND, rfc3339
+from spawnworker.engine.calendar import rfc3339
 from spawnworker.engine.conditions import Finding, Occasion, earliest, examine_all
 from spawnworker.engine.events import Announced
 from spawnworker.engine.rolls import Roll, dice

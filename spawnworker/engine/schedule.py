@@ -1,8 +1,9 @@
 """When a spawner runs next, and how long its waits last."""
 
 from spawnworker.definition.model import Cron, Daily, FewerThan, OnceAfter, OnEvent, Span
+from spawnworker.definition.times import MINUTE
 from spawnworker.engine import rates
-from spawnworker.engine.calendar import MINUTE, next_cron, next_daily
+from spawnworker.engine.calendar import next_cron, next_daily
 from spawnworker.engine.rolls import Roll, whole
 from spawnworker.engine.turn import Copy, Turn
 

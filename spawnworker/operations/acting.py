@@ -13,7 +13,7 @@ from spawnworker.engine.state import ObjectPage, locate
 from spawnworker.engine.turn import ShardNeeded, Turn
 from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.steps import Hand, note_failure, time_of
+from spawnworker.operations.steps import LoadedInstance, note_failure, time_of
 from spawnworker.store import audit, instances, shards
 from spawnworker.store.database import transaction
 from spawnworker.store.instances import Found, Instance
@@ -84,15 +84,15 @@ def _attempt(
         raise _AddressOutdated
     if not rows:
         raise instances.not_running(game, name)
-    hand, now = Hand.of(backend, connection, rows), time_of(backend, rows)
-    _read(connection, hand, now, act.ids)
+    loaded, now = LoadedInstance.of(backend, connection, rows), time_of(backend, rows)
+    _read(connection, loaded, now, act.ids)
 
-    step = hand.step(now, failed)
+    step = loaded.step(now, failed)
     step.work(before_now=True)
     answer = encode(step.act(act.apply))
     step.work()
 
-    changes = hand.changes()
+    changes = loaded.changes()
     changes.write(connection)
     if act.action is not None:
         audit.record(connection, game_id, call.actor, act.action, name, act.detail)
@@ -118,11 +118,11 @@ def _lock(connection: Connection, instance: Instance, act: Act) -> list[shards.R
     return shards.select(connection, (shard_id(instance.id, n) for n in numbers), shards.WAIT)
 
 
-def _read(connection: Connection, hand: Hand, now: int, ids: Collection[str]) -> None:
+def _read(connection: Connection, loaded: LoadedInstance, now: int, ids: Collection[str]) -> None:
     """Read what the step is likely to touch, in as few statements as may be."""
-    shards.read_due(connection, hand.shards, now)
-    wanted = hand.foresee(now)
-    places = {id: place for id in ids if (place := locate(id, hand.shards[0].head.shards))}
+    shards.read_due(connection, loaded.shards, now)
+    wanted = loaded.foresee(now)
+    places = {id: place for id in ids if (place := locate(id, loaded.shards[0].head.shards))}
     for shard, keys in wanted:
         own = {id: key for id, (number, key) in places.items() if number == shard.number}
         shard.read(own.values())

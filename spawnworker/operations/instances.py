@@ -27,7 +27,7 @@ from spawnworker.store.shards import Row, StoredShard
 from spawnworker.store.tables import shard_id
 
 # A large start lets the process's other requests in after each this many events.
-BREATH = 1_000
+EVENTS_BETWEEN_PAUSES = 1_000
 
 
 class RateInForce(Struct):
@@ -122,8 +122,8 @@ def stop_idle(backend: Backend, limit: int) -> int:
 
 
 def describe(backend: Backend, game: str, name: str) -> InstanceView:
-    with look_at(backend, game, name) as (hand, now, instance):
-        return _with_timeout(hand.step(now).look(view_of), instance.idle_timeout)
+    with look_at(backend, game, name) as (loaded, now, instance):
+        return _with_timeout(loaded.step(now).look(view_of), instance.idle_timeout)
 
 
 def list_instances(
@@ -132,10 +132,10 @@ def list_instances(
     """In order of name."""
     with transaction(backend.db, snapshot=True) as connection:
         game_id, _ = backend.games.find(connection, game)
-        hands, _ = peek(
+        all_loaded, _ = peek(
             backend, connection, instances.page(connection, game_id, after or "", limit)
         )
-    return [_summary(hand.rulebook, list(hand.shards)) for hand in hands]
+    return [_summary(loaded.rulebook, list(loaded.shards)) for loaded in all_loaded]
 
 
 def view_of(turn: Turn) -> InstanceView:
@@ -190,7 +190,7 @@ def _populate(rulebook: Rulebook, name: str, options: Start, now: int) -> Turn:
         step = Step(rulebook, shards, now, new_salt(), failed)
         step.start(options)
         try:
-            while not step.work(budget=BREATH):
+            while not step.work(budget=EVENTS_BETWEEN_PAUSES):
                 time.sleep(0.0001)
         except SpawnerFailed as error:
             note_failure(failed, error, name)

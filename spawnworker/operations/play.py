@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 from pydantic import BaseModel
 
+from spawnworker.definition.times import spell_duration
 from spawnworker.engine import commands
 from spawnworker.engine.calendar import rfc3339, to_ms
 from spawnworker.engine.events import Placed
@@ -136,7 +137,8 @@ def move_timer(
 
 def set_rate(backend: Backend, game: str, instance: str, rate: SetRate, call: Call) -> bytes:
     """Answers with Rates."""
-    act = Act(_rating(rate.scene, rate), "set rate", _told(rate))
+    detail = _told(rate) | {"for": spell_duration(rate.length)}
+    act = Act(_rating(rate.scene, rate), "set rate", detail)
     return perform(backend, game, instance, act, call)
 
 
@@ -185,4 +187,4 @@ def _of(scene: str | None) -> Callable[[int], Iterable[int]]:
 
 
 def _told(request: BaseModel) -> dict[str, Any]:
-    return request.model_dump(exclude_none=True, warnings=False)
+    return request.model_dump(exclude_none=True, by_alias=True, warnings=False)

@@ -15,7 +15,7 @@ from spawnworker.engine.foresight import pages_for_work
 from spawnworker.engine.rulebook import Rulebook
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.looking import peek
-from spawnworker.operations.steps import Hand
+from spawnworker.operations.steps import LoadedInstance, shards_of
 from spawnworker.store import instances, shards
 from spawnworker.store.database import transaction
 
@@ -39,9 +39,9 @@ def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
     effects: list[Counter[type]] = []
     with transaction(backend.db, snapshot=True) as connection:
         total, began = instances.count(connection, game_id), time.monotonic()
-        for hand, rulebook, now in _running(backend, connection, game_id, revision):
+        for loaded, rulebook, now in _running(backend, connection, game_id, revision):
             with suppress(ValueError, SpawnerFailed):  # the panel tells of what is broken
-                effects.append(_effect(hand, rulebook, now))
+                effects.append(_effect(loaded, rulebook, now))
             spent = time.monotonic() - began
             sampled = len(effects) == INSTANCES_AT_A_TIME
             if spent > MOST_SECONDS or (sampled and spent / len(effects) * total > MOST_SECONDS):
@@ -55,26 +55,26 @@ def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
     )
 
 
-def _effect(hand: Hand, rulebook: Rulebook, now: int) -> Counter[type]:
+def _effect(loaded: LoadedInstance, rulebook: Rulebook, now: int) -> Counter[type]:
     """The events that the revision brings, by kind. Those of work that was due anyway are not."""
-    step = hand.step(now)
+    step = loaded.step(now)
     step.work()
-    for shard in hand.shards:
+    for shard in loaded.shards:
         shard.events.clear()
     step.catch_up(rulebook)
     step.work()
-    return Counter(type(event) for shard in hand.shards for event in shard.events)
+    return Counter(type(event) for shard in loaded.shards for event in shard.events)
 
 
 def _running(
     backend: Backend, connection: Connection, game_id: int, revision: Revision
-) -> Iterator[tuple[Hand, Rulebook, int]]:
+) -> Iterator[tuple[LoadedInstance, Rulebook, int]]:
     rulebook, after = None, ""
     while some := instances.page(connection, game_id, after, INSTANCES_AT_A_TIME):
-        hands, now = peek(backend, connection, some)
-        rulebook = rulebook or Rulebook(revision, hands[0].rulebook)
-        held = [shard for hand in hands for shard in hand.shards]
+        all_loaded, now = peek(backend, connection, some)
+        rulebook = rulebook or Rulebook(revision, all_loaded[0].rulebook)
+        held = shards_of(all_loaded)
         shards.read_due(connection, held, now)
         shards.read_pages(connection, [(s, pages_for_work(rulebook, s, now)) for s in held])
-        yield from ((hand, rulebook, now) for hand in hands)
+        yield from ((loaded, rulebook, now) for loaded in all_loaded)
         after = some[-1].name

@@ -24,7 +24,7 @@ from spawnworker.engine.turn import Turn
 from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.looking import look_at, peek
-from spawnworker.operations.steps import Hand, new_salt
+from spawnworker.operations.steps import LoadedInstance, new_salt, shards_of
 from spawnworker.store import catalog, instances, shards
 from spawnworker.store.database import transaction
 from spawnworker.store.shards import StoredShard
@@ -51,24 +51,24 @@ def spawners(
     backend: Backend, game: str, instance: str, names: Collection[str] | None = None
 ) -> list[SpawnerStatus]:
     """In order of name. With `names`, only the pages of those are read."""
-    with look_at(backend, game, instance) as (hand, now, _):
-        named = hand.rulebook.revision.named
-        chosen = hand.rulebook.spawners
+    with look_at(backend, game, instance) as (loaded, now, _):
+        named = loaded.rulebook.revision.named
+        chosen = loaded.rulebook.spawners
         if names is not None:
             chosen = [named[name] for name in sorted(names) if name in named]
-        _read([hand], chosen, now)
-        turn = _present(hand, now)
+        _read([loaded], chosen, now)
+        turn = _present(loaded, now)
         return [
-            _or_error(hand, saved, explain.status(turn, turn.copy(saved.id))) for saved in chosen
+            _or_error(loaded, saved, explain.status(turn, turn.copy(saved.id))) for saved in chosen
         ]
 
 
 def spawner(backend: Backend, game: str, instance: str, name: str) -> SpawnerDetail:
-    with look_at(backend, game, instance) as (hand, now, _):
-        saved = hand.rulebook.named(name)
-        _read([hand], [saved], now)
-        turn = _present(hand, now)
-        return _or_error(hand, saved, explain.detail(turn, turn.copy(saved.id)))
+    with look_at(backend, game, instance) as (loaded, now, _):
+        saved = loaded.rulebook.named(name)
+        _read([loaded], [saved], now)
+        turn = _present(loaded, now)
+        return _or_error(loaded, saved, explain.detail(turn, turn.copy(saved.id)))
 
 
 def across_instances(
@@ -79,11 +79,11 @@ def across_instances(
         game_id, revision, tag, _ = instances.find(connection, game, "")
         saved = backend.rulebook(connection, game_id, revision, tag).named(name)
         some = instances.page(connection, game_id, after or "", limit + 1)
-        hands, now = peek(backend, connection, some[:limit])
-        _read(hands, [saved], now)
-        for instance, hand in zip(some, hands, strict=False):
-            turn = _present(hand, now)
-            status = _or_error(hand, saved, explain.status(turn, turn.copy(saved.id)))
+        all_loaded, now = peek(backend, connection, some[:limit])
+        _read(all_loaded, [saved], now)
+        for instance, loaded in zip(some, all_loaded, strict=False):
+            turn = _present(loaded, now)
+            status = _or_error(loaded, saved, explain.status(turn, turn.copy(saved.id)))
             groups[status.why.code][instance.name] = status
         total = instances.count(connection, game_id)
     ranked = [Group(code, groups[code]) for code in sorted(groups, key=explain.RANK.__getitem__)]
@@ -91,51 +91,54 @@ def across_instances(
 
 
 def object_history(backend: Backend, game: str, instance: str, object_id: str) -> ObjectHistory:
-    with look_at(backend, game, instance) as (hand, _, _):
-        place = locate(object_id, len(hand.shards)) if object_id.isprintable() else None
+    with look_at(backend, game, instance) as (loaded, _, _):
+        place = locate(object_id, len(loaded.shards)) if object_id.isprintable() else None
         if place is not None:
-            shard = hand.shards[place[0]]
+            shard = loaded.shards[place[0]]
             if thing := shards.remembered(shard.connection, shard.row.id, place[1], object_id):
-                return history_of(hand.rulebook.revision, thing)
+                return history_of(loaded.rulebook.revision, thing)
     raise NotFound(f"{instance} has no object {object_id!r}, or it has been gone for too long.")
 
 
-def _read(hands: Sequence[Hand], chosen: Sequence[Saved], now: int) -> None:
+def _read(all_loaded: Sequence[LoadedInstance], chosen: Sequence[Saved], now: int) -> None:
     """The pages of these spawners, and the earliest of any work that is late."""
-    if held := [shard for hand in hands for shard in hand.shards]:
+    if held := shards_of(all_loaded):
         connection = held[0].connection
         shards.read_due(connection, held, now - LATE_AFTER, most_pages=1)
-        shards.read_pages(connection, [each for hand in hands for each in _pages_of(hand, chosen)])
+        wanted = [pages for loaded in all_loaded for pages in _pages_of(loaded, chosen)]
+        shards.read_pages(connection, wanted)
 
 
-def _pages_of(hand: Hand, chosen: Sequence[Saved]) -> list[tuple[StoredShard, set[str]]]:
-    head = hand.shards[0].head
-    keys: list[set[str]] = [set() for _ in hand.shards]
+def _pages_of(
+    loaded: LoadedInstance, chosen: Sequence[Saved]
+) -> list[tuple[StoredShard, set[str]]]:
+    head = loaded.shards[0].head
+    keys: list[set[str]] = [set() for _ in loaded.shards]
     for saved in chosen:
         scene = saved.spawner.scene
         keys[home(saved, head)].add(spawner_key(saved.id))
         keys[shard_of_scene(scene, head.shards)].add(scene_key(scene))
-    return list(zip(hand.shards, keys, strict=True))
+    return list(zip(loaded.shards, keys, strict=True))
 
 
-def _present(hand: Hand, now: int) -> Turn:
+def _present(loaded: LoadedInstance, now: int) -> Turn:
     """The instance with its saves taken in. Work that they bring has been due since they came."""
-    first, revision = hand.shards[0], hand.rulebook.revision
-    for shard in hand.shards:
+    first, revision = loaded.shards[0], loaded.rulebook.revision
+    for shard in loaded.shards:
         shard.check()
-    behind = min(shard.revision for shard in hand.shards)
+    behind = min(shard.revision for shard in loaded.shards)
     since = now
     if behind < revision.number:
         since = min(now, catalog.saved_at(first.connection, first.row.game_id, behind + 1))
-    step = Step(hand.rulebook, hand.shards, since, new_salt())
+    step = Step(loaded.rulebook, loaded.shards, since, new_salt())
     step.catch_up()
     step.turn.move_to(max(now, step.now))
     return step.turn
 
 
-def _or_error(hand: Hand, saved: Saved, status: Status) -> Status:
+def _or_error(loaded: LoadedInstance, saved: Saved, status: Status) -> Status:
     """A shard that failed as a whole holds up all of its spawners."""
-    error = hand.shards[home(saved, hand.shards[0].head)].row.error
+    error = loaded.shards[home(saved, loaded.shards[0].head)].row.error
     if error is not None and explain.RANK[status.why.code] > explain.RANK["error"]:
         status.why = Why("error", f"Its shard's last work failed: {error}")
     return status

@@ -42,14 +42,14 @@ def time_of(backend: Backend, rows: Sequence[Row]) -> int:
 
 
 @dataclass
-class Hand:
+class LoadedInstance:
     """Some shards of one instance."""
 
     rulebook: Rulebook
     shards: list[StoredShard]
 
     @classmethod
-    def of(cls, backend: Backend, connection: Connection, rows: Sequence[Row]) -> "Hand":
+    def of(cls, backend: Backend, connection: Connection, rows: Sequence[Row]) -> "LoadedInstance":
         row = rows[0]
         # A save, and a catching up with it, may both have happened while the lock was awaited.
         revision = max(row.game_revision, *(each.revision for each in rows))
@@ -78,3 +78,7 @@ class Hand:
         if isinstance(error, SpawnerFailed):
             about["spawner"] = revision.spawners[error.spawner_id].name
         log.error("Work failed, and is put off", exc_info=error, extra=about)
+
+
+def shards_of(all_loaded: Sequence[LoadedInstance]) -> list[StoredShard]:
+    return [shard for loaded in all_loaded for shard in loaded.shards]

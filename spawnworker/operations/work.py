@@ -12,7 +12,7 @@ from spawnworker.engine.state import FORMAT
 from spawnworker.engine.turn import ShardNeeded
 from spawnworker.errors import Conflict, Unavailable
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.steps import MOST_TRIES, Hand, log, time_of
+from spawnworker.operations.steps import MOST_TRIES, LoadedInstance, log, shards_of, time_of
 from spawnworker.store import shards
 from spawnworker.store.changes import Changes
 from spawnworker.store.database import transaction
@@ -86,18 +86,18 @@ class _Batch:
             if not rows:
                 return []
             now = time_of(self.backend, rows)
-            for hand in self._deal(connection, rows, now, errors):
+            for loaded in self._load(connection, rows, now, errors):
                 try:
-                    changes.extend(self._play(hand, now))
+                    changes.extend(self._step(loaded, now))
                 except Unavailable:
                     raise
                 except ShardNeeded:
-                    again += self._widen(hand)
+                    again += self._widen(loaded)
                 except Exception as error:
-                    hand.log_failure(error)
-                    ids = [shard.row.id for shard in hand.shards]
+                    loaded.log_failure(error)
+                    ids = [shard.row.id for shard in loaded.shards]
                     if isinstance(error, SpawnerFailed) and may_retry:
-                        self.failed[hand.shards[0].row.instance_id][error.spawner_id] = str(error)
+                        self.failed[loaded.shards[0].row.instance_id][error.spawner_id] = str(error)
                         again += ids
                     else:
                         errors |= dict.fromkeys(ids, f"{type(error).__name__}: {error}")
@@ -108,33 +108,33 @@ class _Batch:
         self.outcome.failed_shards += len(errors)
         return again
 
-    def _deal(
+    def _load(
         self, connection: Connection, rows: list[Row], now: int, errors: dict[int, str]
-    ) -> list[Hand]:
+    ) -> list[LoadedInstance]:
         """The instances that have something to do, with their pages read."""
         by_instance = defaultdict(list)
         for row in rows:
             if row.format <= FORMAT:
                 by_instance[row.instance_id].append(row)
-        hands = []
+        all_loaded = []
         for own in by_instance.values():
             if any(r.revision < r.game_revision or (r.due_at or now + 1) <= now for r in own):
                 try:
                     with suppress(Conflict):  # saved by a newer release
-                        hands.append(Hand.of(self.backend, connection, own))
+                        all_loaded.append(LoadedInstance.of(self.backend, connection, own))
                 except ValueError as error:
                     log.exception("A shard cannot be read, and is put off")
                     errors |= {row.id: f"It cannot be read: {error}" for row in own}
-        shards.read_due(connection, [s for hand in hands for s in hand.shards], now, MOST_DUE_PAGES)
-        shards.read_pages(connection, [wanted for hand in hands for wanted in hand.foresee(now)])
-        return hands
+        shards.read_due(connection, shards_of(all_loaded), now, MOST_DUE_PAGES)
+        shards.read_pages(connection, [want for each in all_loaded for want in each.foresee(now)])
+        return all_loaded
 
-    def _play(self, hand: Hand, now: int) -> Changes:
-        step = hand.step(now, self.failed.get(hand.shards[0].row.instance_id))
+    def _step(self, loaded: LoadedInstance, now: int) -> Changes:
+        step = loaded.step(now, self.failed.get(loaded.shards[0].row.instance_id))
         finished = step.work(budget=max(LEAST_BUDGET, min(INSTANCE_BUDGET, self.budget)))
-        changes, outcome = hand.changes(), self.outcome
+        changes, outcome = loaded.changes(), self.outcome
         outcome.runs.update(step.agenda.outcomes)
-        for shard in hand.shards:
+        for shard in loaded.shards:
             row = shard.row
             self.budget -= len(shard.events)
             outcome.worked.add(row.id)
@@ -146,9 +146,9 @@ class _Batch:
                 outcome.unfinished.add(row.id)
         return changes
 
-    def _widen(self, hand: Hand) -> list[int]:
+    def _widen(self, loaded: LoadedInstance) -> list[int]:
         """All of an instance's shards. If that was tried and some are held, it stays due."""
-        first = hand.shards[0]
+        first = loaded.shards[0]
         instance_id = first.row.instance_id
         if instance_id in self.whole:
             return []

@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 
 from spawnworker.definition.geometry import distance
 from spawnworker.definition.geometry.points import wrap
-from spawnworker.engine.calendar import DAY, HOUR, MINUTE, from_local, from_ms
+from spawnworker.definition.times import DAY, HOUR, MINUTE
+from spawnworker.engine.calendar import from_local, from_ms
 from spawnworker.simulator.results import Scatter, Spread
 
 MOST_TIME_TICKS = 6

@@ -6,10 +6,10 @@ from dataclasses import replace
 from spawnworker.definition import Checked
 from spawnworker.definition.model import FewerThan, Game, OnEvent, PlayersAtLeast, Spawner
 from spawnworker.definition.needs import Survey
+from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND
 from spawnworker.definition.values import spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.engine.blueprint import placed_types
-from spawnworker.engine.calendar import DAY, HOUR, MINUTE, SECOND
 from spawnworker.engine.inputs import GameEvent, Player, Start
 from spawnworker.simulator.charts import percent
 from spawnworker.simulator.cues import Cue, Take

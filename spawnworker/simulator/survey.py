@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from spawnworker.definition.model import World
 from spawnworker.definition.revision import reach
+from spawnworker.definition.times import HOUR, MINUTE
 from spawnworker.engine import explain
 from spawnworker.engine.answers import Code
-from spawnworker.engine.calendar import HOUR, MINUTE
 from spawnworker.engine.events import Event, Spawned
 from spawnworker.engine.odds import odds
 from spawnworker.engine.rolls import Roll

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection
 
-from spawnworker.engine.calendar import MINUTE
+from spawnworker.definition.times import MINUTE
 from spawnworker.engine.events import encode_lines
 from spawnworker.engine.state import FORMAT, ObjectPage, ScenePage, SpawnerPage
 from spawnworker.store.bodies import compress

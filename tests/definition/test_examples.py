@@ -41,6 +41,11 @@ def test_examples_in_the_manual(block, validator):
     assert_clean(check_document(merged(yaml(BLOCKS[0]), yaml(block))), validator)
 
 
+def test_the_readmes_game(validator):
+    (block,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    assert_clean(load(block.encode(), "meadow.yaml"), validator)
+
+
 def test_the_manual_names_every_key():
     schema = json_schema()
     keys = {key for each in [schema, *schema["$defs"].values()] for key in each["properties"]}

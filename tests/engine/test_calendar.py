@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spawnworker.definition.model import Between, Clock, Recurring, Window
+from spawnworker.definition.times import DAY, HOUR, MINUTE
 from spawnworker.engine import calendar
-from spawnworker.engine.calendar import DAY, HOUR, MINUTE
 
 VIENNA = ZoneInfo("Europe/Vienna")  # in 2027, skips 02:00-03:00 on 28 March, repeats it on 31 Oct
 

@@ -124,3 +124,10 @@ def test_an_update_changes_the_props_of_one_object_alone():
     game.report(updated=[{"id": second, "props": {}}])
     game.wait("1m")
     assert [each.props for each in game.live()] == [{"hp": 2}] + [{"hp": 9, "rage": 1}] * 3
+
+
+def test_facts_cannot_grow_without_bound():
+    game = play()
+    game.report(facts={"saga": "a" * 600_000})
+    with pytest.raises(TooLarge, match="1 MB"):
+        game.report(facts={"sequel": "a" * 600_000})

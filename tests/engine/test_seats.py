@@ -244,6 +244,20 @@ def test_a_wrong_load_is_refused(rule, cause):
         play().load(**{"scene": "park"} | rule)
 
 
+def test_a_load_for_a_player_that_would_lie_in_no_scene_is_refused():
+    game = play(rest="kits: {loot: [{type: coin, where: {at: [1, 1]}}]}")
+    with pytest.raises(Invalid, match="needs a scene"):
+        game.load(kit="loot", player="ann")
+
+
+def test_an_object_whose_kit_has_been_deleted_is_lost_when_rejected():
+    game = play(rest="kits: {loot: [{type: coin}]}")
+    game.load(kit="loot", scene="park")
+    game.edit(rest="kits: {loot: null}", prune=True)
+    reject(game, "coin")
+    assert game.count() == 0
+
+
 def reject(game, type):
     return game.report(rejected=[game.live(type)[0].id])
 
