@@ -27,3 +27,7 @@ class StaleCursor(SpawnworkerError):
 
 class Unavailable(SpawnworkerError):
     """A server is out of reach or busy. Trying again may work."""
+
+
+class Damaged(SpawnworkerError, ValueError):
+    """Stored state cannot be read."""

@@ -15,7 +15,7 @@ from spawnworker.engine.state import (
     Shard,
     Thing,
 )
-from spawnworker.errors import Conflict
+from spawnworker.errors import Conflict, Damaged
 from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.database import NOW
@@ -81,7 +81,10 @@ class StoredShard(Shard, kw_only=True):
 
     def check(self) -> None:
         if self.damage is not None:
-            raise self.damage
+            raise Damaged(
+                f"The stored state of {self.head.instance} cannot be read ({self.damage}). "
+                "Restore a backup, or stop the instance and start it again."
+            )
 
 
 _SELECT = f"""

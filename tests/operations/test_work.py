@@ -4,7 +4,8 @@ import pytest
 import sqlalchemy as sa
 
 from spawnworker.engine import runs
-from spawnworker.operations import work
+from spawnworker.errors import Damaged
+from spawnworker.operations import status, work
 from spawnworker.store import tables
 from tests.engine.harness import moments, ms
 
@@ -214,3 +215,5 @@ def test_a_shard_with_a_damaged_page_does_not_hold_up_its_batch(start):
     well.stall("10m")
     outcome = work.work(well.backend, sick.shard_ids + well.shard_ids)
     assert (outcome.failed_shards, outcome.spawned, sick.due()) == (1, 1, [])
+    with pytest.raises(Damaged, match="stored state of one cannot be read"):
+        status.spawners(sick.backend, sick.game, "one")
