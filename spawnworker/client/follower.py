@@ -1,5 +1,6 @@
 """Keeping any number of a game's mirrors up to date, over one long poll."""
 
+import random
 import time
 
 from spawnworker.client.errors import Refused, Unreachable
@@ -105,8 +106,10 @@ class Follower(Resource[AnyMode]):
 
     async def _flush_briefly(self) -> None:
         if time.monotonic() >= self._quiet_until:
+            mirrors = list(self._mirrors.values())
+            random.shuffle(mirrors)  # An instance that stays busy must not hold up those after it.
             try:
-                for mirror in list(self._mirrors.values()):
+                for mirror in mirrors:
                     await mirror.outbox.flush(patience=1)  # The end of `follow` waits for this.
             except Unreachable as error:
                 self._quiet_until = time.monotonic() + error.retry_after

@@ -26,17 +26,17 @@ log = logging.getLogger("spawnworker.client")
 class _Batch:
     """Reports that travel as one. Once it has a key, it may have arrived, and must not change."""
 
-    letters: list[tuple[Json, Future[Receipt]]] = field(default_factory=list)
+    reports: list[tuple[Json, Future[Receipt]]] = field(default_factory=list)
     entries: int = 0
     key: str | None = None
 
     def takes(self, report: Json) -> bool:
-        same_author = report.get("by") == self.letters[0][0].get("by")
+        same_author = report.get("by") == self.reports[0][0].get("by")
         return not self.key and same_author and self.entries + _entries(report) <= MOST_ENTRIES
 
     def body(self) -> Json:
         body: Json = {}
-        for report, _ in self.letters:
+        for report, _ in self.reports:
             for name, value in report.items():
                 if name in _LISTS:
                     body.setdefault(name, []).extend(value)
@@ -50,15 +50,15 @@ class _Batch:
         return body
 
     def halves(self) -> "list[_Batch]":
-        middle = len(self.letters) // 2
+        middle = len(self.reports) // 2
         return [
-            _Batch(part, key=new_key()) for part in (self.letters[:middle], self.letters[middle:])
+            _Batch(part, key=new_key()) for part in (self.reports[:middle], self.reports[middle:])
         ]
 
     def share(self, receipt: Receipt) -> None:
         """Tell each report its part of the answer. Of two that name one object, the first wins."""
         unclaimed, gone = set(receipt.removed), set(receipt.gone)
-        for report, future in self.letters:
+        for report, future in self.reports:
             own = Receipt(
                 removed=[id for id in _ids(report, "removed") if id in unclaimed],
                 gone=[id for id in _ids(report, *_LISTS) if id in gone],
@@ -105,7 +105,7 @@ class Outbox:
         future.set_running_or_notify_cancel()
         if not self._batches or not self._batches[-1].takes(report):
             self._batches.append(_Batch())
-        self._batches[-1].letters.append((report, future))
+        self._batches[-1].reports.append((report, future))
         self._batches[-1].entries += _entries(report)
         return future
 
@@ -129,11 +129,11 @@ class Outbox:
 
     def _refused(self, batch: _Batch, error: ClientError) -> None:
         # A report is all or nothing, so one bad entry is singled out and the others still count.
-        if isinstance(error, Invalid | Conflict) and len(batch.letters) > 1:
+        if isinstance(error, Invalid | Conflict) and len(batch.reports) > 1:
             self._replace(batch, batch.halves())
         elif self._replace(batch, []):
             log.error("A report to %s was refused: %s", self._instance.name, error)
-            for _, future in batch.letters:
+            for _, future in batch.reports:
                 future.set_exception(error)
 
     def _replace(self, batch: _Batch, parts: list[_Batch], *, accepted: bool = False) -> bool:
@@ -144,7 +144,7 @@ class Outbox:
             self._batches.popleft()
             self._batches.extendleft(reversed(parts))
             if accepted:
-                for report, _ in batch.letters:
+                for report, _ in batch.reports:
                     self._players.update(report.get("players", ()))
             return True
 

@@ -15,7 +15,6 @@ from spawnworker.client.data import Json
 from spawnworker.client.errors import ClientError, Unreachable, refusal
 from spawnworker.client.modes import AnyMode
 
-PASSING = {429, 502, 503, 504}  # Answers that the same request may not get again.
 FIRST_DELAY = 0.1
 LONGEST_DELAY = 5.0
 CONNECT_TIMEOUT = 5.0
@@ -43,6 +42,11 @@ def new_key() -> str:
 def present(**values: Any) -> dict[str, Any]:
     """The arguments that were given."""
     return {name: value for name, value in values.items() if value is not None}
+
+
+def _is_outage(status: int) -> bool:
+    """Whether the same request may get another answer. Proxies have many statuses past 504."""
+    return status == 429 or status >= 502
 
 
 class Wire(Generic[AnyMode]):
@@ -113,7 +117,7 @@ class Wire(Generic[AnyMode]):
             except httpx.TransportError as error:
                 cause = f"Cannot reach {self._address}: {str(error) or type(error).__name__}"
             else:
-                if response.status_code not in PASSING:
+                if not _is_outage(response.status_code):
                     return response
                 cause = f"{self._address} is unavailable: {refusal(response)}"
                 asked = response.headers.get("Retry-After", "")

@@ -1,4 +1,5 @@
 import json
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -100,6 +101,32 @@ def test_a_batch_whose_answer_was_lost_is_sent_again_as_it_was(connect, stack, r
     impatient.flush()
 
     assert [answer.result(0).removed for answer in answers] == [[first], [second]]
+
+
+def test_a_report_outlasts_a_proxy_that_cannot_reach_the_server(relay, relayed, world):
+    answer = world.report(facts={"rain": True})
+    relay.faults = [(522, {})]
+    relayed.flush()
+    assert answer.result(0) == Receipt([], [])
+
+
+def test_a_busy_instance_does_not_hold_up_the_reports_of_another(relay, stack, game_name):
+    with Client(relay.url, stack.token) as client:
+        game = client.game(game_name)
+        game.apply(farm(game_name))
+        for name in ("busy", "calm"):
+            game.instance(name).start()
+        relay.busy = ("/busy/reports",)
+        held, passed = (game.mirror(name).report(facts={"rain": True}) for name in ("busy", "calm"))
+        following = threading.Thread(target=game.follow, args=[0.1])
+        following.start()
+        try:
+            assert passed.result(60) == Receipt([], [])
+            assert not held.done()
+        finally:
+            relay.busy = ()
+            game.stop_following()
+            following.join()
 
 
 def test_player_counts_are_renewed_but_not_over_newer_ones(relay, relayed, world, monkeypatch):

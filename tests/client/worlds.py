@@ -79,6 +79,7 @@ class Relay(ThreadingHTTPServer):
     """Passes requests on and notes them. Each entry of `faults` spoils one request.
 
     "lose" drops the server's answer; a (status, headers) pair is answered in the server's stead.
+    The paths that end in one of `busy` always get a 503.
     """
 
     daemon_threads = True
@@ -87,7 +88,7 @@ class Relay(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.upstream = httpx.Client(base_url=upstream, timeout=60, trust_env=False)
-        self.seen, self.faults = [], []
+        self.seen, self.faults, self.busy = [], [], ()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -108,6 +109,8 @@ class _Handler(BaseHTTPRequestHandler):
         key = self.headers["Idempotency-Key"]
         self.server.seen.append(Seen(self.command, self.path, key, body, self.client_address[1]))
         fault = self.server.faults.pop(0) if self.server.faults else None
+        if self.path.endswith(self.server.busy):
+            fault = 503, {}
         if isinstance(fault, tuple):
             self.answer(*fault, b"")
             return
