@@ -1,5 +1,6 @@
 """What a browser is shown when a request fails."""
 
+import logging
 from contextlib import suppress
 
 from flask import g, render_template
@@ -13,12 +14,17 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from spawnworker.errors import SpawnworkerError, Unavailable
 
+log = logging.getLogger(__name__)
+
 
 def error_page(error: SpawnworkerError | HTTPException) -> Response:
     if isinstance(error, CSRFError):
         status, text = 400, "This form is out of date. Reload the page and try again."
     elif isinstance(error, HTTPException):
         status, text = error.code or 500, error.description or ""
+    elif isinstance(error, Unavailable):
+        log.warning("%s", error)  # it may name hosts and users, and anyone can try to sign in
+        status, text = status_of(error), "The database is busy or out of reach. The log says why."
     else:
         status, text = status_of(error), str(error)
     if from_htmx():

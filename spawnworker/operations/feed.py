@@ -114,7 +114,8 @@ def read(
 
 
 def _heads(connection: Connection, game: str, names: list[str]) -> dict[str, Head]:
-    heads = feed.heads_by_name(connection, game, names)
+    # PostgreSQL takes neither NUL nor lone surrogates, and no name holds them.
+    heads = feed.heads_by_name(connection, game, names) if game.isprintable() else None
     if heads is None:
         raise NotFound(f"There is no game {game!r}.")
     return heads

@@ -11,6 +11,7 @@ from spawnworker_admin.security import content_policy
 from spawnworker.definition import load
 from spawnworker.engine.inputs import Start
 from spawnworker.operations import games, instances, people, play
+from spawnworker.operations.cursors import Cursor
 from tests.admin.console.park import Park, signed_in
 
 
@@ -119,3 +120,21 @@ def test_the_reference_has_every_call_and_no_dead_link(client_as):
 def test_only_the_tile_servers_host_enters_the_content_policy():
     policy = content_policy("https://{s}.tiles.invalid/{z}/{x}/{y}.png?key=secret")
     assert "img-src 'self' data: https://*.tiles.invalid;" in policy
+
+
+@pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
+def test_only_the_log_says_why_the_database_failed(console_with, settings, caplog, headers):
+    url = settings.database_url.replace("//spawnworker:", "//stranger:")
+    client = signed_in(console_with(database_url=url), None)
+    form = {"name": "ada", "password": "correct horse battery"}
+    page = client.post("/sign-in", data=form, headers=headers)
+    assert page.status_code == 503
+    assert "out of reach" in page.text
+    assert "stranger" not in page.text
+    assert "stranger" in caplog.text
+
+
+def test_a_game_that_cannot_be_named_has_no_events(client_as):
+    cursor = Cursor(1, ((0, 0),))
+    page = client_as("viewer").get(f"/games/%00/instances/one/map/events?cursor={cursor}")
+    assert page.status_code == 404
