@@ -214,3 +214,14 @@ def test_a_chosen_theme_outlasts_the_page(visit):
     button(page, "Switch light and dark").click()
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_a_dialog_can_be_sent_the_moment_that_it_opens(visit, park):
+    page = visit(park.url)
+    page.evaluate("""() => {
+        const dialog = document.getElementById("dialog");
+        const send = () => dialog.querySelector("form")?.requestSubmit();
+        new MutationObserver(send).observe(dialog, { childList: true });
+    }""")
+    page.get_by_role("button", name="Repopulate").click()
+    expect(page.locator("#toasts")).to_contain_text("Repopulated park")
