@@ -12,7 +12,7 @@ from spawnworker.definition.model import Game, Kits, Rule, Spawner, World
 from spawnworker.definition.parsing import salvage
 from spawnworker.definition.problems import Caution, Findings, InvalidGame, OversizedGame, Problem
 from spawnworker.definition.reading import read
-from spawnworker.definition.values import Json, read_name
+from spawnworker.definition.values import Json, read_name, read_text
 from spawnworker.definition.wording import show
 
 
@@ -35,13 +35,14 @@ class Checked:
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """A game is a great many objects and no cycles; looking for some takes a third of the time."""
-    was_on = gc.isenabled()
+    if not gc.isenabled():  # Whoever paused it resumes it, perhaps on another thread.
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.enable()
 
 
 @collector_paused()
@@ -103,10 +104,12 @@ def check_spawner(name: str, document: Json, game: Game) -> Checked:
     return Checked(replace(game, spawners=spawners), document, warnings=warnings)
 
 
-def check_rule(rule: Rule, world: World, kits: Kits, scene: str | None) -> list[Problem]:
-    """Checks a rule that is loaded by hand: into a scene or, with none, for a player."""
+def check_rule(
+    rule: Rule, world: World, kits: Kits, scene: str | None, *, has_player: bool = False
+) -> list[Problem]:
+    """Checks a rule that is loaded by hand. Without a scene, it is for a player."""
     findings = Findings()
-    GameChecks(world, kits, None, findings).loaded_rule(rule, scene)
+    GameChecks(world, kits, None, findings).loaded_rule(rule, scene, has_player or scene is None)
     return findings.problems
 
 
@@ -118,6 +121,10 @@ def _read_game(document: Json, findings: Findings) -> Game | None:
     if not isinstance(document, dict):
         findings.add((), f"a game file is a mapping with the key 'game', not {show(document)}")
         return None
+    try:
+        read_text(document.get("$schema") or "")
+    except ValueError as error:
+        findings.add(("$schema",), str(error))
     head = {key: value for key, value in document.items() if key != "$schema"}
     written = head.get("spawners")
     if not isinstance(written, dict):

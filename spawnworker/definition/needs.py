@@ -92,10 +92,13 @@ class Survey:
 
     def of_kit(self, name: str) -> Needs:
         if name not in self._of_kits:
-            needs = Needs()
-            self._add_rules(needs, self.kits.get(name, ()))
-            self._of_kits[name] = needs
+            self._of_kits[name] = self.of_rules(self.kits.get(name, ()))
         return self._of_kits[name]
+
+    def of_rules(self, rules: Iterable[Rule]) -> Needs:
+        needs = Needs()
+        self._add_rules(needs, rules)
+        return needs
 
     def _add_rules(self, needs: Needs, rules: Iterable[Rule]) -> None:
         for rule in rules:

@@ -21,7 +21,7 @@ from spawnworker.definition.wording import show
 _TEXT_KEYS = frozenset(
     """game name notes source type kit scene place path spots id class slot_class on_spawn
     difficulties difficulty event alive species objects fact scene_fact renamed_from
-    only_instances spawner repopulate run pause resume""".split()  # noqa: SIM905
+    only_instances spawner repopulate run pause resume despawn""".split()  # noqa: SIM905
 )
 _FREE_FORM_KEYS = frozenset({"props", "facts", "scene_facts"})
 _KEYS_OF_NAMES = frozenset({"types", "scenes", "places", "paths", "kits", "spawners"})

@@ -85,6 +85,12 @@ def test_a_file_that_is_no_game_is_one_error(data):
     assert [error.line for error in load(data, "game").errors] == [1]
 
 
+@pytest.mark.parametrize("schema", ["\ud800", float("nan"), {"a": 1}])
+def test_the_address_of_the_schema_is_text(schema):
+    text = json.dumps({"$schema": schema, "game": "g"})
+    assert [error.path for error in load(text.encode(), "g.json").errors] == [("$schema",)]
+
+
 def test_errors_in_json_have_lines():
     game = {"$schema": "s.json", "game": "g", "world": {"types": {"a": {"name": "😀", "kin": 1}}}}
     text = json.dumps(game, indent="\t")

@@ -66,10 +66,10 @@ class GameChecks:
         if spawner.otherwise == "despawn":
             self._despawn(spawner, (*path, "otherwise"))
 
-    def loaded_rule(self, rule: Rule, scene: str | None) -> None:
+    def loaded_rule(self, rule: Rule, scene: str | None, has_player: bool) -> None:
         if scene is not None:
             self._spawning_scene(scene, ("scene",))
-        self._checks.rule(rule, (), Setting(scene, has_player=scene is None))
+        self._checks.rule(rule, (), Setting(scene, has_player))
         self._sizes.check([rule], ())
 
     def links(self, spawners: Mapping[str, Spawner]) -> None:

@@ -72,7 +72,7 @@ def restore(
             document["renamed_from"] = now.spawner.renamed_from
         return plan_put(standing, name, document, actor, if_match)
 
-    action = "restore_spawner"
+    action = "restore spawner"
     return save(
         backend, game, actor, action, make_plan, dry_run=dry_run, key=key, fingerprint=fingerprint
     )

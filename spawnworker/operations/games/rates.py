@@ -70,6 +70,6 @@ def _replace_rate(
         after = replace(before, number=before.number + 1, rates=tuple(kept))
         catalog.write(connection, game_id, before, after, actor, None)
         audit.record(
-            connection, game_id, actor, "set_rate" if wanted else "clear_rate", game, detail
+            connection, game_id, actor, "set rate" if wanted else "clear rate", game, detail
         )
     return kept

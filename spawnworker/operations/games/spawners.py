@@ -67,7 +67,7 @@ def put_spawner(
     def make_plan(standing: Standing) -> Plan:
         return plan_put(standing, name, document, actor, if_match)
 
-    return save(backend, game, actor, "save_spawner", make_plan, dry_run=dry_run)
+    return save(backend, game, actor, "save spawner", make_plan, dry_run=dry_run)
 
 
 def plan_put(
@@ -103,7 +103,7 @@ def delete_spawner(
         _check_dependants(draft.next, old)
         return _plan(draft, old.id, actor, [])
 
-    return save(backend, game, actor, "delete_spawner", make_plan, dry_run=dry_run)
+    return save(backend, game, actor, "delete spawner", make_plan, dry_run=dry_run)
 
 
 def _plan(draft: Draft, spawner_id: int, actor: str, warnings: list[Caution]) -> Plan:
@@ -123,13 +123,19 @@ def _require_match(name: str, old: Saved | None, if_match: int | None) -> None:
 
 
 def _check_dependants(after: Revision, gone: Saved) -> None:
-    """Another spawner of the scene may wait for this one to be alive."""
+    """A condition on its being alive would leave a game that no longer passes its checks."""
     survey = Survey(after.kits)
     waiting = [
         saved.name
         for saved in after.named.values()
         if saved.spawner.scene == gone.spawner.scene
         and gone.name in survey.of_spawner(saved.spawner).spawners
+    ]
+    waiting += [f"the kit {kit}" for kit in after.kits if gone.name in survey.of_kit(kit).spawners]
+    waiting += [
+        f"the scene {name}"
+        for name, scene in after.worlds[after.version].scenes.items()
+        if gone.name in survey.of_rules(scene.initial).spawners
     ]
     if waiting:
         raise Conflict(

@@ -3,13 +3,12 @@
 import pytest
 
 from spawnworker.definition import InvalidGame, check_document, load, write_yaml
+from spawnworker.definition.times import HOUR
 from spawnworker.errors import Invalid, NotFound
 from spawnworker.operations import games, instances
 from spawnworker.operations.preview import Affected
 from tests.definition.games import EXAMPLES
 from tests.operations.games.meadow import Meadow, pack, told
-
-HOUR = 3_600_000
 
 
 def test_applying_the_same_file_ten_times_changes_nothing(meadow):

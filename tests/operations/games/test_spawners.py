@@ -3,12 +3,11 @@
 import pytest
 
 from spawnworker.definition import InvalidGame
+from spawnworker.definition.times import MINUTE
 from spawnworker.engine.inputs import SetRate
 from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations import games
 from tests.operations.games.meadow import pack, told
-
-MINUTE = 60_000
 
 
 def rate(times, length, scene=None):
@@ -76,6 +75,14 @@ def test_a_spawner_that_another_waits_for_cannot_go(meadow):
         meadow.put("pack", pack(5) | {"renamed_from": "wolves"})
 
 
+def test_nor_can_one_that_a_kit_or_a_scene_waits_for(meadow):
+    rules = [{"type": "flag", "only_if": [{"alive": "wolves"}]}]
+    meadow.file["kits"]["trophy"] = meadow.file["world"]["scenes"]["field"]["initial"] = rules
+    meadow.apply()
+    with pytest.raises(Conflict, match="the kit trophy and the scene field would be left"):
+        meadow.delete("wolves")
+
+
 def test_history_follows_a_rename_and_a_restore_keeps_the_name(meadow):
     meadow.put("coins", meadow.spawners["coins"] | {"notes": "not of the wolves"})
     meadow.put("pack", pack(8) | {"renamed_from": "wolves"})
@@ -112,7 +119,7 @@ def test_a_restore_sent_again_does_not_undo_a_later_save(meadow):
 def test_the_audit_log_says_who_changed_what(meadow):
     meadow.put("wolves", pack(6))
     entry = games.audit(meadow.backend, meadow.name, limit=1)[0]
-    assert (entry.actor, entry.action, entry.subject) == ("ada", "save_spawner", "wolves")
+    assert (entry.actor, entry.action, entry.subject) == ("ada", "save spawner", "wolves")
     assert entry.detail == {"revision": 2, "changes": ["changed spawner wolves: rules"]}
 
 
