@@ -8,6 +8,7 @@ from spawnworker_admin.console import access, assets, editor, errors, pages, tem
 from spawnworker_admin.context import backend_of
 
 from spawnworker.errors import SpawnworkerError
+from spawnworker.operations.people.sessions import LIFE
 
 
 class Sessions(SecureCookieSessionInterface):
@@ -22,7 +23,7 @@ def install(app: Flask) -> None:
         SESSION_COOKIE_NAME="spawnworker",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=timedelta(days=14),
+        PERMANENT_SESSION_LIFETIME=timedelta(milliseconds=LIFE["session"]),
         WTF_CSRF_CHECK_DEFAULT=False,  # the API has tokens instead; `access.admit` checks here
         WTF_CSRF_TIME_LIMIT=None,
     )

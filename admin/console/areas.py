@@ -10,11 +10,11 @@ from spawnworker.definition.model import Area, Scene, Spots, Where
 from spawnworker.definition.revision import Revision, reach
 
 
-def scene_areas(scene: Scene, spawn_areas: Iterable[Area] = ()) -> list[tuple[str, dict[str, Any]]]:
-    """Each area once, with its kind, in the order of drawing."""
+def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
+    """Each area of a scene and of its spawners once, with its kind, in the order of drawing."""
     kinds: dict[str, Iterable[Area | None]] = {
         "scene": [scene.area],
-        "area": spawn_areas,
+        "area": _spawn_areas(revision, name),
         "place": [place.area for place in scene.places.values()],
         "excluded": scene.no_spawn,
     }
@@ -24,10 +24,6 @@ def scene_areas(scene: Scene, spawn_areas: Iterable[Area] = ()) -> list[tuple[st
         for area in dict.fromkeys(areas)
         if area
     ]
-
-
-def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
-    return scene_areas(scene, _spawn_areas(revision, name))
 
 
 def has_rooms(scene: Scene) -> bool:

@@ -1,10 +1,11 @@
 """Finding a game's spawners by word, scene and type, without reading any instance's state."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from spawnworker.definition.revision import Revision, reach
+from spawnworker.definition.revision import Revision, Saved, reach
 
 
 class Listed(NamedTuple):
@@ -15,10 +16,11 @@ class Listed(NamedTuple):
 
 
 class Directory:
-    def __init__(self, revision: Revision) -> None:
+    def __init__(self, revision: Revision, spawners: Iterable[Saved]) -> None:
         known, scenes = revision.game.world.types, revision.game.world.scenes
         self.spawners: list[Listed] = []
-        for name, spawner in sorted(revision.game.spawners.items()):
+        for saved in spawners:
+            name, spawner = saved.name, saved.spawner
             types = frozenset(
                 rule.type for rule in reach(spawner.rules, revision.kits) if rule.type
             )
@@ -51,6 +53,7 @@ _DIRECTORIES: WeakKeyDictionary[Revision, Directory] = WeakKeyDictionary()
 
 
 def directory_of(revision: Revision) -> Directory:
+    """Of the spawners that are not deleted, by name."""
     if revision not in _DIRECTORIES:
-        _DIRECTORIES[revision] = Directory(revision)
+        _DIRECTORIES[revision] = Directory(revision, revision.by_name)
     return _DIRECTORIES[revision]

@@ -76,7 +76,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 object" or "32,408 objects"."""
+    """As in `definition.wording`, whose package is too slow to load for every command."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -93,7 +93,7 @@ class Account:
         return Imported(document, summary, sorted(self.remarks, key=_position))
 
 
-class Room:
+class SizeBudget:
     """An import repeats parts of its files, so a small one could ask for a huge game."""
 
     def __init__(self, account: Account) -> None:

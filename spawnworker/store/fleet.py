@@ -5,12 +5,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Float, Select, cast, func, or_, select, true
 
+from spawnworker.definition.times import MINUTE
+from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.store.catalog import games
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE, instances, shards
 
-LATE_AFTER = 5_000
-MINUTE = 60_000.0
-_FADED_AFTER = 30  # minutes; far later, exp() would underflow, which PostgreSQL calls an error
+_FADED_AFTER = 30 * MINUTE  # far later, exp() would underflow, which PostgreSQL calls an error
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +127,7 @@ def _in_trouble(now: int) -> ColumnElement[bool]:
 
 def _spawn_rate(now: int) -> ColumnElement[float]:
     minutes = cast(func.greatest(now - shards.c.worked_at, 0), Float) * (1 / MINUTE)
-    recent = shards.c.worked_at > now - int(_FADED_AFTER * MINUTE)
+    recent = shards.c.worked_at > now - _FADED_AFTER
     faded = shards.c.spawn_rate * func.exp(-minutes)
     return func.sum(faded).filter(recent, shards.c.spawn_rate > 1e-6)
 

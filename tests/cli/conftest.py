@@ -49,3 +49,11 @@ def running(remote, farm_file):
     remote("apply", farm_file)
     remote("instance start GAME one")
     return remote
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs a command that needs no server, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    runner = CliRunner(catch_exceptions=False)
+    return lambda *words, **options: runner.invoke(main, list(map(str, words)), **options)

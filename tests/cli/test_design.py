@@ -3,16 +3,8 @@ from pathlib import Path
 
 import jsonschema_rs
 import pytest
-from click.testing import CliRunner
 
-from spawnworker.cli import main
 from spawnworker.definition import load
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return lambda *words, **options: CliRunner().invoke(main, words, **options)
 
 
 @pytest.fixture

@@ -1,6 +1,13 @@
 """The pages where games and spawners are written."""
 
-from spawnworker_admin.console.editor import editing, game_files, history, listing, surroundings
+from spawnworker_admin.console.editor import (
+    editing,
+    exporting,
+    history,
+    listing,
+    lookups,
+    uploading,
+)
 from spawnworker_admin.console.editor.routes import blueprint
 
-__all__ = ["blueprint", "editing", "game_files", "history", "listing", "surroundings"]
+__all__ = ["blueprint", "editing", "exporting", "history", "listing", "lookups", "uploading"]

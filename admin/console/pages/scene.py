@@ -1,10 +1,10 @@
 """The map or the rooms of a scene, and the objects in it."""
 
 from collections import defaultdict
-from typing import Any
 
 import msgspec
 from flask import Blueprint, Response, request
+from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.areas import areas_of, has_map, has_rooms
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
@@ -54,11 +54,10 @@ def snapshot(game: str, instance: str) -> Response:
     running = fleet.running(backend, game, instance)
     name, scene = _chosen(running.world)
     taken = feed.snapshot(backend, game, instance, scene=name)
-    return _json(
-        objects=taken.objects,
-        cursor=taken.cursor,
-        areas=areas_of(running.revision, name, scene),
-        names={key: each.name for key, each in running.world.types.items() if each.name},
+    areas = areas_of(running.revision, name, scene)
+    names = {key: each.name for key, each in running.world.types.items() if each.name}
+    return as_json(
+        {"objects": taken.objects, "cursor": taken.cursor, "areas": areas, "names": names}
     )
 
 
@@ -71,7 +70,7 @@ def events(game: str, instance: str) -> Response:
     if not isinstance(page, feed.Page):
         raise StaleCursor("The map needs a new snapshot.")
     lines = [msgspec.Raw(line) for line in page.lines.splitlines()]
-    return _json(events=lines, cursor=str(page.cursor), more=page.more)
+    return as_json({"events": lines, "cursor": str(page.cursor), "more": page.more})
 
 
 @blueprint.get("/object")
@@ -93,7 +92,3 @@ def _chosen(world: World) -> tuple[str, Scene]:
     if name not in world.scenes:
         raise NotFound(unknown("scene", name, world.scenes))
     return name, world.scenes[name]
-
-
-def _json(**answer: Any) -> Response:
-    return Response(msgspec.json.encode(answer), mimetype="application/json")

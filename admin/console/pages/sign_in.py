@@ -10,12 +10,13 @@ from spawnworker_admin.console.replies import done, go_to
 from spawnworker_admin.console.templating import now
 from spawnworker_admin.context import current_backend
 
+from spawnworker.definition.times import HOUR
 from spawnworker.errors import Invalid
 from spawnworker.operations import people
 
 blueprint = Blueprint("sign_in", __name__)
 
-LINK_PROVES_FOR = 3_600_000
+LINK_PROVES_FOR = HOUR
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])

@@ -10,12 +10,6 @@ const STYLES = {
 };
 const round = (number, digits) => Number(number.toFixed(digits));
 
-/** A radius is a number, a pair, or a range such as "20-50". */
-function radii(radius) {
-  if (Array.isArray(radius)) return radius;
-  return typeof radius === "number" ? [radius] : String(radius).split(/[-–]/).map(Number);
-}
-
 export class WorldMap {
   /** The element carries data-geo, and data-tiles and data-credit if there is a tile server. */
   constructor(element) {
@@ -77,7 +71,7 @@ export class WorldMap {
     if (area.box) shapes.push(L.rectangle(corners(area.box), style));
     if (area.at) {
       const centre = this.toLatLng(area.at);
-      const rings = radii(area.radius ?? 0).filter((radius) => radius > 0).reverse();
+      const rings = [area.radius ?? 0].flat().filter((radius) => radius > 0).reverse();
       shapes.push(...rings.map((radius, inner) => L.circle(centre, { ...styleOf(inner ? "excluded" : kind), radius })));
       if (!rings.length) shapes.push(L.circleMarker(centre, { ...style, radius: 7, opacity: 0.55 }));
     }

@@ -9,9 +9,9 @@ from spawnworker.definition.model import Area, Document, Game, Spawner
 from spawnworker.definition.problems import Path, Problem
 from spawnworker.definition.wording import counted
 from spawnworker.formats.account import FormatError
+from spawnworker.formats.l2j.gaps import gaps_in_spawner, gaps_in_world
 from spawnworker.formats.l2j.list_writing import ListWriter
 from spawnworker.formats.l2j.naming import scene_names
-from spawnworker.formats.l2j.sayable import gaps_in_spawner, gaps_in_world
 from spawnworker.formats.names import Names
 
 Dialect = Literal["flat", "grouped"]

@@ -12,7 +12,7 @@ from spawnworker.definition.problems import Path
 from spawnworker.definition.values import spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.errors import Invalid
-from spawnworker.formats.account import Account, Imported, Origin, Progress, Room
+from spawnworker.formats.account import Account, Imported, Origin, Progress, SizeBudget
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.naming import block_names, scene_names, type_names
 from spawnworker.formats.l2j.npcs import Npcs, rows_to_scatter
@@ -69,15 +69,15 @@ def import_l2j(
     if rows:
         _list_spare(spare, account)
     else:
-        _keep_as_places(spare, pack, scenes, Room(account))
+        _keep_as_places(spare, pack, scenes, SizeBudget(account))
     types = {
         str(npc): {"name": name, "kind": "mob"} if name else {"kind": "mob"}
         for npc, name in type_names(rows, definitions.names).items()
     }
-    spawners, room = {}, Room(account)
+    spawners, budget = {}, SizeBudget(account)
     for part in parts:
         spawners[part.name] = _spawner(part, wheres)
-        room.take(part.block.origin, spawners[part.name])
+        budget.take(part.block.origin, spawners[part.name])
     world = {"clock": dict(CLOCK), "types": types, "scenes": scenes}
     summary = [_what_was_read(pack, rows, definitions), *_what_was_made(world, parts, scattered)]
     origins: dict[Path, Origin] = {("spawners", part.name): part.block.origin for part in parts}
@@ -111,7 +111,7 @@ def _list_spare(sites: list[Site], account: Account) -> None:
         account.remark("passed over", first.origin, text)
 
 
-def _keep_as_places(sites: list[Site], pack: Pack, scenes: Document, room: Room) -> None:
+def _keep_as_places(sites: list[Site], pack: Pack, scenes: Document, budget: SizeBudget) -> None:
     """Zones that come without any rows are what the import is for: places to add spawners to."""
     files = list(dict.fromkeys(site.origin.file for site in sites))
     scene_of = dict(zip(files, scene_names([pack.sources[file] for file in files]), strict=True))
@@ -120,7 +120,7 @@ def _keep_as_places(sites: list[Site], pack: Pack, scenes: Document, room: Room)
         places = scenes.setdefault(scene_of[site.origin.file], {}).setdefault("places", {})
         place = names.claim(to_name(site.name or "") or "zone")
         places[place] = {"area": pack.atlas.ground(site, ()).area}
-        room.take(site.origin, places[place])
+        budget.take(site.origin, places[place])
 
 
 @dataclass(slots=True)
@@ -177,10 +177,10 @@ def _wheres(
             first_use.setdefault((part.scene, ground), part)
 
     wheres, names = {}, {scene: Names() for scene in scenes}
-    room = Room(account)
+    budget = SizeBudget(account)
     for (scene, ground), number in copies.items():
         part = first_use[scene, ground]
-        room.take(part.block.origin, ground.area)
+        budget.take(part.block.origin, ground.area)
         wheres[scene, ground] = ground.area
         if number > _MOST_COPIES:
             place = names[scene].claim(to_name(ground.name or "") or part.name)

@@ -7,11 +7,11 @@ from lxml import etree
 
 from spawnworker.definition.model import Area, AtPlace, Document, Rule, Spawner, World
 from spawnworker.definition.problems import Path
+from spawnworker.formats.l2j.gaps import period_of
 from spawnworker.formats.l2j.hints import add_hints
 from spawnworker.formats.l2j.props import write_ai_data
 from spawnworker.formats.l2j.reading import DAY_AND_NIGHT, PERIOD_GROUPS
 from spawnworker.formats.l2j.row_writing import spots_of, write_row
-from spawnworker.formats.l2j.sayable import period_of
 from spawnworker.formats.l2j.shapes import write_shape
 from spawnworker.formats.markup import Element, add
 from spawnworker.formats.names import Names

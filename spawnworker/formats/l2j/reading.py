@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from spawnworker.definition.model import Document
 from spawnworker.definition.wording import counted
-from spawnworker.formats.account import Account, Origin, Room
+from spawnworker.formats.account import Account, Origin, SizeBudget
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.hints import read_hints
 from spawnworker.formats.l2j.props import add_element_props, attribute_props, overlay, read_ai_data
@@ -59,7 +59,7 @@ class Pack:
         self._account = account
         self._with_water = with_water
         self.atlas = Atlas(account)
-        self._inherited = Room(account)
+        self._inherited = SizeBudget(account)
 
     def read(self, file: NamedFile, root: Element) -> None:
         top = Node(root, file.label, self._account)

@@ -13,7 +13,7 @@ from spawnworker.definition.problems import Findings
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Name
 from spawnworker.definition.wording import counted, listed
-from spawnworker.formats.account import Account, Imported, Origin, Progress, Room
+from spawnworker.formats.account import Account, Imported, Origin, Progress, SizeBudget
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.markup import Element, Node, descendants, parse_all, spelled_tag
 from spawnworker.formats.names import Names, snake_case, suffixed, to_name
@@ -38,7 +38,7 @@ class _Trigger:
 
 
 @dataclass
-class _Survey:
+class _SpawnData:
     files: int = 0
     spawns: list[Node] = field(default_factory=list)
     bare: list[_Trigger] = field(default_factory=list)
@@ -141,30 +141,30 @@ def import_stationeers(
     progress: Progress | None = None,
 ) -> Imported:
     """Raises FormatError, with every error found, unless all of the files can be imported."""
-    account, survey = Account(), _Survey()
+    account, spawn_data = Account(), _SpawnData()
     for file, root in parse_all(files, account, progress):
-        survey.read(file, root, account)
+        spawn_data.read(file, root, account)
     given_types = _read_types(types, account) if types else {}
     kits = Kits(account, skip_missing=skip_missing)
-    kits.define(survey.spawns)
+    kits.define(spawn_data.spawns)
     kits.read_definitions()
 
     splitter = Splitter(kits.rules, {name for name, each in given_types.items() if "slots" in each})
-    spawners, origins, names, room = {}, dict(kits.origins), Names(), Room(account)
-    for trigger in chain(survey.bare, *survey.chosen.values()):
+    spawners, origins, names, budget = {}, dict(kits.origins), Names(), SizeBudget(account)
+    for trigger in chain(spawn_data.bare, *spawn_data.chosen.values()):
         spawner, rules = _spawner(trigger, kits)
         batches = [rules] if spawner["where"] == "player" else splitter.split(rules)
         for batch in filter(None, batches):
             spawners[name := names.claim(_name(trigger))] = {**spawner, "rules": batch}
             origins["spawners", name] = trigger.node.origin
             for part in (spawner, *batch):
-                room.take(trigger.node.origin, part)
+                budget.take(trigger.node.origin, part)
     account.stop_on_errors()
-    if not survey.files:
+    if not spawn_data.files:
         raise account.nothing_found("Stationeers spawn data (a <GameData>, <Spawn> or thing)")
 
     facts: Document = {}
-    for fact, value in survey.chosen:
+    for fact, value in spawn_data.chosen:
         facts.setdefault(fact, value)
     own_types = {
         name: {"kind": kind} if kind != "item" else {} for name, kind in kits.kinds.items()
@@ -179,7 +179,7 @@ def import_stationeers(
         "scenes": {SCENE: {"area": {"at": [0, 0], "radius": spawn_radius}}},
     }
     document = {"game": game_name, "world": world, "kits": kits.rules, "spawners": spawners}
-    return account.close(document, _summary(survey, kits, document), origins)
+    return account.close(document, _summary(spawn_data, kits, document), origins)
 
 
 def _read_types(file: NamedFile, account: Account) -> Document:
@@ -230,11 +230,11 @@ def _spawner(trigger: _Trigger, kits: Kits) -> tuple[Document, list[Document]]:
     return spawner, rules
 
 
-def _summary(survey: _Survey, kits: Kits, document: Document) -> list[str]:
-    conditions = sum(fact == "start_condition" for fact, _ in survey.chosen)
+def _summary(spawn_data: _SpawnData, kits: Kits, document: Document) -> list[str]:
+    conditions = sum(fact == "start_condition" for fact, _ in spawn_data.chosen)
     lines = [
-        f"Read {counted(survey.files, 'file')}, {counted(conditions, 'start condition')}, "
-        f"{counted(len(survey.spawns), 'spawn')}, {counted(kits.things, 'thing')}.",
+        f"Read {counted(spawn_data.files, 'file')}, {counted(conditions, 'start condition')}, "
+        f"{counted(len(spawn_data.spawns), 'spawn')}, {counted(kits.things, 'thing')}.",
         f"Made {counted(len(document['world']['types']), 'type')}, "
         f"{counted(len(kits.rules), 'kit')} and {counted(len(document['spawners']), 'spawner')}.",
     ]

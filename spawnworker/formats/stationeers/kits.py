@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spawnworker.definition.limits import MOST_NESTING
 from spawnworker.definition.model import Document
 from spawnworker.definition.problems import Path
-from spawnworker.formats.account import Account, Origin, Room
+from spawnworker.formats.account import Account, Origin, SizeBudget
 from spawnworker.formats.markup import Node, children, tag_of
 from spawnworker.formats.names import Names, suffixed, to_name
 from spawnworker.formats.stationeers.details import (
@@ -35,7 +35,7 @@ class Kits:
         self.things = 0
         self.missing: set[str] = set()
         self._account = account
-        self._inherited = Room(account)
+        self._inherited = SizeBudget(account)
         self._skip_missing = skip_missing
         self._definitions: dict[str, _Definition] = {}
         self._names = Names()

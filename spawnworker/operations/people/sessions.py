@@ -7,6 +7,7 @@ from sqlalchemy import Connection, delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from spawnworker.definition.times import DAY, MINUTE
 from spawnworker.errors import Invalid, SpawnworkerError
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people.actors import COMMAND_LINE, Actor
@@ -16,8 +17,7 @@ from spawnworker.store import audit
 from spawnworker.store.database import NOW, now, transaction
 from spawnworker.store.people import passes, sign_in_attempts, users
 
-MINUTE = 60_000
-LIFE = {"link": 24 * 60 * MINUTE, "session": 14 * 24 * 60 * MINUTE}
+LIFE = {"link": DAY, "session": 14 * DAY}
 ATTEMPT_WINDOW = 5 * MINUTE
 MOST_FAILURES_PER_NAME = 10
 MOST_FAILURES_PER_ADDRESS = 50

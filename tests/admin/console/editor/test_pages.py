@@ -125,7 +125,12 @@ def test_markup_is_shown_as_text_on_every_page(client_as, send, park):
 
 @pytest.mark.parametrize(
     ("query", "found"),
-    [("q=WOLF", ["wolves"]), ("q=gem", ["gems", "treasure"]), ("scene=inn", ["gems"])],
+    [
+        ("q=WOLF", ["wolves"]),
+        ("q=gem", ["gems", "treasure"]),
+        ("q=coins+park", ["coins", "treasure"]),
+        ("scene=inn", ["gems"]),
+    ],
 )
 def test_the_list_is_searched_by_name_type_and_scene(client_as, park, query, found):
     page = client_as("viewer").get(f"/games/{park.name}/spawners?{query}").text

@@ -1,4 +1,4 @@
-"""What of a game a spawn list can say."""
+"""What a game may hold that a spawn list cannot say."""
 
 import re
 from collections.abc import Iterator

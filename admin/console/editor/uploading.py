@@ -1,12 +1,9 @@
-"""Whole games: upload a game file, import another system's files, export."""
+"""Whole games: upload a game file, or import another system's files."""
 
-import io
-import zipfile
 from functools import partial
 from typing import Annotated
 
-import msgspec
-from flask import Response, flash, render_template, request, send_file, url_for
+from flask import flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import AfterValidator
 from spawnworker_admin.console.access import current_actor, needs
@@ -16,12 +13,11 @@ from spawnworker_admin.console.replies import go_to
 from spawnworker_admin.context import current_backend
 from spawnworker_admin.threads import in_own_thread
 
-from spawnworker.definition import Checked, Document, check_document, load, write_yaml
+from spawnworker.definition import Checked, check_document, load
 from spawnworker.definition.values import Amount, Name
 from spawnworker.formats import (
     Imported,
     NamedFile,
-    export_l2j,
     import_l2j,
     import_stationeers,
     read_npc_ids,
@@ -49,27 +45,6 @@ def game_file(game: str) -> ResponseReturnValue:
     if request.method == "POST":
         return _apply(game)
     return render_template("editor/game_file.html", game=game, revision=revision)
-
-
-@blueprint.get("/games/<game>/export")
-@needs("viewer")
-def export(game: str) -> Response:
-    document = games.export(current_backend(), game)
-    ending = {"l2j": "zip", "json": "json"}.get(request.args.get("format", ""), "yaml")
-    content = io.BytesIO(in_own_thread(partial(_write, document, ending)))
-    return send_file(content, as_attachment=True, download_name=f"{game}.{ending}")
-
-
-def _write(document: Document, ending: str) -> bytes:
-    if ending == "yaml":
-        return write_yaml(document).encode()
-    if ending == "json":
-        return msgspec.json.format(msgspec.json.encode(document))
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path, data in export_l2j(document).items():
-            archive.writestr(path, data)
-    return content.getvalue()
 
 
 def _apply(game: str | None) -> ResponseReturnValue:
