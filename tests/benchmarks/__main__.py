@@ -55,6 +55,8 @@ def _run(name, lab):
         click.echo(f"  skipped: {reason}")
     except Exception:
         traceback.print_exc()
+        for program in (*lab.product.workers, lab.product.web):  # the logs go with the servers
+            click.echo(program.last_words(), err=True)
         whole = False
     click.secho(f"  took {time.monotonic() - started:.0f} s", dim=True)
     return figures, whole

@@ -43,7 +43,15 @@ def _round(caller, subject):
     for owner in "GI":
         yield call(f"PUT {owner}/rate", {"rate": 2, "for": "1h"})
         yield call(f"DELETE {owner}/rate")
-    for path in ("G/audit", "G/instances", "I", "I/spawners", "I/spawners/S", "I/objects"):
+    for path in (
+        "G/rate",
+        "G/audit",
+        "G/instances",
+        "I",
+        "I/spawners",
+        "I/spawners/S",
+        "I/objects",
+    ):
         yield call(f"GET {path}")
 
     yield call("GET I/objects", query=f"?spawner={spawner}", remark=" of one spawner")

@@ -70,6 +70,8 @@ def _round(lab, subject):
     def command(name, *arguments):
         return f"`{name}`", timed(lab.product.command, *name.split(), *arguments)
 
+    yield command("init", output / "starter.yaml")
+    yield command("schema")
     yield command("check", file)
     yield command("simulate --for 24h", file)
     yield command("simulate --for 1h --take 1% --seeds 2 --report", output / "report.html", file)

@@ -1,4 +1,4 @@
-"""A real world: the spawn lists of Lineage 2, Chronicle 4."""
+"""Real worlds: above all the spawn lists of Lineage 2, Chronicle 4."""
 
 from xml.etree import ElementTree
 
@@ -14,6 +14,8 @@ from tests.benchmarks.harness.measuring import family, interleaved, memory, time
 from tests.benchmarks.harness.registry import benchmark
 from tests.benchmarks.workloads import PACK, PACK_NPCS_BY_DAY, pack_file
 from tests.servers import eventually
+
+_STATIONEERS_MOD = "data/stationeers/titan-startconditions.xml"
 
 # One row for each object, with the best peer's indexes.
 _OBJECTS_TABLE = """
@@ -51,6 +53,21 @@ def pack_files(lab):
     require(started, {"i0": PACK_NPCS_BY_DAY}, "NPCs in the game that was applied")
     for name, seconds in zip(("import", "check", "apply"), others, strict=True):
         yield compared(f"`{name}` of C4, against parsing its XML", seconds, parsing, at_most=25)
+
+
+@benchmark
+def other_packs(lab):
+    """The other dialect of L2J's spawn lists, and a Stationeers mod."""
+    for what, format, path, *options in (
+        ("L2J Classic, 36,362 NPCs", "l2j", "data/l2j-classic/spawns"),
+        ("a Stationeers mod", "stationeers", _STATIONEERS_MOD, "--skip-missing"),
+    ):
+        importing = ("import", format, lab.shared(path), "--game", "other", *options)
+        seconds = [
+            timed(lab.product.command, *importing, "-o", lab.folder / "other.yaml")
+            for _ in range(lab.few_trials)
+        ]
+        yield Figure(f"`import` of {what}", seconds, unit=" s")
 
 
 @benchmark

@@ -36,10 +36,11 @@ def sustained(lab):
     with product.with_workers(2, feed_hours=hours_kept, history_hours=hours_kept):
         product.hold_ticks()
         game = product.apply(games.game("sustained", when={"every": "1s"}, lifetime="3s"))
-        witness = game.start_many(round(1.2 * burst / SPAWNERS))[0]
+        witness = game.start_many(round(1.2 * max(burst, mixed_burst) / SPAWNERS))[0]
         product.database.settle()
         readings, cpu = _play(lab, game, witness)
     runs = readings[-1].runs - readings[0].runs
+    require(runs > 0, True, "whether anything ran")
     rates = [(b.runs - a.runs) / (b.time - a.time) for a, b in pairwise(readings[SETTLED:])]
     for what, rate, target in (
         (f"runs a second for {lab.minutes:g} minutes, against the standard burst", burst, 0.7),
