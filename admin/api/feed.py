@@ -13,9 +13,8 @@ from spawnworker.engine.inputs import Input
 from spawnworker.errors import Invalid, StaleCursor, TooLarge
 from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.cursors import Cursor
-from spawnworker.operations.feed import DEFAULT_LIMIT, MOST_EVENTS, Ended, Page, Snapshot
-from spawnworker.operations.waiting import LONGEST_WAIT_SECONDS, Waiters
+from spawnworker.operations.feed import DEFAULT_LIMIT, MOST_EVENTS, Cursor, Ended, Page, Snapshot
+from spawnworker.operations.feed.waiting import LONGEST_WAIT_SECONDS, Waiters
 from spawnworker.store.instances import not_running
 
 routes = Routes("Feed", "A snapshot and the events after its cursor are exactly the live objects.")

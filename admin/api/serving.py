@@ -7,8 +7,8 @@ from spawnworker_admin.api.requests import read_arguments
 from spawnworker_admin.api.routing import Route
 
 from spawnworker.operations.backend import Backend
+from spawnworker.operations.feed.waiting import Waiters
 from spawnworker.operations.gate import Gate
-from spawnworker.operations.waiting import Waiters
 
 MOST_QUEUED = 1_000  # calls of one game, in one process
 

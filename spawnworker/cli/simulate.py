@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 from zoneinfo import ZoneInfo
 
 import click
@@ -47,19 +46,6 @@ YEARS = range(1971, 9000)
 _file = click.Path(dir_okay=False, path_type=Path)
 
 
-class _Read(click.ParamType[Any]):
-    """A value that one of the game file's readers understands."""
-
-    def __init__(self, name: str, read: Callable[[str], object]) -> None:
-        self.name, self._read = name, read
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        try:
-            return self._read(value)
-        except ValueError as error:
-            self.fail(str(error), param, ctx)
-
-
 def _read_start(text: str) -> datetime:
     try:
         moment = datetime.fromisoformat(text.strip().upper())
@@ -75,23 +61,26 @@ def _read_start(text: str) -> datetime:
 @click.option(
     "--for",
     "length",
-    type=_Read("duration", read_positive_duration),
+    type=read_positive_duration,
+    metavar="DURATION",
     default="24h",
     show_default=True,
     help="How much game time to play.",
 )
 @click.option(
     "--start",
-    type=_Read("time", _read_start),
+    type=_read_start,
+    metavar="TIME",
     help="In the game's time zone, unless it ends in Z or an offset.  [default: 00:00 today]",
 )
 @click.option(
     "--seed", type=click.IntRange(-(2**63), 2**63 - 1), default=0, metavar="N", help="[default: 0]"
 )
-@click.option("--difficulty", type=_Read("name", read_name), help="[default: the lowest]")
+@click.option("--difficulty", type=read_name, metavar="NAME", help="[default: the lowest]")
 @click.option(
     "--instance",
-    type=_Read("name", read_name),
+    type=read_name,
+    metavar="NAME",
     default="simulation",
     help="The name that only_instances sees.",
 )
@@ -102,7 +91,8 @@ def _read_start(text: str) -> datetime:
 @click.option(
     "--take",
     "takes",
-    type=_Read("[type=]amount", read_take),
+    type=read_take,
+    metavar="[TYPE=]AMOUNT",
     multiple=True,
     help="What players take each minute: coin=3, wolf=10%, or 5% of everything. Repeatable.",
 )
@@ -182,15 +172,15 @@ def _taking(takes: Sequence[Take], game: Game) -> list[Cue]:
 def _play(
     scenario: Scenario, seed: int, listener: Callable[[Sequence[Event]], None] | None = None
 ) -> Summary:
-    performance, length = scenario.begin(seed, listener), scenario.end - scenario.start
+    playthrough, length = scenario.begin(seed, listener), scenario.end - scenario.start
     if listener:
-        performance.play(scenario.end)  # a bar would get in the feed's way
+        playthrough.play(scenario.end)  # a bar would get in the feed's way
     else:
         with progress("Simulating", PROGRESS_STEPS) as update:
             for step in range(1, PROGRESS_STEPS + 1):
-                performance.play(scenario.start + length * step // PROGRESS_STEPS)
+                playthrough.play(scenario.start + length * step // PROGRESS_STEPS)
                 update(step)
-    return summarise(performance.simulation, scenario.start, seed)
+    return summarise(playthrough.simulation, scenario.start, seed)
 
 
 def _print_events(events: Sequence[Event]) -> None:
@@ -235,10 +225,10 @@ def _assumptions(
 
 def _write_report(path: Path, scenario: Scenario, seeds: range, assumptions: list[str]) -> None:
     # Only a report needs numpy and Jinja, which are slow to load.
+    from spawnworker.simulator.forecasting import make_forecast
     from spawnworker.simulator.report import report_html
-    from spawnworker.simulator.survey import survey
 
     with progress("Forecasting", len(seeds)) as update:
-        forecast = survey(scenario, seeds, update)
+        forecast = make_forecast(scenario, seeds, update)
     path.write_text(report_html(forecast, assumptions), encoding="utf-8")
     note(f"Wrote {path}")

@@ -17,7 +17,7 @@ from spawnworker.formats.files import NamedFile
 
 __all__ = ["Element"]
 
-_MOST_NESTING = 64  # SizeBudget for the deepest things, and well within Python's recursion limit.
+_MOST_NESTING = 64  # Room for the deepest things, and well within Python's recursion limit.
 _TOO_DEEP = etree.XPath("/*" * (_MOST_NESTING + 1))
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _FRACTION = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,20})?([eE][-+][0-9]{1,2})?")

@@ -15,7 +15,7 @@ from spawnworker.simulator.script import Script
 from spawnworker.simulator.simulation import Listener, Simulation
 
 
-class Performance:
+class Playthrough:
     """A script under way. Steps of one moment come in its order, before the engine's work."""
 
     def __init__(self, simulation: Simulation, script: Script, seed: int) -> None:
@@ -93,9 +93,9 @@ class Scenario:
     instance: str = "simulation"
     focus: str | None = None  # the one spawner whose objects are counted and taken
 
-    def begin(self, seed: int, listener: Listener | None = None) -> Performance:
+    def begin(self, seed: int, listener: Listener | None = None) -> Playthrough:
         options = self.options.model_copy(update={"seed": seed})
         simulation = Simulation(
             self.rulebook, self.instance, options, self.start, listener, Census(self.focus)
         )
-        return Performance(simulation, self.script, seed)
+        return Playthrough(simulation, self.script, seed)

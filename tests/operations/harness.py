@@ -19,7 +19,7 @@ from spawnworker.engine.inputs import (
 from spawnworker.errors import NotFound
 from spawnworker.operations import feed, games, instances, play, status, work
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.cursors import Cursor
+from spawnworker.operations.feed import Cursor
 from spawnworker.store import tables
 from tests.engine.harness import START, Played, as_json, checked, ms
 

@@ -1,8 +1,6 @@
 """Shards, workers and game servers at once. The park and the town are in different shards."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from threading import Barrier
 
 import pytest
 
@@ -11,19 +9,9 @@ from spawnworker.errors import Invalid
 from spawnworker.operations import play, work
 from tests.engine.harness import as_json, moments
 from tests.operations.harness import CALL
+from tests.operations.threads import together
 
 SHARDS = "shards: 2"
-
-
-def together(calls):
-    barrier = Barrier(len(calls))
-
-    def call_with_the_others(call):
-        barrier.wait()
-        return call()
-
-    with ThreadPoolExecutor(len(calls)) as pool:
-        return list(pool.map(call_with_the_others, calls))
 
 
 def reporting(game, **parts):

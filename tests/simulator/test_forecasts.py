@@ -5,14 +5,14 @@ from lxml import html
 from playwright.sync_api import sync_playwright
 
 from spawnworker.simulator.charts import Axes, figure, heat_map, percent
+from spawnworker.simulator.comparison import compare
 from spawnworker.simulator.cues import Cue, Take
-from spawnworker.simulator.forecast import compare
+from spawnworker.simulator.forecasting import make_forecast
 from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.report import comparison_html, report_html
 from spawnworker.simulator.results import Scatter
 from spawnworker.simulator.script import Script
 from spawnworker.simulator.simulation import rulebook_of
-from spawnworker.simulator.survey import survey
 from tests import chromium
 from tests.engine.harness import START, checked, game_file, moment, ms
 
@@ -21,7 +21,9 @@ NOW = moment(START)
 
 def forecast(spawners, cues=(), length="12h", seeds=5):
     rulebook = rulebook_of(checked(game_file(spawners)))
-    return survey(Scenario(rulebook, NOW, NOW + ms(length), Script(list(cues))), range(seeds))
+    return make_forecast(
+        Scenario(rulebook, NOW, NOW + ms(length), Script(list(cues))), range(seeds)
+    )
 
 
 def test_population_and_yield_match_what_can_be_worked_out_by_hand():

@@ -15,7 +15,7 @@ from spawnworker.definition.model import Area
 from spawnworker.definition.parsing import parse
 from spawnworker.engine.odds import Odds, odds
 from spawnworker.operations.backend import Backend
-from spawnworker.simulator.forecast import compare
+from spawnworker.simulator.comparison import compare
 from spawnworker.simulator.report import comparison_html
 from spawnworker.store.database import transaction
 

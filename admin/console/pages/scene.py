@@ -17,7 +17,7 @@ from spawnworker.definition.wording import unknown
 from spawnworker.engine.events import ObjectView
 from spawnworker.errors import NotFound, StaleCursor
 from spawnworker.operations import feed, fleet, status
-from spawnworker.operations.cursors import Cursor
+from spawnworker.operations.feed import Cursor
 
 blueprint = Blueprint("scene", __name__, url_prefix=INSTANCE)
 

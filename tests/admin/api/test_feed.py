@@ -8,7 +8,7 @@ import pytest
 
 from spawnworker.engine.state import shard_of_scene
 from spawnworker.local.folder import free_port
-from spawnworker.operations import feed, readers, waiting
+from spawnworker.operations.feed import readers, reading, waiting
 from spawnworker.operations.housekeeping import keep_house
 from tests.admin.api.harbour import SCENES, kinds
 from tests.servers import eventually
@@ -283,8 +283,8 @@ def test_readers_that_queue_share_a_query_and_each_gets_its_own_page(
     pearls(api, 1)
     narrow, rounds = another_process(pool_size=4), []
     narrow("GET I")
-    read, has_room_for, asked = feed.read, readers._Round.has_room_for, []
-    monkeypatch.setattr(feed, "read", lambda *a, **k: rounds.append(a) or read(*a, **k))
+    read, has_room_for, asked = reading.read, readers._Round.has_room_for, []
+    monkeypatch.setattr(reading, "read", lambda *a, **k: rounds.append(a) or read(*a, **k))
     monkeypatch.setattr(
         readers._Round, "has_room_for", lambda *a: (has_room_for(*a), asked.append(a))[0]
     )

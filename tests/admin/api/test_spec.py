@@ -78,7 +78,7 @@ def schema(app):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_made_up_requests_get_documented_answers(schema, orchard, monkeypatch, name):
-    monkeypatch.setattr("spawnworker.operations.waiting.LONGEST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("spawnworker.operations.feed.waiting.LONGEST_WAIT_SECONDS", 0.01)
     method, path, _ = CALLS[name]
     # Names that exist, so that the requests get past the first lookup.
     known = {part: PARTS[part] for part in re.findall(r"{(game|instance|spawner)}", path)}

@@ -11,7 +11,7 @@ from spawnworker_admin.security import content_policy
 from spawnworker.definition import load
 from spawnworker.engine.inputs import Start
 from spawnworker.operations import games, instances, people, play
-from spawnworker.operations.cursors import Cursor
+from spawnworker.operations.feed import Cursor
 from tests.admin.console.park import Park, signed_in
 
 

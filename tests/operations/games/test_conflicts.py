@@ -1,14 +1,12 @@
 """No save silently undoes another."""
 
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
-
 import pytest
 
 from spawnworker.errors import Conflict
 from spawnworker.operations import games
 from spawnworker.operations.games import saving
 from tests.operations.games.meadow import Meadow, pack, told
+from tests.operations.threads import together
 
 EDITS = {
     "edited": lambda game: game.put("wolves", pack(9)),
@@ -17,19 +15,8 @@ EDITS = {
 }
 
 
-def together(*calls):
-    """The result of each call, or the conflict that it met."""
-    barrier = Barrier(len(calls))
-
-    def run(call):
-        barrier.wait()
-        try:
-            return call()
-        except Conflict as conflict:
-            return conflict
-
-    with ThreadPoolExecutor(len(calls)) as pool:
-        return list(pool.map(run, calls))
+def results_or_conflicts(*calls):
+    return together(calls, returning=Conflict)
 
 
 @pytest.mark.parametrize("story", EDITS)
@@ -95,7 +82,7 @@ def test_a_save_from_an_old_revision_is_refused(meadow):
 
 
 def test_of_saves_from_one_revision_exactly_one_wins(meadow):
-    results = together(
+    results = results_or_conflicts(
         *(lambda n=n: meadow.put("wolves", pack(n), if_match=1) for n in range(6, 10))
     )
     (winner,) = [result for result in results if not isinstance(result, games.Changed)]
@@ -103,13 +90,15 @@ def test_of_saves_from_one_revision_exactly_one_wins(meadow):
 
 
 def test_saves_of_different_spawners_all_stand(meadow):
-    results = together(*(lambda n=n: meadow.put(f"pack-{n}", pack(1)) for n in range(4)))
+    results = results_or_conflicts(
+        *(lambda n=n: meadow.put(f"pack-{n}", pack(1)) for n in range(4))
+    )
     assert sorted(result.revision for result in results) == [2, 3, 4, 5]
     assert meadow.census()["wolf"] == 9
 
 
 def test_a_game_created_four_times_at_once_is_created_once(backend, game_name):
-    results = together(*[Meadow(backend, game_name).apply] * 4)
+    results = results_or_conflicts(*[Meadow(backend, game_name).apply] * 4)
     assert sorted((each.revision, each.created) for each in results) == [
         *[(1, False)] * 3,
         (1, True),

@@ -13,11 +13,11 @@ from spawnworker.engine.blueprint import placed_types
 from spawnworker.engine.inputs import GameEvent, Player, Start
 from spawnworker.simulator.charts import percent
 from spawnworker.simulator.cues import Cue, Take
+from spawnworker.simulator.forecasting import make_forecast
 from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.results import Comparison
 from spawnworker.simulator.script import Script
 from spawnworker.simulator.simulation import rulebook_of
-from spawnworker.simulator.survey import survey
 
 MOST_EFFORT = 25_000  # runs and events, for each side
 MOST_SEEDS = 5
@@ -50,7 +50,7 @@ def compare(
     trials = [_try_out(scenario) for scenario in scenarios]
     end = min(reached for reached, _ in trials)
     seeds = range(max(1, min(MOST_SEEDS, MOST_EFFORT // max(1, *(effort for _, effort in trials)))))
-    new, *old = (survey(replace(scenario, end=end), seeds) for scenario in scenarios)
+    new, *old = (make_forecast(replace(scenario, end=end), seeds) for scenario in scenarios)
     assumptions = [
         f"{spell_duration(end - start)} in a new instance, over {counted(len(seeds), 'seed')}.",
         f"The scene has {counted(players, 'player')}, and {percent(taken)} of the spawner's "
@@ -106,11 +106,11 @@ def _bearing_on(game: Game, spawner: Spawner) -> Iterator[str]:
 
 def _try_out(scenario: Scenario) -> tuple[int, int]:
     """How far one seed gets with the effort allowed, and the effort that it took."""
-    performance = scenario.begin(0)
-    simulation, effort = performance.simulation, 0
+    playthrough = scenario.begin(0)
+    simulation, effort = playthrough.simulation, 0
     while simulation.now < scenario.end and effort < MOST_EFFORT:
         now, due = simulation.now, simulation.next_due() or scenario.end
-        performance.play(min(scenario.end, now + MINUTE, max(now, due) + SECOND))
+        playthrough.play(min(scenario.end, now + MINUTE, max(now, due) + SECOND))
         effort = simulation.events_so_far + simulation.runs_so_far
     length = simulation.now - scenario.start
     unit = HOUR if length >= HOUR else SECOND

@@ -15,13 +15,13 @@ import msgspec
 from redis import RedisError
 
 from spawnworker.errors import Unavailable
-from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.cursors import Cursor
-from spawnworker.operations.feed import Ended, Page
+from spawnworker.operations.feed import reading
+from spawnworker.operations.feed.cursors import Cursor
+from spawnworker.operations.feed.readers import Readers
+from spawnworker.operations.feed.reading import Ended, Page
 from spawnworker.operations.gate import Overloaded
 from spawnworker.operations.meter import Meter
-from spawnworker.operations.readers import Readers
 from spawnworker.store.database import transaction
 from spawnworker.store.feed import heads_by_id
 from spawnworker.store.instances import touch
@@ -67,9 +67,9 @@ class Waiters:
         *,
         wait_seconds: float = 0,
         scene: str | None = None,
-        limit: int = feed.DEFAULT_LIMIT,
+        limit: int = reading.DEFAULT_LIMIT,
     ) -> dict[str, Page | Ended]:
-        """As `feed.read`, but if there is nothing to tell yet, waits that long for something."""
+        """As `reading.read`, but if there is nothing to tell yet, waits that long for something."""
 
         def read(cursors: Mapping[str, Cursor]) -> dict[str, Page | Ended]:
             found = self._readers.read(game, cursors, scene=scene, limit=limit)

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 
-from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.cursors import Cursor
-from spawnworker.operations.feed import Ended, Page
+from spawnworker.operations.feed import reading
+from spawnworker.operations.feed.cursors import Cursor
+from spawnworker.operations.feed.reading import Ended, Page
 from spawnworker.operations.gate import Gate
 
 _MOST_SHARED = 200  # instances in one round, unless a single reader follows more
@@ -43,7 +43,7 @@ class Readers:
     def read(
         self, game: str, cursors: Mapping[str, Cursor], *, scene: str | None, limit: int
     ) -> dict[str, Page | Ended]:
-        """As `feed.read`."""
+        """As `reading.read`."""
         question = (game, scene, limit)
         with self._lock:
             shared = self._open.get(question)
@@ -62,7 +62,9 @@ class Readers:
         try:
             with self._turns.enter(game):
                 self._close(question, shared)
-                answers = feed.read(self._backend, game, shared.cursors, scene=scene, limit=limit)
+                answers = reading.read(
+                    self._backend, game, shared.cursors, scene=scene, limit=limit
+                )
         except BaseException as error:
             self._close(question, shared)
             shared.answers.set_exception(error)

@@ -39,7 +39,9 @@ MOST_POSITIONS = 20_000  # for each scene
 Progress = Callable[[float], object]
 
 
-def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None = None) -> Forecast:
+def make_forecast(
+    scenario: Scenario, seeds: Sequence[int], progress: Progress | None = None
+) -> Forecast:
     """`progress` is told how many seeds are done, fractions included."""
     start, end = scenario.start, scenario.end
     times = _moments(scenario, POINTS, lambda: 0.5)
@@ -49,8 +51,8 @@ def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None =
     flows = _Flows(len(seeds), periods)
     reasons, sightings = _Reasons(scenario.focus), _Sightings()
     for row, seed in enumerate(seeds):
-        performance = scenario.begin(seed, None if scenario.focus else sightings.follow)
-        simulation = performance.simulation
+        playthrough = scenario.begin(seed, None if scenario.focus else sightings.follow)
+        simulation = playthrough.simulation
         # Looking at regular times could keep step with a schedule, and only ever see it full.
         roll = Random(f"looks {seed}").random
         looks = _moments(scenario, LOOKS, roll)
@@ -58,7 +60,7 @@ def survey(scenario: Scenario, seeds: Sequence[int], progress: Progress | None =
         stops += [(edge, "yield", column) for column, edge in enumerate(periods[1:])]
         stops += [(time, "why", 0) for time in _moments(scenario, rounds, roll)]
         for time, what, column in sorted(stops):
-            performance.play(time)
+            playthrough.play(time)
             if what == "live":
                 flows.count_live(simulation.census, row, column)
             elif what == "yield":

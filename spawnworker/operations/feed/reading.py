@@ -14,7 +14,7 @@ from spawnworker.engine.events import ObjectView
 from spawnworker.engine.population import view_in
 from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.cursors import Cursor
+from spawnworker.operations.feed.cursors import Cursor
 from spawnworker.store import feed
 from spawnworker.store.database import transaction
 from spawnworker.store.feed import Head, Mark, Row
