@@ -147,3 +147,15 @@ def test_every_change_is_audited(own_backend, quick_hashes):
         "grace create token eu",
         "grace revoke token eu",
     ]
+
+
+def test_a_password_that_is_replaced_while_it_is_checked_opens_no_session(own_backend, monkeypatch):
+    people.create_user(own_backend, "ada", "admin", "the stolen password")
+    check = sessions.check_password_hash
+
+    def check_during_a_reset(*arguments):
+        people.set_password(own_backend, "ada", "the replacement")
+        return check(*arguments)
+
+    monkeypatch.setattr(sessions, "check_password_hash", check_during_a_reset)
+    assert people.sign_in(own_backend, "ada", "the stolen password", "address") is None

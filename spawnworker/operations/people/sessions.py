@@ -31,18 +31,26 @@ class TooManyAttempts(SpawnworkerError):
 
 def sign_in(backend: Backend, name: str, secret: str, address: str) -> str | None:
     """Returns a session, or None if the name or the password is wrong."""
-    if not check_password(backend, name, secret, address):
+    hashed = _matching_hash(backend, name, secret, address)
+    if hashed is None:
         return None
     with transaction(backend.db) as connection:
-        return _open_session(connection, lock_user(connection, name), "password")
+        # The check is slow. A password that was replaced meanwhile must open no session.
+        same_password = (users.c.name == user_name(name)) & (users.c.password_hash == hashed)
+        user = connection.scalar(select(users.c.name).where(same_password).with_for_update())
+        return None if user is None else _open_session(connection, user, "password")
 
 
 def check_password(backend: Backend, name: str, secret: str, address: str) -> bool:
     """Raises TooManyAttempts after too many failures for the name or from the address."""
+    return _matching_hash(backend, name, secret, address) is not None
+
+
+def _matching_hash(backend: Backend, name: str, secret: str, address: str) -> str | None:
     try:
         name, secret = user_name(name), password(secret)
     except Invalid:
-        return False
+        return None
     limits = {
         digest(f"address {address}"): MOST_FAILURES_PER_ADDRESS,
         digest(f"name {name}"): MOST_FAILURES_PER_NAME,
@@ -50,9 +58,11 @@ def check_password(backend: Backend, name: str, secret: str, address: str) -> bo
     # Counted before the slow check and given back after it, so guesses sent at once all count.
     with transaction(backend.db) as connection:
         _count_attempt(connection, limits)
-        hashed = connection.scalar(select(users.c.password_hash).where(users.c.name == name))
+        hashed: str | None = connection.scalar(
+            select(users.c.password_hash).where(users.c.name == name)
+        )
     if not check_password_hash(hashed or _decoy_hash(), secret):
-        return False
+        return None
     with transaction(backend.db) as connection:
         for key in limits:
             connection.execute(
@@ -60,7 +70,7 @@ def check_password(backend: Backend, name: str, secret: str, address: str) -> bo
                 .where(sign_in_attempts.c.key == key)
                 .values(attempts=sign_in_attempts.c.attempts - 1)
             )
-    return True
+    return hashed
 
 
 def one_time_link(backend: Backend, name: str, by: Actor = COMMAND_LINE) -> str:
