@@ -45,7 +45,9 @@ def _complaint(error: UnexpectedToken) -> str:
         return f"an argument is missing {place}: a test takes a fact's name and a value"
     if "FACT_CHECK" in error.expected:
         if token.type == "WORD":
-            return unknown("word", str(token), ("fact_check", "fact_above", "not"))
+            aside = " (other conditions are mappings, such as {period: night})"
+            words = ("fact_check", "fact_above", "not")
+            return unknown("word", str(token), words) + ("" if token.start_pos else aside)
         return f"fact_check or fact_above is missing {place}"
     if at_end:
         return "a bracket is not closed"

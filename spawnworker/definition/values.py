@@ -19,7 +19,7 @@ from spawnworker.definition.times import DASH
 from spawnworker.definition.times import Window as Window
 from spawnworker.definition.times import spell_duration as spell_duration
 from spawnworker.definition.times import spell_window as spell_window
-from spawnworker.definition.wording import listed, show, unknown
+from spawnworker.definition.wording import listed, nearest, show, unknown
 
 Json = Any
 Document = dict[str, Json]
@@ -249,11 +249,16 @@ def _remembering(read: Callable[[Any], object]) -> Callable[[Any], object]:
     return read_again
 
 
-def choice(what: str, *words: str) -> GetPydanticSchema:
+def choice(what: str, *words: str, or_else: str = "") -> GetPydanticSchema:
+    """One of the words. `or_else` describes the other forms that the value may take."""
+    allowed = listed((*words, or_else) if or_else else words)
+
     def read(value: object) -> str:
         if not isinstance(value, str):
-            raise ValueError(f"expected {listed(words)}, not {show(value)}")
+            raise ValueError(f"expected {allowed}, not {show(value)}")
         if value not in words:
+            if or_else and not nearest(value, words):
+                raise ValueError(f"unknown {what} {show(value)}; expected {allowed}")
             raise ValueError(unknown(what, value, words))
         return value
 

@@ -39,7 +39,7 @@ def nearest(word: str, known: Collection[str]) -> str | None:
         iter(known),
         scorer=fuzz.ratio,
         processor=str.casefold,
-        score_cutoff=60,
+        score_cutoff=60.5,  # At 60, `lon` passes for `polygon`.
     )
     return match[0] if match else None
 

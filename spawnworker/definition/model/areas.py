@@ -72,7 +72,11 @@ class Spots(Record):
 
 
 Where = Area | AtPlace | OnPath | AtOrigin | ToPlayer | Spots
-_Player = Annotated[str, choice("word", "player"), AfterValidator(lambda _: ToPlayer())]
+_Player = Annotated[
+    str,
+    choice("word", "player", or_else="a mapping such as {place: NAME} or {at: POINT}"),
+    AfterValidator(lambda _: ToPlayer()),
+]
 WhereValue = Annotated[
     Where,
     forms(

@@ -73,12 +73,17 @@ When = Start | Repopulate | Every | Daily | OnceAfter | FewerThan | Cron | OnEve
 
 START = Start()
 _WORDS = {"start": START, "repopulate": Repopulate()}
+_Word = Annotated[
+    str,
+    choice("schedule", *_WORDS, or_else="a mapping such as {every: 10m} or {daily: 08:00}"),
+    AfterValidator(lambda word: _WORDS[word]),
+]
 WhenValue = Annotated[
     When,
     forms(
         "start, repopulate, or",
         lambda: {
-            WORD: Annotated[str, choice("schedule", *_WORDS), AfterValidator(lambda w: _WORDS[w])],
+            WORD: _Word,
             "every": Every,
             "daily": Daily,
             "once_after": OnceAfter,
