@@ -128,6 +128,8 @@ def set_game_rate(backend: Backend, actor: Actor, game: str, body: SetRate) -> G
 def clear_game_rate(
     backend: Backend, actor: Actor, game: str, body: EndRate, *, scene: OfScene = None
 ) -> GameRates:
-    """End the game's rate, or that of one of its scenes."""
-    games.clear_rate(backend, game, actor.name, scene=scene or body.scene)
+    """End the game's rate for one scene or, if none is named, all of its rates."""
+    named = scene or body.scene
+    for each in [named] if named else [rate.scene for rate in games.rates(backend, game)]:
+        games.clear_rate(backend, game, actor.name, scene=each)
     return list_game_rates(backend, game)

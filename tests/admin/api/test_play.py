@@ -255,6 +255,14 @@ def test_a_rate_holds_for_its_scene_until_it_is_deleted(api, scope):
 
 
 @pytest.mark.parametrize("scope", ["G", "I"])
+def test_deleting_a_rate_without_a_scene_ends_those_of_scenes_too(api, scope):
+    api(f"PUT {scope}/rate", {"rate": 2, "for": "2d", "scene": "quay"})
+    api(f"PUT {scope}/rate", {"rate": 3, "for": "2d"})
+    assert api(f"DELETE {scope}/rate") == {"rates": []}
+    assert api("GET I")["rates"] == []
+
+
+@pytest.mark.parametrize("scope", ["G", "I"])
 def test_deleting_a_rate_takes_the_scene_from_a_body_too(api, scope):
     api(f"PUT {scope}/rate", {"rate": 2, "for": "2d", "scene": "quay"})
     api(f"PUT {scope}/rate", {"rate": 3, "for": "2d"})
