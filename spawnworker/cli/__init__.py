@@ -21,7 +21,7 @@ COMMANDS = {
         "apply": ("remote.games:apply", "Save a game file; running instances follow."),
         "export": ("remote.games:export", "Write a game as a game file or as L2J spawn lists."),
         "games": ("remote.games:games", "List the games."),
-        "spawners": ("remote.games:spawners", "Find spawners by type or scene."),
+        "spawners": ("remote.games:spawners", "Find spawners by word, type or scene."),
         "odds": ("remote.games:odds", "Show what one run of a spawner yields on average."),
         "revisions": ("remote.revisions:revisions", "List the saved versions of a spawner."),
         "restore": ("remote.revisions:restore", "Bring back an earlier version of a spawner."),
@@ -61,6 +61,8 @@ COMMANDS = {
     },
 }
 ALIASES = {"repop": "repopulate"}
+# What people type for a command that is one level down.
+GUESSES = {"start": "instance start", "stop": "instance stop", "instances": "instance list"}
 
 INTERRUPTED = 130  # What shells report for a program that Ctrl-C ended.
 
@@ -78,6 +80,8 @@ class LazyGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in GUESSES and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {GUESSES[args[0]]!r}?")
         name, _, rest = super().resolve_command(ctx, [ALIASES.get(args[0], args[0]), *args[1:]])
         command = resolve_name(f"{__name__}.{_ENTRIES[name][0]}") if name else None
         return name, command, rest

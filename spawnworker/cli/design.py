@@ -67,25 +67,31 @@ def _tell(path: str, checked: Checked) -> None:
 
 @click.command()
 @click.argument("path", metavar="[FILE]", default="game.yaml", type=click.Path(dir_okay=False))
-@click.option(
-    "--game", metavar="NAME", type=read_name, default="my-game", help="The name of the game."
-)
-def init(path: str, game: str) -> None:
+@click.option("--game", metavar="NAME", type=read_name, help="Its name.  [default: my-game]")
+def init(path: str, game: str | None) -> None:
     """Write a commented starter game to FILE, by default game.yaml.
 
-    A file that exists is left alone. A FILE of - is standard output.
+    A file that exists is left alone. A FILE of - is standard output, and one with no ending names
+    the game too.
 
     \b
     Examples:
       spawnworker init
-      spawnworker init harbour.yaml --game harbour
+      spawnworker init harbour
+      spawnworker init main.yaml --game harbour
     """
+    if path != "-" and not Path(path).suffix:
+        try:
+            game = game or read_name(Path(path).name)
+        except ValueError as error:
+            raise click.BadParameter(str(error), param_hint="FILE") from None
+        path += ".yaml"
     if Path(path).suffix.lower() == ".json":
         raise click.BadParameter("The starter game is YAML, for its comments.", param_hint="FILE")
     starter = (files("spawnworker.definition") / "starter.yaml").read_text(encoding="utf-8")
     try:
         with click.open_file(path, "x" if path != "-" else "w", encoding="utf-8") as file:
-            file.write(starter.replace("game: my-game\n", write_yaml({"game": game})))
+            file.write(starter.replace("game: my-game\n", write_yaml({"game": game or "my-game"})))
     except FileExistsError:
         raise Conflict(f"{path} exists already. Name another file.") from None
     if path != "-":

@@ -85,8 +85,8 @@ def _checked(url: str, token: str) -> tuple[httpx.URL, str]:
     if missing := [name for name, value in ((URL, url), (TOKEN, token)) if not value]:
         verb = "is" if len(missing) == 1 else "are"
         raise ClientError(
-            f"{' and '.join(missing)} {verb} not set. `spawnworker up` writes both to the file "
-            "`env` in its data folder."
+            f"{' and '.join(missing)} {verb} not set. Load the settings that `spawnworker up` "
+            "writes to its data folder: export $(cat .spawnworker/env)"
         )
     if not (token.isascii() and token.isprintable()):
         raise ClientError(f"{TOKEN} holds characters that no token has.")

@@ -20,6 +20,12 @@ def test_init_writes_a_valid_game_and_overwrites_nothing(run):
     assert run("check", "game.yaml").stdout == "game.yaml is valid: 3 spawners, 0 warnings.\n"
 
 
+def test_init_takes_a_bare_word_for_the_game_and_its_file(run):
+    assert run("init", "city-hunt").exit_code == 0
+    assert load(Path("city-hunt.yaml").read_bytes(), "file").valid().name == "city-hunt"
+    assert "not a name" in run("init", "city hunt").stderr
+
+
 def test_check_goes_through_every_file(run, starter):
     Path("bad.yaml").write_text('game: g\n"\\e[31m": 1\n')
     result = run("check", "absent.yaml", "bad.yaml", "-", input=starter)

@@ -61,6 +61,7 @@ def test_version():
 
 def test_a_mistyped_command_gets_a_suggestion():
     assert "'status'" in invoke("stauts").stderr
+    assert "'instance start'" in invoke("start", "my-game", "one").stderr
 
 
 @pytest.mark.parametrize(

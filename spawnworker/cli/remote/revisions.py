@@ -1,11 +1,15 @@
 """A game's past: the versions of its spawners, and who did what."""
 
+from textwrap import shorten
+
 import click
 
 from spawnworker.cli.output import json_option, print_json, print_table, say
 from spawnworker.cli.remote.connection import RemoteGame, on_game
 from spawnworker.cli.remote.games import print_applied
 from spawnworker.cli.remote.wording import compact, local_time
+
+_WIDEST_DETAIL = 120  # --json has the rest
 
 limit_option = click.option(
     "--limit", type=click.IntRange(1), default=50, show_default=True, help="How many to show."
@@ -90,7 +94,7 @@ def audit(game: RemoteGame, limit: int, as_json: bool) -> None:
             entry["actor"],
             entry["action"],
             entry["subject"],
-            compact(entry["detail"]) if entry["detail"] else None,
+            shorten(compact(entry["detail"]), _WIDEST_DETAIL) if entry["detail"] else None,
         )
         for entry in entries
     )

@@ -67,7 +67,9 @@ class Pack:
         blocks = [node for node in nodes if node.tag == "spawn"]
         zones = [node for node in nodes if node.tag == "zone"]
         if nodes and not blocks and not zones and not any(map(_is_row, nodes)):
-            self._account.remark("passed over", Origin(file.label), "no spawn list or zone file")
+            hint = "; for NPC definitions, use --npcs" * (nodes[0].tag == "npc")
+            text = f"no spawn list or zone file{hint}"
+            self._account.remark("passed over", Origin(file.label), text)
             return
         self.sources[file.label] = file.name
         for node in nodes:
