@@ -35,6 +35,14 @@ routes = Routes("Spawners", "Read and edit single spawners. A save reaches every
 
 SPAWNER = f"{GAME}/spawners/<spawner>"
 
+Search = Annotated[
+    str,
+    Field(
+        max_length=200,
+        description="Words to find in the names of a spawner, its scene or types, or in its notes.",
+    ),
+]
+
 
 class Spawners(Struct):
     spawners: list[SpawnerView]
@@ -51,13 +59,14 @@ def find_spawners(
     backend: Backend,
     game: str,
     *,
+    search: Search = "",
     type: OfType = None,
     scene: OfScene = None,
     after: AfterName = None,
     limit: PageSizeOrAll = ALL,
 ) -> Spawners:
     """Find spawners, in order of name."""
-    found = games.find_spawners(backend, game, type=type, scene=scene)
+    found = games.find_spawners(backend, game, search=search, type=type, scene=scene)
     later = [view for view in found if view.name > (after or "")]
     return Spawners(*page(later, limit, lambda view: view.name))
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from spawnworker_admin.console.directory import directory_of
-
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.model import Area, Scene, Spots, Where
 from spawnworker.definition.revision import Revision, reach
+from spawnworker.operations.games.directory import directory_of
 
 
 def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:

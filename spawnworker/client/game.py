@@ -38,8 +38,12 @@ class Game(Follower[AnyMode]):
         return await self._pages("/instances", "instances", None)
 
     @call
-    async def spawners(self, *, type: str | None = None, scene: str | None = None) -> list[Json]:
-        return await self._pages("/spawners", "spawners", None, type=type, scene=scene)
+    async def spawners(
+        self, *, search: str | None = None, type: str | None = None, scene: str | None = None
+    ) -> list[Json]:
+        """`search` is words from the names of a spawner, its scene or types, or from its notes."""
+        filters = {"search": search, "type": type, "scene": scene}
+        return await self._pages("/spawners", "spawners", None, **filters)
 
     @call
     async def spawner(self, name: str) -> Json:

@@ -51,6 +51,23 @@ def test_why_shows_the_condition_and_the_value_found(running):
     assert re.search(r"5 players.* +no +.*2", output)
 
 
+def test_a_boss_is_found_by_the_name_that_players_see(remote, farm_file):
+    game = json.loads(farm_file.read_text())
+    game["world"]["types"]["rooster"]["name"] = "Old Chanticleer"
+    game["spawners"]["hens"]["rules"] += [{"type": "hen", "keep": 1}] * 2
+    farm_file.write_text(json.dumps(game))
+    remote("apply", farm_file)
+    remote("instance start GAME one")
+
+    assert states(remote, "--search", "old CHANTICLEER") == {"rooster": "full"}
+    assert remote("spawners GAME --search chanticleer").splitlines()[1].startswith("rooster ")
+    assert "--search" in remote.run("status GAME one --type", "Old Chanticleer").stderr
+    assert remote.error("why GAME one", "Old Chanticleer").endswith("Ask about: rooster\n")
+    assert remote.error("why GAME one basket").endswith("Ask about: market, welcome\n")
+    assert "'two'" in remote.error("why GAME two rooster")
+    assert re.findall(r"^hen +(\d+) +(\d+)", remote("why GAME one hens"), re.M) == [("5", "5")]
+
+
 def test_pause_and_resume_one_some_or_all(running):
     assert running("pause GAME one hens") == "Paused hens.\n"
     assert running("pause GAME one --type basket") == "Paused 2 spawners.\n"

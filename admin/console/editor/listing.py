@@ -2,7 +2,6 @@
 
 from flask import render_template, request
 from spawnworker_admin.console.access import needs
-from spawnworker_admin.console.directory import Directory, directory_of
 from spawnworker_admin.console.editor.routes import blueprint
 from spawnworker_admin.console.editor.sentences.names import type_name
 from spawnworker_admin.console.editor.sentences.spawner import schedule_in_words
@@ -12,6 +11,7 @@ from spawnworker_admin.context import current_backend
 from spawnworker.definition.needs import Survey
 from spawnworker.definition.revision import Revision, Saved
 from spawnworker.operations import games
+from spawnworker.operations.games.directory import Directory, directory_of
 
 
 @blueprint.get("/games/<game>/spawners")

@@ -4,7 +4,6 @@ from collections import Counter
 
 from flask import Blueprint, render_template, request
 from spawnworker_admin.console.access import needs
-from spawnworker_admin.console.directory import Directory, directory_of
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.reasons import REASONS
@@ -12,6 +11,7 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.engine.answers import Code, SpawnerStatus
 from spawnworker.operations import fleet, status
+from spawnworker.operations.games.directory import Directory, directory_of
 
 blueprint = Blueprint("panel", __name__, url_prefix=INSTANCE)
 

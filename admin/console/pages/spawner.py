@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from flask import Blueprint, render_template, request
+from msgspec.structs import replace
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
@@ -12,7 +13,7 @@ from spawnworker_admin.console.templating import milliseconds, plain
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.model import All, AnyOf, Condition, Fact, Not
-from spawnworker.engine.answers import ConditionCheck, SpawnerDetail
+from spawnworker.engine.answers import ConditionCheck, SeatCount, SpawnerDetail
 from spawnworker.engine.contents import contents
 from spawnworker.engine.odds import odds
 from spawnworker.operations import fleet, games, status
@@ -20,6 +21,7 @@ from spawnworker.operations import fleet, games, status
 blueprint = Blueprint("spawner", __name__)
 
 ACROSS_PAGE = 25
+_SEAT_COUNTS = ("keep", "live", "timed", "owed", "empty")
 
 
 class Fix(NamedTuple):
@@ -43,6 +45,7 @@ def detail(game: str, instance: str, name: str) -> str:
         spawner=spawner,
         document=saved.document,
         fixes=dict.fromkeys(facts_in_the_way(saved.spawner.only_while, spawner.conditions)),
+        seats=seats_by_type(spawner.seats),
         contents=contents(definition, spawner.name),
         odds=odds(definition, spawner.name),
         population=population(spawner),
@@ -77,6 +80,16 @@ def facts_in_the_way(
             case Fact(name, in_scene, tests):
                 passing = (plain(value) for op, value in tests if op not in ("above", "below"))
                 yield Fix(name, in_scene, next(passing, "") if wanted else "")
+
+
+def seats_by_type(rules: Sequence[SeatCount]) -> list[SeatCount]:
+    """Rules of the same types as one, and those that are short of objects first."""
+    merged: dict[tuple[str, ...], SeatCount] = {}
+    for rule in rules:
+        others = merged.get(types := tuple(rule.types))
+        sums = {key: getattr(rule, key) + getattr(others, key, 0) for key in _SEAT_COUNTS}
+        merged[types] = replace(rule, **sums)
+    return sorted(merged.values(), key=lambda seats: seats.live == seats.keep)
 
 
 def population(spawner: SpawnerDetail) -> list[tuple[int, int]]:

@@ -6,7 +6,6 @@ import msgspec
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import needs
-from spawnworker_admin.console.directory import directory_of
 from spawnworker_admin.console.forms import Form, parser
 from spawnworker_admin.console.pages.instance import INSTANCE, call, count_placed
 from spawnworker_admin.console.replies import done
@@ -19,6 +18,7 @@ from spawnworker.engine.calendar import from_ms
 from spawnworker.engine.inputs import MoveTimer, Selection
 from spawnworker.errors import Invalid
 from spawnworker.operations import fleet, play, status
+from spawnworker.operations.games.directory import directory_of
 
 blueprint = Blueprint("steering", __name__, url_prefix=INSTANCE)
 

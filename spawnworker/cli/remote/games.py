@@ -20,6 +20,7 @@ from spawnworker.cli.output import (
     warn,
 )
 from spawnworker.cli.remote.connection import RemoteGame, connected, on_game
+from spawnworker.cli.remote.options import TRY_SEARCH, search_option
 from spawnworker.cli.remote.wording import compact, relative
 from spawnworker.client import Json
 
@@ -174,6 +175,7 @@ def games(as_json: bool) -> None:
 
 @click.command()
 @on_game
+@search_option
 @click.option("--type", help="Only those that can place this type.")
 @click.option("--scene", help="Only those of this scene.")
 @json_option
@@ -181,8 +183,9 @@ def spawners(game: RemoteGame, as_json: bool, **filters: str | None) -> None:
     """Find a game's spawners.
 
     \b
-    Example:
+    Examples:
       spawnworker spawners my-game --type wolf
+      spawnworker spawners c4 --search "red bear"
     """
     found = game.spawners(**filters)
     if as_json:
@@ -193,6 +196,8 @@ def spawners(game: RemoteGame, as_json: bool, **filters: str | None) -> None:
         rows = ((*(each[key] for key in keys), _when(each["definition"])) for each in found)
         print_table((*keys, "when"), rows)
     note(f"{counted(len(found), 'spawner')}.")
+    if filters["type"] and not found:
+        note(TRY_SEARCH)
 
 
 def _when(definition: Json) -> str:

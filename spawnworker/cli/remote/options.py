@@ -84,3 +84,9 @@ def point_option(flag: str, help: str) -> Callable[[Command], Command]:
 
 
 radius_option = click.option("--radius", type=float, help="The radius of a circle round it.")
+search_option = click.option(
+    "--search",
+    metavar="WORDS",
+    help="Only those with these words in their name or notes, or in a type's or scene's name.",
+)
+TRY_SEARCH = "--type takes a type's key. To go by the name that players see, use --search."

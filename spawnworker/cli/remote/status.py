@@ -1,16 +1,26 @@
 """What is spawning, what is not, and why."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import click
 
-from spawnworker.cli.output import Coloured, counted, json_option, print_json, print_table, say
-from spawnworker.cli.remote.connection import RemoteGame, RemoteInstance, on_game, on_instance
+from spawnworker.cli.output import (
+    Coloured,
+    counted,
+    json_option,
+    note,
+    print_json,
+    print_table,
+    say,
+)
+from spawnworker.cli.remote.connection import RemoteGame, on_game
 from spawnworker.cli.remote.instances import print_instances
+from spawnworker.cli.remote.options import TRY_SEARCH, search_option
 from spawnworker.cli.remote.wording import local_time, relative
-from spawnworker.client import Json
+from spawnworker.client import Invalid, Json, NotFound
 from spawnworker.client.data import SpawnerStatus
+from spawnworker.errors import SpawnworkerError
 
 _COLOURS = {
     **dict.fromkeys(("missing", "error", "late", "no_location"), "red"),
@@ -18,12 +28,15 @@ _COLOURS = {
     **dict.fromkeys(("respawning", "full", "waiting_for_event", "scheduled"), "green"),
     "finished": None,
 }
+_SEATS = ("keep", "live", "timed", "owed", "empty")
+_MOST_OFFERED = 10
 _MARKS = {True: Coloured("yes", "green"), False: Coloured("no", "red"), None: "depends"}
 
 
 @click.command()
 @on_game
 @click.argument("instance", required=False)
+@search_option
 @click.option("--scene", help="Only the spawners of this scene.")
 @click.option("--type", "type_name", help="Only those that place this type.")
 @click.option(
@@ -38,6 +51,7 @@ _MARKS = {True: Coloured("yes", "green"), False: Coloured("no", "red"), None: "d
 def status(
     game: RemoteGame,
     instance: str | None,
+    search: str | None,
     scene: str | None,
     type_name: str | None,
     reasons: tuple[str, ...],
@@ -48,17 +62,20 @@ def status(
     \b
     Examples:
       spawnworker status my-game
+      spawnworker status my-game eu-1 --search "red dragon"
       spawnworker status my-game eu-1 --reason limit --reason condition
     """
     if instance is None:
-        if scene or type_name or reasons:
-            raise click.UsageError("--scene, --type and --reason need an INSTANCE.")
+        if search or scene or type_name or reasons:
+            raise click.UsageError("--search, --scene, --type and --reason need an INSTANCE.")
         print_instances(game, as_json)
         return
+    named = {each["name"] for each in game.spawners(search=search)} if search else None
     found = [
         each
         for each in game.instance(instance).spawners()
-        if scene in (None, each["scene"])
+        if (named is None or each["name"] in named)
+        and scene in (None, each["scene"])
         and type_name in (None, *each["types"])
         and (not reasons or each["why"]["code"] in reasons)
     ]
@@ -72,6 +89,8 @@ def status(
     live = counted(sum(each["live"] for each in found), "live object")
     shares = ", ".join(f"{number:,} {code}" for code, number in states)
     say(f"{counted(len(found), 'spawner')} with {live}{': ' if shares else ''}{shares}.")
+    if type_name and not found:
+        note(TRY_SEARCH)
 
 
 def _row(each: SpawnerStatus) -> tuple[object, ...]:
@@ -83,17 +102,24 @@ def _row(each: SpawnerStatus) -> tuple[object, ...]:
 
 
 @click.command()
-@on_instance
+@on_game
+@click.argument("instance")
 @click.argument("spawner")
 @json_option
-def why(instance: RemoteInstance, spawner: str, as_json: bool) -> None:
+def why(game: RemoteGame, instance: str, spawner: str, as_json: bool) -> None:
     """Say why a spawner is or isn't spawning, with its conditions, limits, timers and last runs.
+
+    Given a type in place of a spawner, it names the spawners to ask about.
 
     \b
     Example:
       spawnworker why my-game eu-1 coins
     """
-    detail = instance.spawner(spawner)
+    try:
+        detail = game.instance(instance).spawner(spawner)
+    except (Invalid, NotFound):
+        _offer_spawners(game, spawner)
+        raise
     if as_json:
         print_json(detail)
         return
@@ -116,11 +142,7 @@ def why(instance: RemoteInstance, spawner: str, as_json: bool) -> None:
             for each in detail["limits"]
         ),
     )
-    seats = ("keep", "live", "timed", "owed", "empty")
-    _section(
-        ("seats for", *seats),
-        ((", ".join(each["types"]), *(each[key] for key in seats)) for each in detail["seats"]),
-    )
+    _section(("seats for", *_SEATS), _seats_by_type(detail["seats"]))
     _section(
         ("timer", "for", "ends", ""),
         (
@@ -140,6 +162,23 @@ def why(instance: RemoteInstance, spawner: str, as_json: bool) -> None:
             for each in detail["recent_runs"]
         ),
     )
+
+
+def _offer_spawners(game: RemoteGame, words: str) -> None:
+    """People know a missing boss by its own name, and not by its spawner's."""
+    names = [each["name"] for each in game.spawners(search=words)]
+    if names and words not in names:
+        more = f" and {len(names) - _MOST_OFFERED:,} more" if names[_MOST_OFFERED:] else ""
+        offered = ", ".join(names[:_MOST_OFFERED])
+        raise SpawnworkerError(f"No spawner is called {words!r}. Ask about: {offered}{more}")
+
+
+def _seats_by_type(rules: list[Json]) -> Iterable[Sequence[object]]:
+    """An imported spawner has a rule for each spot, and often hundreds."""
+    sums = defaultdict[str, Counter[str]](Counter)
+    for rule in rules:
+        sums[", ".join(rule["types"])].update({key: rule[key] for key in _SEATS})
+    return ((types, *(seats[key] for key in _SEATS)) for types, seats in sums.items())
 
 
 def _section(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -10,6 +10,7 @@ from spawnworker.definition.wording import listed, nearest, show
 from spawnworker.engine import contents as trees
 from spawnworker.errors import Conflict, NotFound
 from spawnworker.operations.backend import Backend
+from spawnworker.operations.games.directory import directory_of
 from spawnworker.operations.games.outside import note_edit
 from spawnworker.operations.games.saving import (
     Applied,
@@ -31,16 +32,16 @@ def lookup(revision: Revision, name: str) -> Saved:
 
 
 def find_spawners(
-    backend: Backend, game: str, *, type: str | None = None, scene: str | None = None
+    backend: Backend,
+    game: str,
+    *,
+    search: str = "",
+    type: str | None = None,
+    scene: str | None = None,
 ) -> list[SpawnerView]:
     _, revision = current(backend, game)
-    survey = Survey(revision.kits)
-    return [
-        SpawnerView.of(saved)
-        for saved in revision.by_name
-        if scene is None or saved.spawner.scene == scene
-        if type is None or type in survey.of_spawner(saved.spawner).types
-    ]
+    names = directory_of(revision).find(search, scene or "", type or "")
+    return [SpawnerView.of(revision.named[name]) for name in names]
 
 
 def get_spawner(backend: Backend, game: str, name: str) -> SpawnerView:

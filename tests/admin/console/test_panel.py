@@ -43,6 +43,19 @@ def test_missing_coins_are_explained_in_one_click_and_brought_back(visit, park):
     assert len(park.objects(spawner="coins")) == 4
 
 
+def test_seats_are_summed_by_type_with_the_missing_first(visit, backend, game_name):
+    def crowd(game):
+        rules = [{"type": "wolf", "keep": 1}] * 30 + [{"type": "coin", "keep": 1, "respawn": "1h"}]
+        game["spawners"]["wolves"]["rules"] = rules
+
+    park = Park(backend, game_name, crowd)
+    park.report(removed=[park.objects(spawner="wolves", type="coin")[0].id])
+    rows = visit(f"{park.url}/spawners/wolves").locator("#limits .row")
+    expect(rows).to_have_text(
+        ["Keeps Coin 1 respawning 0 / 1", "Keeps Wolf 30 / 30", re.compile("ceiling")]
+    )
+
+
 def test_it_updates_by_itself_and_keeps_scroll_selection_and_typing(visit, backend, game_name):
     park = Park(backend, game_name, with_crows(20))
     page = visit(park.url)
