@@ -149,5 +149,6 @@ class Replay:
 
     def _may_merge(self, before, time):
         """Overdue work moves to the present if it is very late, or a save is taken in first."""
-        saved = (save.span.start <= time and before <= save.span.end for save in self._saves)
+        since = before - LATE_SECONDS  # one shard may take it in later than the others
+        saved = (save.span.start <= time and since <= save.span.end for save in self._saves)
         return time - before > LATE_SECONDS or any(saved)

@@ -46,6 +46,7 @@ def repeat_a_run(ending):
 
 
 def skip_a_run(ending):
+    ending.journal.saves.clear()
     last = [e for e in ending.events if e.object and e.object.type == "beat"][-1]
     later = last.time + timedelta(seconds=2 * game.BEAT_SECONDS)
     ending.feed(Event("spawned", later, object=structs.replace(last.object, id="new")))
