@@ -31,12 +31,13 @@ def test_apply_says_what_it_changes(remote, farm_file):
 def test_apply_prunes_only_when_asked_and_counts_the_objects(running, farm_file):
     edit(farm_file, lambda game: game["spawners"].pop("rooster"))
     assert running.json("apply", farm_file)["changes"] == []
+    assert "still in the game: rooster. Add --prune" in running.run("apply", farm_file).stderr
     assert "--prune" in running.error("apply --despawn", farm_file)
 
     output = running("apply --prune --despawn --dry-run", farm_file)
     assert "In 1 running instance, this removes 1 object and places 0." in output
 
-    running("apply --prune --despawn", farm_file)
+    assert running.json("apply --prune --despawn", farm_file)["unpruned"] == []
     eventually(lambda: running.json("objects GAME one --type rooster")["objects"] == [])
 
 

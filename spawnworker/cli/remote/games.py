@@ -21,7 +21,7 @@ from spawnworker.cli.output import (
 )
 from spawnworker.cli.remote.connection import RemoteGame, connected, on_game
 from spawnworker.cli.remote.options import TRY_SEARCH, search_option
-from spawnworker.cli.remote.wording import compact, relative
+from spawnworker.cli.remote.wording import compact, first_few, relative
 from spawnworker.client import Json
 
 Dialect = Literal["flat", "grouped"]
@@ -75,6 +75,11 @@ def print_applied(answer: Json, as_json: bool) -> None:
         return
     for caution in answer["warnings"]:
         warn(f"{caution['spawner']}: {caution['text']} [{caution['code']}]")
+    if unpruned := answer["unpruned"]:
+        warn(
+            f"Not in the file, but still in the game: {first_few(unpruned)}. "
+            "Add --prune to delete them, and --despawn to remove their objects."
+        )
     game, changes = answer["game"], answer["changes"]
     if not changes:
         say(f"Nothing changed: {game} stays at revision {answer['revision']}.")

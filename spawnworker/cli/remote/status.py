@@ -17,7 +17,7 @@ from spawnworker.cli.output import (
 from spawnworker.cli.remote.connection import RemoteGame, on_game
 from spawnworker.cli.remote.instances import print_instances
 from spawnworker.cli.remote.options import TRY_SEARCH, search_option
-from spawnworker.cli.remote.wording import local_time, relative
+from spawnworker.cli.remote.wording import first_few, local_time, relative
 from spawnworker.client import Invalid, Json, NotFound
 from spawnworker.client.data import SpawnerStatus
 from spawnworker.errors import SpawnworkerError
@@ -29,7 +29,6 @@ _COLOURS = {
     "finished": None,
 }
 _SEATS = ("keep", "live", "timed", "owed", "empty")
-_MOST_OFFERED = 10
 _MARKS = {True: Coloured("yes", "green"), False: Coloured("no", "red"), None: "depends"}
 
 
@@ -168,9 +167,7 @@ def _offer_spawners(game: RemoteGame, words: str) -> None:
     """People know a missing boss by its own name, and not by its spawner's."""
     names = [each["name"] for each in game.spawners(search=words)]
     if names and words not in names:
-        more = f" and {len(names) - _MOST_OFFERED:,} more" if names[_MOST_OFFERED:] else ""
-        offered = ", ".join(names[:_MOST_OFFERED])
-        raise SpawnworkerError(f"No spawner is called {words!r}. Ask about: {offered}{more}")
+        raise SpawnworkerError(f"No spawner is called {words!r}. Ask about: {first_few(names)}")
 
 
 def _seats_by_type(rules: list[Json]) -> Iterable[Sequence[object]]:

@@ -1,7 +1,7 @@
 """The API's times, positions and objects, in words for a terminal."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from msgspec import to_builtins
@@ -34,6 +34,11 @@ def relative(time: str | None) -> str | None:
 
 def compact(data: object) -> str:
     return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
+
+
+def first_few(names: Sequence[str], most: int = 10) -> str:
+    rest = f" and {len(names) - most:,} more" if names[most:] else ""
+    return ", ".join(names[:most]) + rest
 
 
 def whereabouts(found: Json) -> str:

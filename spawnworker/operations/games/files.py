@@ -63,7 +63,8 @@ def apply(
         if changes:
             _check_leftovers(after, filed, world)
         weigh = partial(weigh_file, before, after, filed, force)
-        return Plan(after, changes, checked.warnings, weigh, world)
+        unpruned = tuple(sorted(after.named.keys() - filed.spawners.keys()))
+        return Plan(after, changes, checked.warnings, weigh, world, unpruned=unpruned)
 
     return save(backend, game, actor, "apply", make_plan, dry_run=dry_run, may_create=True)
 

@@ -41,7 +41,10 @@ class SpawnerView(msgspec.Struct):
 
 
 class Applied(msgspec.Struct):
-    """What a save changed or would change. Only a dry run says which objects are `affected`."""
+    """What a save changed or would change. Only a dry run says which objects are `affected`.
+
+    `unpruned` names the spawners that stay in the game although the applied file lacks them.
+    """
 
     game: str
     revision: int
@@ -52,6 +55,7 @@ class Applied(msgspec.Struct):
     created: bool
     dry_run: bool
     spawner: SpawnerView | None = None
+    unpruned: tuple[str, ...] = ()
 
 
 @dataclass
@@ -72,6 +76,7 @@ class Plan:
     weigh: Callable[[sa.Connection, int], Updates]
     world: Document | None = None
     spawner: str | None = None  # set when the save is about this one alone
+    unpruned: tuple[str, ...] = ()
 
 
 def current(backend: Backend, game: str) -> tuple[int, Revision]:
@@ -167,6 +172,7 @@ def _answer(standing: Standing, plan: Plan, affected: Affected | None) -> Applie
         created=saved.id not in before.spawners if saved else not before.number,
         dry_run=affected is not None,
         spawner=SpawnerView.of(saved) if saved else None,
+        unpruned=plan.unpruned,
     )
 
 

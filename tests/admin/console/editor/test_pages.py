@@ -102,6 +102,14 @@ def test_an_upload_does_not_prune_what_came_after_its_preview(client_as, park):
     assert "strays" in revision_of(park).named
 
 
+def test_an_upload_names_the_spawners_that_it_would_leave(client_as, park):
+    written = document(park.name)
+    del written["spawners"]["wolves"]
+    form = {"file": (io.BytesIO(json.dumps(written).encode()), "a.json")}
+    page = client_as("designer").post(f"/games/{park.name}/file", data=form).text
+    assert re.search(r"Not in the file.*: wolves\.", page)
+
+
 def test_a_viewer_reads_both_tabs_and_cannot_save(client_as, park):
     for tab, text in (("form", 'value="1h"'), ("yaml", "respawn: 1h")):
         page = client_as("viewer").get(f"/games/{park.name}/spawners/wolves?tab={tab}").text
