@@ -14,7 +14,7 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.model import All, AnyOf, Condition, Fact, Not
 from spawnworker.engine.answers import ConditionCheck, SeatCount, SpawnerDetail
-from spawnworker.engine.contents import contents
+from spawnworker.engine.contents import Item, contents
 from spawnworker.engine.odds import odds
 from spawnworker.operations import fleet, games, status
 
@@ -46,7 +46,7 @@ def detail(game: str, instance: str, name: str) -> str:
         document=saved.document,
         fixes=dict.fromkeys(facts_in_the_way(saved.spawner.only_while, spawner.conditions)),
         seats=seats_by_type(spawner.seats),
-        contents=contents(definition, spawner.name),
+        items=items_by_type(contents(definition, spawner.name).items),
         odds=odds(definition, spawner.name),
         population=population(spawner),
         page=requested_page(8),
@@ -90,6 +90,16 @@ def seats_by_type(rules: Sequence[SeatCount]) -> list[SeatCount]:
         sums = {key: getattr(rule, key) + getattr(others, key, 0) for key in _SEAT_COUNTS}
         merged[types] = replace(rule, **sums)
     return sorted(merged.values(), key=lambda seats: seats.live == seats.keep)
+
+
+def items_by_type(items: Sequence[Item]) -> list[Item]:
+    """Those that would be shown alike, as one."""
+    merged: dict[object, Item] = {}
+    for index, item in enumerate(items):
+        key = index if item.contents else (item.type, item.conditional)
+        least, most = merged[key].count if key in merged else (0, 0)
+        merged[key] = replace(item, count=(least + item.count[0], most + item.count[1]))
+    return list(merged.values())
 
 
 def population(spawner: SpawnerDetail) -> list[tuple[int, int]]:

@@ -43,15 +43,16 @@ def test_missing_coins_are_explained_in_one_click_and_brought_back(visit, park):
     assert len(park.objects(spawner="coins")) == 4
 
 
-def test_seats_are_summed_by_type_with_the_missing_first(visit, backend, game_name):
+def test_seats_and_contents_are_summed_by_type_with_the_missing_first(visit, backend, game_name):
     def crowd(game):
         rules = [{"type": "wolf", "keep": 1}] * 30 + [{"type": "coin", "keep": 1, "respawn": "1h"}]
         game["spawners"]["wolves"]["rules"] = rules
 
     park = Park(backend, game_name, crowd)
     park.report(removed=[park.objects(spawner="wolves", type="coin")[0].id])
-    rows = visit(f"{park.url}/spawners/wolves").locator("#limits .row")
-    expect(rows).to_have_text(
+    page = visit(f"{park.url}/spawners/wolves")
+    expect(page.locator("#contents li")).to_have_text(["30 \u00d7 Wolf", "1 \u00d7 Coin"])
+    expect(page.locator("#limits .row")).to_have_text(
         ["Keeps Coin 1 respawning 0 / 1", "Keeps Wolf 30 / 30", re.compile("ceiling")]
     )
 
