@@ -126,7 +126,7 @@ def move_timer(turn: Turn, saved: Saved, timer_id: str, due: int) -> int:
 
 def set_rate(turn: Turn, scene: str | None, request: SetRate | None) -> None:
     """Set the instance's own rate for a scene or for all, or clear it."""
-    if scene is not None:
+    if scene is not None and not any(rate.scene == scene for rate in turn.head.rates):
         known_scene(turn, scene)
     new = Rate(request.rate, turn.time, turn.time + request.length, scene) if request else None
     for number in range(turn.head.shards):

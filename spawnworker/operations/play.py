@@ -137,14 +137,27 @@ def move_timer(
 
 def set_rate(backend: Backend, game: str, instance: str, rate: SetRate, call: Call) -> bytes:
     """Answers with Rates."""
+
+    def apply(turn: Turn) -> Rates:
+        commands.set_rate(turn, rate.scene, rate)
+        return Rates(rates_in_force(turn))
+
     detail = _told(rate) | {"for": spell_duration(rate.length)}
-    act = Act(_rating(rate.scene, rate), "set rate", detail)
-    return perform(backend, game, instance, act, call)
+    return perform(backend, game, instance, Act(apply, "set rate", detail), call)
 
 
-def clear_rate(backend: Backend, game: str, instance: str, scene: str | None, call: Call) -> bytes:
-    """Answers with Rates."""
-    act = Act(_rating(scene, None), "clear rate", {"scene": scene} if scene else {})
+def clear_rate(
+    backend: Backend, game: str, instance: str, scene: str | None, call: Call, *, only: bool = False
+) -> bytes:
+    """Answers with Rates. With no scene it ends them all, or `only` that of the whole instance."""
+
+    def apply(turn: Turn) -> Rates:
+        others = [] if scene or only else [rate.scene for rate in turn.head.rates]
+        for each in dict.fromkeys([scene, *others]):
+            commands.set_rate(turn, each, None)
+        return Rates(rates_in_force(turn))
+
+    act = Act(apply, "clear rate", {"scene": scene} if scene else {})
     return perform(backend, game, instance, act, call)
 
 
@@ -168,14 +181,6 @@ def _switch(selection: Selection, *, paused: bool) -> Act:
         return Switched(commands.set_paused(turn, spawners, paused))
 
     return Act(apply, "pause" if paused else "resume", _told(selection))
-
-
-def _rating(scene: str | None, rate: SetRate | None) -> Callable[[Turn], Rates]:
-    def apply(turn: Turn) -> Rates:
-        commands.set_rate(turn, scene, rate)
-        return Rates(rates_in_force(turn))
-
-    return apply
 
 
 def _selection(which: str | Selection) -> Selection:

@@ -2,6 +2,7 @@
 
 import itertools
 from contextlib import suppress
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -140,7 +141,7 @@ class Stored(Played):
         self._call(play.set_rate, SetRate(**{"rate": rate, "for": length, "scene": scene}))
 
     def clear_rate(self, scene=None):
-        self._call(play.clear_rate, scene)
+        self._call(partial(play.clear_rate, only=True), scene)
 
     def upgrade(self, version=None):
         self._call(play.upgrade, Upgrade(version=version))
