@@ -145,7 +145,7 @@ EXAMPLES: dict[str, Any] = {
                 "empty": 0,
             }
         ],
-        "timers": [{"id": "run", "types": ["boar"], "due_at": _LATER}],
+        "timers": [{"id": "run", "types": ["boar"], "due_at": _LATER, "lost": None}],
         "recent_runs": [
             {
                 "time": _TIME,

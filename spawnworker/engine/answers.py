@@ -80,11 +80,15 @@ class SeatCount(Struct):
 
 
 class TimerView(Struct):
-    """A running timer: the respawn of a seat, or the next run, whose id is `run`."""
+    """A running timer: the respawn of a seat, or the next run, whose id is `run`.
+
+    `lost` is the id of the object whose loss started it.
+    """
 
     id: str
     types: list[str]
     due_at: str
+    lost: str | None = None
 
 
 class RunView(Struct):

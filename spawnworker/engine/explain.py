@@ -44,7 +44,7 @@ def status(turn: Turn, copy: Copy) -> SpawnerStatus:
 def detail(turn: Turn, copy: Copy) -> SpawnerDetail:
     state, blueprint = copy.state, copy.blueprint
     timers = [
-        TimerView(timer.id, blueprint.rules[timer.rule].types, rfc3339(timer.due))
+        TimerView(timer.id, blueprint.rules[timer.rule].types, rfc3339(timer.due), timer.lost)
         for timer in state.timers
     ]
     if state.next_run is not None:

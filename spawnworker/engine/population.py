@@ -87,7 +87,7 @@ def disown(turn: Turn, things: Sequence[Thing]) -> None:
         if not state.live:
             turn.changed["alive", None, copy.blueprint.name] = None
         if first.seated:
-            seats.vacate(turn, copy, root_of(first.rule), number)
+            seats.vacate(turn, copy, root_of(first.rule), things)
         if state.owed:
             state.recheck = turn.time
         if first.seated or state.owed:

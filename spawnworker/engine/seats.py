@@ -1,11 +1,12 @@
 """The seats of `keep` rules. Each is live, timed, owed or empty, and only these move them on."""
 
 from bisect import bisect, insort
+from collections.abc import Sequence
 from operator import attrgetter
 
 from spawnworker.engine.rolls import Roll, dice
 from spawnworker.engine.schedule import end_of_wait
-from spawnworker.engine.state import SpawnerState, Timer
+from spawnworker.engine.state import SpawnerState, Thing, Timer
 from spawnworker.engine.turn import Copy, Turn
 
 _DUE = attrgetter("due")
@@ -22,16 +23,18 @@ def new_tickets(state: SpawnerState, rule: str, number: int) -> list[int]:
     return list(range(last + 1, last + number + 1))
 
 
-def vacate(turn: Turn, copy: Copy, rule: str, number: int) -> None:
+def vacate(turn: Turn, copy: Copy, rule: str, lost: Sequence[Thing]) -> None:
     """Losses: the seats are timed if their rule respawns, and empty if not."""
     state = copy.state
-    tickets = new_tickets(state, rule, number)
+    tickets = new_tickets(state, rule, len(lost))
     delay = copy.blueprint.rules[rule].rule.respawn
     if delay is None:
         state.empty.setdefault(rule, []).extend(tickets)
         return
-    for ticket, roll in zip(tickets, seat_dice(turn, copy, rule, tickets, "delay"), strict=True):
-        start_timer(state, Timer(end_of_wait(turn, copy, turn.time, delay, roll), rule, ticket))
+    rolls = seat_dice(turn, copy, rule, tickets, "delay")
+    for thing, ticket, roll in zip(lost, tickets, rolls, strict=True):
+        due = end_of_wait(turn, copy, turn.time, delay, roll)
+        start_timer(state, Timer(due, rule, ticket, thing.id))
 
 
 def start_timer(state: SpawnerState, timer: Timer) -> None:

@@ -108,11 +108,12 @@ class ObjectPage(Record):
 
 
 class Timer(Record):
-    """A seat that waits for its respawn."""
+    """A seat that waits for its respawn. `lost` is the id of the object that had it."""
 
     due: int
     rule: str
     ticket: int
+    lost: str
     announced: bool = False
 
     @property

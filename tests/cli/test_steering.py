@@ -102,10 +102,11 @@ def test_load(running):
 
 
 def test_a_timer_is_moved(running):
-    running("report GAME one --removed", ids(running, "hen")[0])
+    hen = ids(running, "hen")[0]
+    running("report GAME one --removed", hen)
     running("timer GAME one hens --at 2100-01-01T00:00Z")
     (timer,) = running.json("why GAME one hens")["timers"]
-    assert timer["due_at"] == "2100-01-01T00:00:00.000Z"
+    assert (timer["due_at"], timer["lost"]) == ("2100-01-01T00:00:00.000Z", hen)
 
     running("timer GAME one hens --in 0s", timer["id"])
     assert len(ids(running, "hen")) == 3

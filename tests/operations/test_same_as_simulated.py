@@ -36,6 +36,11 @@ def stories(events):
     return found
 
 
+def detail_of(game, spawner):
+    detail, names = game.detail(spawner), aliases(game.events)
+    return detail | {"timers": [timer | {"lost": names.get(timer.lost)} for timer in detail.timers]}
+
+
 def without_owner(each):
     """An object can change hands, or lose its slot, with no event that says so."""
     unsaid = ("spawner", "expires_at", "slot", "z_range")
@@ -57,7 +62,7 @@ def test_any_history_gives_the_same_feed_and_a_snapshot_that_matches_it(timeless
             assert stories(stored.events) == stories(simulated.events)
             assert stored.describe().scenes == simulated.describe().scenes
             for name in stored.document["spawners"]:
-                assert stored.detail(name) == simulated.detail(name)
+                assert detail_of(stored, name) == detail_of(simulated, name)
         finally:
             stored.stop()
 

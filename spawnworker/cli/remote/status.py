@@ -143,13 +143,14 @@ def why(game: RemoteGame, instance: str, spawner: str, as_json: bool) -> None:
     )
     _section(("seats for", *_SEATS), _seats_by_type(detail["seats"]))
     _section(
-        ("timer", "for", "ends", ""),
+        ("timer", "for", "ends", "", "lost object"),
         (
             (
                 each["id"],
                 ", ".join(each["types"]),
                 local_time(each["due_at"]),
                 relative(each["due_at"]),
+                each["lost"],
             )
             for each in detail["timers"]
         ),
