@@ -1,6 +1,5 @@
 """Calls that change a running instance: what game servers report, and what game masters order."""
 
-import msgspec
 from spawnworker_admin.api.parameters import EndRate, OfScene
 from spawnworker_admin.api.routing import INSTANCE, Routes
 
@@ -119,10 +118,4 @@ def clear_instance_rate(
     backend: Backend, call: Call, game: str, instance: str, body: EndRate, *, scene: OfScene = None
 ) -> bytes:
     """End the instance's own rate for one scene or, if none is named, all of its own rates."""
-    named = scene or body.scene
-    left = play.clear_rate(backend, game, instance, named, call)
-    if not named:
-        for rate in msgspec.json.decode(left, type=Rates).rates:
-            if not rate.whole_game:
-                left = play.clear_rate(backend, game, instance, rate.scene, call)
-    return left
+    return play.clear_rate(backend, game, instance, scene or body.scene, call)

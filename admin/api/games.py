@@ -129,7 +129,5 @@ def clear_game_rate(
     backend: Backend, actor: Actor, game: str, body: EndRate, *, scene: OfScene = None
 ) -> GameRates:
     """End the game's rate for one scene or, if none is named, all of its rates."""
-    named = scene or body.scene
-    for each in [named] if named else [rate.scene for rate in games.rates(backend, game)]:
-        games.clear_rate(backend, game, actor.name, scene=each)
+    games.clear_rate(backend, game, actor.name, scene=scene or body.scene)
     return list_game_rates(backend, game)

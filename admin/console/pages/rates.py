@@ -37,7 +37,7 @@ def set_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
 def clear_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
     backend, scene = current_backend(), request.args.get("scene")
     if instance is None:
-        games.clear_rate(backend, game, current_actor().name, scene=scene)
+        games.clear_rate(backend, game, current_actor().name, scene=scene, only=True)
     else:
-        play.clear_rate(backend, game, instance, scene, call())
+        play.clear_rate(backend, game, instance, scene, call(), only=True)
     return done("Ended the rate.")

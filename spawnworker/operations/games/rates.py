@@ -41,12 +41,21 @@ def set_rate(backend: Backend, game: str, wanted: SetRate, actor: str) -> RateVi
     return RateView.of(_replace_rate(backend, game, wanted.scene, wanted, actor)[-1])
 
 
-def clear_rate(backend: Backend, game: str, actor: str, *, scene: str | None = None) -> None:
-    _replace_rate(backend, game, scene, None, actor)
+def clear_rate(
+    backend: Backend, game: str, actor: str, *, scene: str | None = None, only: bool = False
+) -> None:
+    """With no scene it ends them all, or `only` that of the whole game."""
+    _replace_rate(backend, game, scene, None, actor, ends_all=not (scene or only))
 
 
 def _replace_rate(
-    backend: Backend, game: str, scene: str | None, wanted: SetRate | None, actor: str
+    backend: Backend,
+    game: str,
+    scene: str | None,
+    wanted: SetRate | None,
+    actor: str,
+    *,
+    ends_all: bool = False,
 ) -> list[Rate]:
     game_id, revision = current(backend, game)
     scenes = revision.game.world.scenes
@@ -56,10 +65,11 @@ def _replace_rate(
         catalog.lock(connection, game)
         _, before = backend.games.find(connection, game)
         time = backend.now(connection)
-        if not wanted and not any(r.scene == scene and r.until > time for r in before.rates):
+        ending = [r for r in before.rates if (ends_all or r.scene == scene) and r.until > time]
+        if not wanted and not ending:
             return []
         kept = [
-            replace(rate, until=min(rate.until, time)) if rate.scene == scene else rate
+            replace(rate, until=time) if rate in ending else rate
             for rate in before.rates
             if rate.until > time - KEPT_AFTER_ENDING
         ]

@@ -99,6 +99,17 @@ def test_a_rate_is_shown_until_it_is_ended(master, park):
     assert "2.5×" not in master.get(park.url).text
 
 
+@pytest.mark.parametrize("of_game", [True, False])
+def test_ending_a_rate_leaves_the_others(master, park, of_game):
+    url = f"/games/{park.name}" if of_game else park.url
+    scene = next(iter(document(park.name)["world"]["scenes"]))
+    toast(master.post(f"{url}/rate", data={"rate": "2.5", "for": "1h"}))
+    toast(master.post(f"{url}/rate", data={"rate": "3.5", "for": "1h", "scene": scene}))
+    toast(master.post(f"{url}/rate/clear"))
+    page = master.get(url).text
+    assert "2.5×" not in page and "3.5×" in page
+
+
 def test_stopping_says_how_many_objects_go(master, park):
     assert f"Stop and delete {len(park.objects())} objects" in master.get(f"{park.url}/stop").text
 

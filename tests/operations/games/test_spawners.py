@@ -142,6 +142,15 @@ def test_a_rate_shortens_running_timers_for_its_time_and_outlasts_saves(meadow):
     assert games.rates(meadow.backend, meadow.name) == []
 
 
+def test_all_rates_are_cleared_in_one_revision(meadow):
+    backend, name = meadow.backend, meadow.name
+    for scene in (None, "field"):
+        games.set_rate(backend, name, rate(2, "1h", scene), "ada")
+    games.clear_rate(backend, name, "ada")
+    assert games.rates(backend, name) == []
+    assert meadow.revision.number == 4
+
+
 def test_a_rate_is_cleared_by_scene(meadow):
     backend, name = meadow.backend, meadow.name
     for scene in (None, "field"):
