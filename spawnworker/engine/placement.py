@@ -167,10 +167,12 @@ class Occupancy:
         return [option for option in ground.options if option.spot not in self._spots]
 
     def find(self, ground: Ground, roll: Roll) -> Position | None:
-        if options := self.free(ground):
+        # While few spots are taken, drawing again is as even as listing the free ones, and quicker.
+        few_taken = len(self._spots) * 8 < len(ground.options)
+        if options := ground.options if few_taken else self.free(ground):
             for _ in range(SPACING_TRIES):
-                _, at, _ = position = ground.draw(roll, options)
-                if not self._is_crowded(at):
+                option, at, _ = position = ground.draw(roll, options)
+                if option.spot not in self._spots and not self._is_crowded(at):
                     return position
         return None
 

@@ -1,6 +1,7 @@
 """Plain shapes on a flat map, without heights or exclusions."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -125,13 +126,13 @@ class Polygon(Box):
     def __init__(self, corners: Sequence[XY]) -> None:
         super().__init__(corners)
         self.corners = list(corners)
-        self._rows = min(len(corners) // 8, 64)
+        self._rows = min(len(corners) // 8, 128)
 
     def covers(self, x: float, y: float) -> bool:
         if not (self.west <= x <= self.east and self.south <= y <= self.north):
             return False
-        inside = False
-        for (x1, y1), (x2, y2) in self._edges_by_row[self._row(y)]:
+        edges, inside = self._strips[self._row(y)].around(x)
+        for (x1, y1), (x2, y2) in edges:
             if y1 <= y <= y2:
                 side = (x2 - x1) * (y - y1) - (x - x1) * (y2 - y1)
                 if side == 0 and min(x1, x2) <= x <= max(x1, x2):
@@ -147,14 +148,47 @@ class Polygon(Box):
         return int((y - self.south) / self.depth * self._rows)
 
     @cached_property
-    def _edges_by_row(self) -> list[list[Edge]]:
-        """Each edge, lower end first, in every strip of the box that it touches."""
-        rows: list[list[Edge]] = [[] for _ in range(self._rows + 1)]
+    def _strips(self) -> list["_Strip"]:
+        strips = [_Strip() for _ in range(self._rows + 1)]
         for a, b in pairwise([*self.corners, self.corners[0]]):
-            low, high = (a, b) if a[1] <= b[1] else (b, a)
-            for row in range(self._row(low[1]), self._row(high[1]) + 1):
-                rows[row].append((low, high))
-        return rows
+            edge = (x1, y1), (x2, y2) = (a, b) if a[1] <= b[1] else (b, a)
+            first, last = self._row(y1), self._row(y2)
+            strips[first].ending.append(edge)
+            if last > first:
+                strips[last].ending.append(edge)
+            for row in range(first + 1, last):
+                height, slope = self.depth / self._rows, (x2 - x1) / (y2 - y1)
+                middle = x1 + (self.south + (row + 0.5) * height - y1) * slope
+                # A little more than half a strip, for rounding.
+                reach = 0.51 * height * abs(slope) + HAIR * (self.width + abs(middle))
+                strips[row].add_crossing(edge, middle, reach)
+        for strip in strips:
+            strip.crossing.sort()
+        return strips
+
+
+class _Strip:
+    """The edges, lower end first, that touch one row of a polygon's box."""
+
+    __slots__ = ("_reach", "crossing", "ending")
+
+    def __init__(self) -> None:
+        self.ending: list[Edge] = []
+        self.crossing: list[tuple[float, Edge]] = []  # by their x halfway up the strip
+        self._reach = 0.0  # how far any of those strays from that x
+
+    def add_crossing(self, edge: Edge, middle: float, reach: float) -> None:
+        self.crossing.append((middle, edge))
+        self._reach = max(self._reach, reach)
+
+    def around(self, x: float) -> tuple[list[Edge], bool]:
+        """The edges that need a close look, and whether an odd number of others lie east of x."""
+        crossing = self.crossing
+        if not crossing:
+            return self.ending, False
+        start, end = bisect(crossing, (x - self._reach,)), bisect(crossing, (x + self._reach,))
+        near = [edge for _, edge in crossing[start:end]]
+        return self.ending + near, (len(crossing) - end) % 2 == 1
 
 
 def without_surface(corners: Sequence[XY], *, box: bool) -> Shape | None:

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 from collections import Counter
-from math import atan2, hypot, pi, tau
+from math import atan2, cos, hypot, pi, sin, tau
 from random import Random
 
 import pytest
@@ -57,6 +57,20 @@ def test_both_halves_of_a_polygon_that_crosses_itself_are_used():
     drawn = positions(Area(polygon=((0, 0), (10, 10), (10, 0), (0, 10))))
     assert all(abs(y - 5) <= abs(x - 5) for x, y in drawn)
     assert_even([x < 5 for x, _ in drawn], 2)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_polygon_of_many_corners_holds_what_shapely_says_it_does(seed):
+    random = Random(seed)
+    angles = [tau * step / 200 for step in range(200)]
+    rays = [(angle, random.uniform(20, 60)) for angle in angles]
+    corners = [(round(r * cos(a)), round(r * sin(a))) for a, r in rays]
+    if seed % 2:
+        random.shuffle(corners)
+    ours, theirs = surface(Area(polygon=tuple(corners))), shapely.Polygon(corners)
+    shapely.prepare(theirs)
+    for x, y in corners + [(random.randint(-61, 61), random.randint(-61, 61)) for _ in range(500)]:
+        assert ours.contains((x, y)) == shapely.intersects_xy(theirs, x, y), (x, y)
 
 
 def test_no_position_in_100_000_is_in_an_exclusion():
