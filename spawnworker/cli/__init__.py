@@ -1,5 +1,7 @@
 """The `spawnworker` command. A subcommand's module is imported only when it is run."""
 
+import atexit
+import gc
 from pkgutil import resolve_name
 from typing import Any
 
@@ -7,6 +9,7 @@ import click
 
 from spawnworker.cli.output import printable
 from spawnworker.errors import SpawnworkerError
+from spawnworker.memory import collector_paused
 
 # Heading in the help -> command -> ("module:function" in this package, one line of help).
 COMMANDS = {
@@ -66,6 +69,9 @@ GUESSES = {"start": "instance start", "stop": "instance stop", "instances": "ins
 
 INTERRUPTED = 130  # What shells report for a program that Ctrl-C ended.
 
+# Or the interpreter would end by searching all that was loaded for garbage, several times over.
+atexit.register(gc.freeze)
+
 _ENTRIES = {name: entry for section in COMMANDS.values() for name, entry in section.items()}
 
 
@@ -77,6 +83,7 @@ class LazyGroup(click.Group):
         for name, (_, summary) in _ENTRIES.items():
             self.add_command(click.Command(name, short_help=summary))
 
+    @collector_paused()
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:

@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from spawnworker.cli.output import counted, json_option, note, print_json, progress, say, warn
-from spawnworker.definition import Checked, Problem, collector_paused, load, write_yaml
+from spawnworker.definition import Checked, Problem, load, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.schema import json_schema
 from spawnworker.definition.values import read_name
 from spawnworker.errors import Conflict
+from spawnworker.memory import collector_paused
 
 
 @click.command()

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from spawnworker.cli.output import note, progress, say
-from spawnworker.definition import collector_paused, write_yaml
+from spawnworker.definition import write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.values import read_amount, read_name
 from spawnworker.errors import Invalid, TooLarge
@@ -21,6 +21,7 @@ from spawnworker.formats import (
     read_npc_ids,
     write_files,
 )
+from spawnworker.memory import collector_paused
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 

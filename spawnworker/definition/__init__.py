@@ -5,7 +5,6 @@ from spawnworker.definition.checking import (
     check_document,
     check_rule,
     check_spawner,
-    collector_paused,
     load,
 )
 from spawnworker.definition.needs import missing
@@ -24,7 +23,6 @@ __all__ = [
     "check_document",
     "check_rule",
     "check_spawner",
-    "collector_paused",
     "load",
     "missing",
     "parse_kits",

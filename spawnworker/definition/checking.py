@@ -1,8 +1,5 @@
 """Reads and checks a whole game file, one spawner or one rule, finding all errors at once."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from spawnworker.definition.checks.cautions import Cautions
@@ -14,6 +11,7 @@ from spawnworker.definition.problems import Caution, Findings, InvalidGame, Over
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Json, read_name, read_text
 from spawnworker.definition.wording import show
+from spawnworker.memory import collector_paused
 
 
 @dataclass(frozen=True)
@@ -30,19 +28,6 @@ class Checked:
         if self.game is None:
             raise (OversizedGame if self.oversized else InvalidGame)(self.errors)
         return self.game
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A game is a great many objects and no cycles; looking for some takes a third of the time."""
-    if not gc.isenabled():  # Whoever paused it resumes it, perhaps on another thread.
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 @collector_paused()

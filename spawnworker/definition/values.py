@@ -240,7 +240,7 @@ def spelled(read: Callable[[Any], object], **json_schema: Json) -> GetPydanticSc
 
 def _remembering(read: Callable[[Any], object]) -> Callable[[Any], object]:
     """A large game spells the same few names, counts and delays over and over."""
-    cached = lru_cache(maxsize=4096)(read)
+    cached = lru_cache(maxsize=16_384)(read)
 
     def read_again(value: object) -> object:
         small = type(value) is int or (type(value) is str and len(value) < 64)

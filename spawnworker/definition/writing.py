@@ -42,7 +42,7 @@ def _block(value: Json, indent: str, *, of_kits: bool = False) -> list[str]:
     inner = indent + "  "
     if isinstance(value, dict):
         for key, each in value.items():
-            lead = f"{indent}{_key(str(key), indent)}:"
+            lead = f"{indent}{_key(key, indent)}:"
             if line := _one_line(lead, each, block=of_kits or key in _ALWAYS_IN_BLOCKS):
                 lines.append(line)
             else:
@@ -67,20 +67,23 @@ def _one_line(lead: str, value: Json, *, block: bool) -> str | None:
 
 
 def _flow(value: Json) -> str:
-    if type(value) is int:
-        return str(value)
     if isinstance(value, str):
         return _text(value) if len(value) > _WIDTH else _short_text(value)
     if isinstance(value, dict):
-        entries = [f"{_key(str(key))}: {_flow(each)}" for key, each in value.items()]
+        entries = [
+            f"{_key(key)}: {each if type(each) is int else _flow(each)}"
+            for key, each in value.items()
+        ]
         return f"{{{', '.join(entries)}}}"
     if isinstance(value, _LISTS):
-        return f"[{', '.join(map(_flow, value))}]"
+        items = [f"{each}" if type(each) is int else _flow(each) for each in value]
+        return f"[{', '.join(items)}]"
     return spell_plain(value)
 
 
-@lru_cache(maxsize=1024)
-def _key(key: str, indent: str = "  ") -> str:
+@lru_cache(maxsize=1024, typed=True)
+def _key(name: str | float, indent: str = "  ") -> str:
+    key = str(name)
     text = key if key.isdigit() and key.isascii() and key[0] != "0" else _text(key)
     return text if len(text) <= _LONGEST_SIMPLE_KEY else f"? {text}\n{indent}"
 
@@ -92,4 +95,4 @@ def _text(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)
 
 
-_short_text = lru_cache(maxsize=4096)(_text)
+_short_text = lru_cache(maxsize=16_384)(_text)

@@ -79,13 +79,22 @@ class YamlTree:
             raise InvalidGame([Problem(self._source, line, (), error.reason)]) from None
         return documents[0] if documents else None
 
+    def _child(self, step: str | int, event: Any) -> Json:
+        """Most of a file is quoted text or words that it has used before, which need no path."""
+        if type(event) is ScalarEvent and not (event.tag or event.anchor or self._wanted):
+            known = event.value if event.style else self._words.get(event.value)
+            if known is not None:
+                return known
+        path = self._path
+        path.append(step)
+        value = self._value(event)
+        path.pop()
+        return value
+
     def _value(self, event: Any) -> Json:
         if self._wanted:
             self._note_line(event)
         kind = type(event)
-        if kind is ScalarEvent and not (event.style or event.tag or event.anchor):
-            word = event.value
-            return self._words[word] if word in self._words else self._word(word)
         if kind is AliasEvent:
             return self._alias(event)
         if event.tag and event.tag not in (*_TEXT_TAGS, *_OTHER_TAGS):
@@ -94,7 +103,8 @@ class YamlTree:
             is_text = event.tag in _TEXT_TAGS if event.tag else event.style
             value: Json = event.value if is_text else self._word(event.value)
         else:
-            self._check_depth(event, 1)
+            if len(self._path) >= limits.MOST_DOCUMENT_NESTING:
+                self._refuse(event, TOO_DEEP)
             value = self._mapping() if kind is MappingStartEvent else self._list()
         if event.anchor:
             self._anchors[event.anchor] = value
@@ -109,20 +119,18 @@ class YamlTree:
 
     def _list(self) -> list[Json]:
         items: list[Json] = []
-        path = self._path
-        while type(event := self._next()) is not SequenceEndEvent:
+        read_next = self._next
+        while type(event := read_next()) is not SequenceEndEvent:
             if (length := len(items)) > _LONG:
                 self._check_length(event, length + 1)
-            path.append(length)
-            items.append(self._value(event))
-            path.pop()
+            items.append(self._child(length, event))
         return items
 
     def _mapping(self) -> dict[str, Json]:
         entries: dict[str, Json] = {}
         merged: list[Json] = []
-        path = self._path
-        while type(event := self._next()) is not MappingEndEvent:
+        read_next = self._next
+        while type(event := read_next()) is not MappingEndEvent:
             if type(event) is not ScalarEvent:
                 self._refuse(event, "a key must be plain text; is a bracket or a comma misplaced?")
             if len(entries) > _LONG:
@@ -130,20 +138,19 @@ class YamlTree:
             key = event.value
             if event.anchor:
                 self._anchors[event.anchor] = key
-            path.append(key)
             if self._wanted:
-                self._note_line(event)
-            value = self._value(self._next())
+                self._note_line(event, key)
+            value = self._child(key, read_next())
             if key == _MERGE and not event.style:
                 sources = value if isinstance(value, list) else [value]
                 if not all(isinstance(each, dict) for each in sources):
-                    self._refuse(event, f"{_MERGE} takes a mapping, or a list of them")
+                    self._refuse(event, f"{_MERGE} takes a mapping, or a list of them", key)
                 merged += sources
             elif key not in entries:
                 entries[key] = value
             elif len(self.repeats) < limits.MOST_ERRORS:
-                self.repeats.append(self._problem(event, f"the key {show(key)} is given twice"))
-            path.pop()
+                text = f"the key {show(key)} is given twice"
+                self.repeats.append(self._problem(event, text, key))
         if merged:
             return {key: each[key] for each in reversed(merged) for key in each} | entries
         return entries
@@ -157,7 +164,8 @@ class YamlTree:
             )
         value = self._anchors[event.anchor]
         _, values, text, depth = self._size(value)
-        self._check_depth(event, depth)
+        if len(self._path) + depth > limits.MOST_DOCUMENT_NESTING:
+            self._refuse(event, TOO_DEEP)
         self._aliased_values += values
         self._aliased_text += text
         if self._aliased_values > limits.MOST_ALIASED_VALUES:
@@ -190,13 +198,9 @@ class YamlTree:
                 keys.append(_A_NAME if keys and keys[-1] in _KEYS_OF_NAMES else step)
         return keys
 
-    def _note_line(self, event: Any) -> None:
-        if (path := tuple(self._path)) in self._wanted:
+    def _note_line(self, event: Any, *key: str) -> None:
+        if (path := (*self._path, *key)) in self._wanted:
             self.lines.setdefault(path, event.start_mark.line + 1)
-
-    def _check_depth(self, event: Any, depth: int) -> None:
-        if len(self._path) + depth > limits.MOST_DOCUMENT_NESTING:
-            self._refuse(event, TOO_DEEP)
 
     def _check_length(self, event: Any, length: int) -> None:
         """Gives up on a list or mapping that is past its limit, without reading the rest."""
@@ -205,11 +209,11 @@ class YamlTree:
         if key in _LONGEST and length > _LONGEST[key][0]:
             self._refuse(event, _LONGEST[key][1])
 
-    def _problem(self, event: Any, text: str) -> Problem:
-        return Problem(self._source, event.start_mark.line + 1, tuple(self._path[:16]), text)
+    def _problem(self, event: Any, text: str, *key: str) -> Problem:
+        return Problem(self._source, event.start_mark.line + 1, (*self._path, *key)[:16], text)
 
-    def _refuse(self, event: Any, text: str) -> NoReturn:
-        raise InvalidGame([*self.repeats, self._problem(event, text)])
+    def _refuse(self, event: Any, text: str, *key: str) -> NoReturn:
+        raise InvalidGame([*self.repeats, self._problem(event, text, *key)])
 
     def _syntax_problem(self, error: Any) -> Problem:
         line = error.problem_mark.line + 1

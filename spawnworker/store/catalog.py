@@ -11,6 +11,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from spawnworker.definition.model import Document
 from spawnworker.definition.revision import Rate, Revision, Saved
+from spawnworker.store import bulk
 from spawnworker.store.tables import metadata, shards
 
 # Raise this when a stored definition may say something that older code would misread.
@@ -78,6 +79,14 @@ outside_edits = sa.Table(
     sa.Column("seen", sa.Boolean, nullable=False),
 )
 
+_ADD_SPAWNERS = """
+    INSERT INTO spawner_revisions
+        (game_id, revision, spawner_id, name, action, restarts, scenes, deleted, document)
+    SELECT %s, %s, id, name, action, restarts, scenes, nullif(deleted, ''), document
+    FROM unnest(%s::int[], %s::text[], %s::text[], %s::int[], %b::bytea[], %s::text[], %b::bytea[])
+        AS new (id, name, action, restarts, scenes, deleted, document)
+"""
+
 
 class Head(msgspec.Struct):
     """The small parts of a revision, which every save writes."""
@@ -138,22 +147,20 @@ def write(
             worlds.insert().values(game_id=game_id, version=revision.version, document=packed)
         )
     rows = [
-        {
-            "game_id": game_id,
-            "spawner_id": saved.id,
-            "revision": revision.number,
-            "name": saved.name,
-            "action": _action(previous.spawners.get(saved.id), saved),
-            "restarts": saved.restarts,
-            "scenes": msgspec.json.encode(saved.scenes),
-            "deleted": saved.deleted,
-            "document": msgspec.json.encode(saved.document),
-        }
+        (
+            saved.id,
+            saved.name,
+            _action(previous.spawners.get(saved.id), saved),
+            saved.restarts,
+            msgspec.json.encode(saved.scenes),
+            saved.deleted or "",
+            msgspec.json.encode(saved.document),
+        )
         for saved in revision.spawners.values()
         if saved.changed_in == revision.number
     ]
     if rows:
-        connection.execute(spawner_revisions.insert(), rows)
+        bulk.run(connection, _ADD_SPAWNERS, [game_id, revision.number, *bulk.columns(rows)])
     connection.execute(
         games.update().where(games.c.id == game_id).values(revision=revision.number, tag=tag)
     )

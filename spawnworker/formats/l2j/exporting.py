@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import PureWindowsPath
 from typing import Literal
 
-from spawnworker.definition import check_document, collector_paused
+from spawnworker.definition import check_document
 from spawnworker.definition.model import Area, Document, Game, Spawner
 from spawnworker.definition.problems import Path, Problem
 from spawnworker.definition.wording import counted
@@ -13,6 +13,7 @@ from spawnworker.formats.l2j.gaps import gaps_in_spawner, gaps_in_world
 from spawnworker.formats.l2j.list_writing import ListWriter
 from spawnworker.formats.l2j.naming import scene_names
 from spawnworker.formats.names import Names
+from spawnworker.memory import collector_paused
 
 Dialect = Literal["flat", "grouped"]
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from spawnworker.definition import collector_paused
 from spawnworker.definition.limits import CEILING, MOST_SPAWNERS, TOO_MANY_SPAWNERS
 from spawnworker.definition.model import Document, Span
 from spawnworker.definition.problems import Path
@@ -22,6 +21,7 @@ from spawnworker.formats.l2j.splitting import split
 from spawnworker.formats.l2j.territories import Ground, Site
 from spawnworker.formats.markup import parse_all
 from spawnworker.formats.names import Names, suffixed, to_name
+from spawnworker.memory import collector_paused
 
 CLOCK = {"day_length": "4h", "night": "00:00-06:00"}
 
