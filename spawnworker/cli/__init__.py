@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from pkgutil import resolve_name
 from typing import Any
 
@@ -71,6 +72,8 @@ INTERRUPTED = 130  # What shells report for a program that Ctrl-C ended.
 
 # Or the interpreter would end by searching all that was loaded for garbage, several times over.
 atexit.register(gc.freeze)
+# shapely loads numpy, whose threads for linear algebra would spin at its start and never be used.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _ENTRIES = {name: entry for section in COMMANDS.values() for name, entry in section.items()}
 
