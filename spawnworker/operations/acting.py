@@ -50,7 +50,7 @@ def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> byt
     failed: dict[int, str] = {}
     while True:
         try:
-            with transaction(backend.db) as connection:
+            with transaction(backend.db, by_key=True) as connection:
                 answer, news = _attempt(backend, connection, game, name, act, call, failed)
         except _AddressOutdated:
             backend.addresses.pop((game, name), None)

@@ -81,7 +81,7 @@ class _Batch:
     def attempt(self, shard_ids: Collection[int], *, may_retry: bool) -> list[int]:
         """One transaction. Returns the shards to take up again in another."""
         changes, errors, again = Changes(), dict[int, str](), list[int]()
-        with transaction(self.backend.db) as connection:
+        with transaction(self.backend.db, by_key=True) as connection:
             rows = shards.select(connection, shard_ids, shards.SKIP)
             if not rows:
                 return []

@@ -34,6 +34,7 @@ _CONNECTION_DEFAULTS = {
     "tcp_user_timeout": 6000,
 }
 _LONGEST_IDLE_TRANSACTION = "60s"
+_PLAN_ONCE = "SET LOCAL plan_cache_mode = force_generic_plan;SET LOCAL enable_seqscan = off;"
 _LOCKED = "PostgreSQL is busy: another transaction holds the same rows."
 
 
@@ -86,10 +87,15 @@ def _prepare_unless_pooled(driver: psycopg.Connection[Any], _: object) -> None:
 
 
 @contextmanager
-def transaction(engine: Engine, *, snapshot: bool = False) -> Iterator[Connection]:
-    """Commits unless the block raises. A `snapshot` reads one moment and cannot write."""
+def transaction(
+    engine: Engine, *, snapshot: bool = False, by_key: bool = False
+) -> Iterator[Connection]:
+    """Commits unless the block raises. A `snapshot` reads one moment and cannot write.
+
+    `by_key` says that an index serves each statement, so that one plan suits all of its values.
+    """
     try:
-        with _transaction(engine, snapshot) as connection:
+        with _transaction(engine, snapshot, _PLAN_ONCE if by_key else "") as connection:
             yield connection
     except Unavailable as error:
         # Ticks end stalled transactions too, but there are none without Redis or a live worker.
@@ -100,11 +106,12 @@ def transaction(engine: Engine, *, snapshot: bool = False) -> Iterator[Connectio
 
 
 @contextmanager
-def _transaction(engine: Engine, snapshot: bool) -> Iterator[Connection]:
+def _transaction(engine: Engine, snapshot: bool, planning: str = "") -> Iterator[Connection]:
     mode = "REPEATABLE READ READ ONLY" if snapshot else "READ COMMITTED"
     try:
         with engine.connect() as connection:
-            begin = f"BEGIN ISOLATION LEVEL {mode};{connection.get_execution_options()['preamble']}"
+            preamble = connection.get_execution_options()["preamble"]
+            begin = f"BEGIN ISOLATION LEVEL {mode};{planning}{preamble}"
             try:
                 driver = _begin(connection, begin)
             except psycopg.Error:
