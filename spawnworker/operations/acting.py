@@ -61,7 +61,7 @@ def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> byt
         except SpawnerFailed as error:
             note_failure(failed, error, name)
         else:
-            backend.hint_soon(news)
+            backend.hints.send_soon(news)
             return answer
 
 

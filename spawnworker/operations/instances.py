@@ -105,7 +105,7 @@ def stop(backend: Backend, game: str, name: str, actor: str) -> None:
         if instance is None or not instances.delete(connection, [instance.id]):
             raise instances.not_running(game, name)
         audit.record(connection, game_id, actor, "stop", name)
-    backend.hint([instance.id])
+    backend.hints.send([instance.id])
 
 
 def stop_idle(backend: Backend, limit: int) -> int:
@@ -117,7 +117,7 @@ def stop_idle(backend: Backend, limit: int) -> int:
             instances.delete(connection, ids)
         for _, game_id, name in idle:
             audit.record(connection, game_id, "idle timeout", "stop", name)
-    backend.hint(ids)
+    backend.hints.send(ids)
     return len(ids)
 
 
