@@ -20,6 +20,8 @@ from spawnworker.engine.state import Shard, Thing
 from spawnworker.engine.turn import Copy, Turn
 from spawnworker.errors import Invalid
 
+MOST_DRAWS_FOR_A_SEAT = 50
+
 
 class Batch:
     """Objects placed together in one scene: for a spawner, for its `initial` rules, or by hand."""
@@ -62,8 +64,7 @@ class Batch:
         if node.type is not None:
             return self._place(node, rolls, True)
         for filled, roll in enumerate(rolls):
-            drawn = expand(node, 1, roll, self)
-            if not any(self._place(each, [roll], True) for each, _ in drawn):
+            if not self._fill_from_table(node, roll):
                 return filled
         return len(rolls)
 
@@ -95,6 +96,16 @@ class Batch:
         if ground is None:
             return None
         return partial(self._take_room, node, ground) if node.needs_room_of_its_own else ground.draw
+
+    def _fill_from_table(self, node: Node, roll: Roll) -> bool:
+        """Only once an entry's contents are rolled is it known whether its loose ones fit."""
+        for _ in range(MOST_DRAWS_FOR_A_SEAT):
+            entry, _ = next(expand(node, 1, roll, self), (None, 0))
+            if entry is None:
+                return False
+            if self._place(entry, [roll], True):
+                return True
+        return False
 
     def _ground(self, node: Node) -> Ground | None:
         ground = node.fixed_ground or node.ground(

@@ -315,3 +315,19 @@ def test_a_rejection_while_paused_leaves_the_seat_owed():
     assert game.count() == 0
     game.resume("s")
     assert game.count() == 1
+
+
+def test_a_seat_takes_another_entry_when_the_loose_contents_of_one_pass_a_limit():
+    game = play(
+        """
+        s:
+          limits: {in_scene: 20}
+          rules:
+            - keep: 20
+              pick:
+                - {type: wolf, weight: 1}
+                - {type: crate, weight: 1, contains: [{type: gem, count: 25}]}
+        """,
+        "world: {types: {crate: {slots: [{id: top}]}}}",
+    )
+    assert game.census() == {"wolf": 20}
