@@ -27,7 +27,7 @@ from spawnworker.definition.model import (
     Where,
     World,
 )
-from spawnworker.definition.revision import Saved, reach
+from spawnworker.definition.revision import Saved
 from spawnworker.engine.identity import rule_keys
 from spawnworker.engine.placement import Ground, Terrain
 
@@ -168,10 +168,6 @@ class Blueprint:
     def types(self) -> list[str]:
         """The types that it can place, contents aside."""
         return placed_types(self.spawner.rules, self.stage.kits)
-
-    @cached_property
-    def every_type(self) -> set[str]:
-        return {r.type for r in reach(self.spawner.rules, self.stage.kits) if r.type is not None}
 
 
 def find_node(rules: dict[str, Node], key: str) -> Node | None:

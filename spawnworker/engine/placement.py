@@ -162,8 +162,6 @@ class Occupancy:
         self._cells: defaultdict[tuple[int, ...], list[tuple[float, ...]]] = defaultdict(list)
 
     def free(self, ground: Ground) -> list[Option]:
-        if not self._spots:
-            return ground.options
         return [option for option in ground.options if option.spot not in self._spots]
 
     def find(self, ground: Ground, roll: Roll) -> Position | None:
