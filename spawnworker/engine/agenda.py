@@ -21,9 +21,9 @@ MOST_DESPAWNS_AT_ONCE = 3
 class SpawnerFailed(Exception):
     """A spawner's work raised, and left the state half changed. Take the turn again without it."""
 
-    def __init__(self, spawner_id: int, text: str) -> None:
+    def __init__(self, copy: Copy, text: str) -> None:
         super().__init__(text)
-        self.spawner_id = spawner_id
+        self.spawner_id, self.spawner = copy.id, copy.blueprint.name
 
 
 class Agenda:
@@ -126,7 +126,7 @@ class Agenda:
         except (ShardNeeded, Unavailable):
             raise
         except Exception as error:
-            raise SpawnerFailed(spawner_id, f"{type(error).__name__}: {error}") from error
+            raise SpawnerFailed(copy, f"{type(error).__name__}: {error}") from error
 
     def _despawn(self, copy: Copy) -> None:
         turn, state = self.turn, copy.state

@@ -59,7 +59,7 @@ def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> byt
                 raise
             act.shards = range
         except SpawnerFailed as error:
-            note_failure(failed, error, name)
+            note_failure(failed, error, game, name)
         else:
             backend.hints.send_soon(news)
             return answer

@@ -193,7 +193,7 @@ def _populate(rulebook: Rulebook, name: str, options: Start, now: int) -> Turn:
             while not step.work(budget=EVENTS_BETWEEN_PAUSES):
                 time.sleep(0.0001)
         except SpawnerFailed as error:
-            note_failure(failed, error, name)
+            note_failure(failed, error, rulebook.revision.name, name)
         else:
             return step.turn
 

@@ -28,9 +28,16 @@ def new_salt() -> str:
     return secrets.token_hex(SALT_LENGTH // 2)
 
 
-def note_failure(failed: dict[int, str], error: SpawnerFailed, instance: str) -> None:
+def log_failure(error: Exception, game: str, instance: str) -> None:
+    about = {"game": game, "instance": instance}
+    if isinstance(error, SpawnerFailed):
+        about["spawner"] = error.spawner
+    log.error("Work failed, and is put off", exc_info=error, extra=about)
+
+
+def note_failure(failed: dict[int, str], error: SpawnerFailed, game: str, instance: str) -> None:
     """Before a caller's step is taken again without that spawner."""
-    log.error("A spawner failed, and is put off", exc_info=error, extra={"instance": instance})
+    log_failure(error, game, instance)
     failed[error.spawner_id] = str(error)
     if len(failed) >= MOST_TRIES:
         raise Unavailable(f"Too many spawners of {instance} are failing: {error}")
@@ -71,13 +78,6 @@ class LoadedInstance:
         for shard in self.shards:
             changes.add(shard)
         return changes
-
-    def log_failure(self, error: Exception) -> None:
-        revision = self.rulebook.revision
-        about = {"game": revision.name, "instance": self.shards[0].head.instance}
-        if isinstance(error, SpawnerFailed):
-            about["spawner"] = revision.spawners[error.spawner_id].name
-        log.error("Work failed, and is put off", exc_info=error, extra=about)
 
 
 def shards_of(all_loaded: Sequence[LoadedInstance]) -> list[StoredShard]:

@@ -12,7 +12,14 @@ from spawnworker.engine.state import FORMAT
 from spawnworker.engine.turn import ShardNeeded
 from spawnworker.errors import Conflict, Unavailable
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.steps import MOST_TRIES, LoadedInstance, log, shards_of, time_of
+from spawnworker.operations.steps import (
+    MOST_TRIES,
+    LoadedInstance,
+    log,
+    log_failure,
+    shards_of,
+    time_of,
+)
 from spawnworker.store import shards
 from spawnworker.store.changes import Changes
 from spawnworker.store.database import transaction
@@ -94,7 +101,9 @@ class _Batch:
                 except ShardNeeded:
                     again += self._widen(loaded)
                 except Exception as error:
-                    loaded.log_failure(error)
+                    log_failure(
+                        error, loaded.rulebook.revision.name, loaded.shards[0].head.instance
+                    )
                     ids = [shard.row.id for shard in loaded.shards]
                     if isinstance(error, SpawnerFailed) and may_retry:
                         self.failed[loaded.shards[0].row.instance_id][error.spawner_id] = str(error)

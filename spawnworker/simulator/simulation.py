@@ -71,8 +71,7 @@ class Simulation:
             while not self._step.agenda.work(until - 1, None, EVENTS_AT_A_TIME):
                 self._publish()
         except SpawnerFailed as failure:
-            name = self._rulebook.revision.spawners[failure.spawner_id].name
-            raise SpawnworkerError(f"The spawner {name} failed: {failure}") from failure
+            raise SpawnworkerError(f"The spawner {failure.spawner} failed: {failure}") from failure
         self._step.pass_time(until)
         self._publish()
 
