@@ -18,11 +18,11 @@ from spawnworker_admin.context import backend_of
 from werkzeug.exceptions import Unauthorized
 
 from spawnworker.errors import Unavailable
-from spawnworker.operations import fleet
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.health import health
-from spawnworker.operations.meter import BOUNDS, Meter, read_counts
 from spawnworker.operations.people import Actor
+from spawnworker.operations.upkeep import fleet
+from spawnworker.operations.upkeep.health import health
+from spawnworker.operations.upkeep.meter import BOUNDS, Meter, read_counts
 
 # These start at zero, since a counter that first appears at 1 shows no increase.
 _OUTCOMES = ("spawned", "held_back", "skipped", "waiting", "error")

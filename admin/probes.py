@@ -7,7 +7,7 @@ from spawnworker_admin.api import problems
 from spawnworker_admin.context import current_backend
 
 from spawnworker.errors import SpawnworkerError
-from spawnworker.operations.health import require_ready
+from spawnworker.operations.upkeep.health import require_ready
 
 blueprint = Blueprint("probes", __name__)
 blueprint.register_blueprint(metrics.blueprint)

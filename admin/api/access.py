@@ -7,8 +7,8 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 
 from spawnworker.errors import NotFound
 from spawnworker.operations import people
+from spawnworker.operations.admission import Admission
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.gate import Gate
 from spawnworker.operations.people import Actor, Role
 
 
@@ -19,7 +19,7 @@ class Tokens:
         self._backend = backend
         self._known: dict[str, tuple[Actor, float]] = {}
         # A fleet shares one token: one call looks it up, and the others use that answer.
-        self._lookups = Gate(
+        self._lookups = Admission(
             width=1,
             queue=backend.settings.most_waiters,
             patience_seconds=2 * backend.settings.pool_timeout_seconds,

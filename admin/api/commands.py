@@ -3,12 +3,20 @@
 from spawnworker_admin.api.parameters import EndRate, OfScene
 from spawnworker_admin.api.routing import INSTANCE, Routes
 
-from spawnworker.engine.events import Placed, Receipt
-from spawnworker.engine.inputs import GameEvent, Label, Load, MoveTimer, Report, Selection, SetRate
-from spawnworker.operations import play
+from spawnworker.engine.model.events import Placed, Receipt
+from spawnworker.engine.model.inputs import (
+    GameEvent,
+    Label,
+    Load,
+    MoveTimer,
+    Report,
+    Selection,
+    SetRate,
+)
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.instances import Rates
-from spawnworker.operations.play import Call, Despawned, MovedTimer, Switched
+from spawnworker.operations.running import commands
+from spawnworker.operations.running.commands import Call, Despawned, MovedTimer, Switched
+from spawnworker.operations.running.instances import Rates
 
 routes = Routes("Play", "Report what happens in an instance, and steer its spawners.")
 
@@ -22,13 +30,13 @@ def report(backend: Backend, call: Call, game: str, instance: str, body: Report)
     It applies wholly or not at all. Ids that are dead or unknown never fail it. When two servers
     report the same object removed, exactly one finds it under `removed`.
     """
-    return play.report(backend, game, instance, body, call)
+    return commands.report(backend, game, instance, body, call)
 
 
 @routes.add(f"POST {INSTANCE}/events", "game_master", answers=Placed)
 def send_event(backend: Backend, call: Call, game: str, instance: str, body: GameEvent) -> bytes:
     """Send an event, which runs the spawners that wait for it."""
-    return play.send_event(backend, game, instance, body, call)
+    return commands.send_event(backend, game, instance, body, call)
 
 
 @routes.add(f"POST {INSTANCE}/load", "game_master", answers=Placed)
@@ -37,7 +45,7 @@ def load_rule(backend: Backend, call: Call, game: str, instance: str, body: Load
 
     No spawner owns its objects.
     """
-    return play.load(backend, game, instance, body, call)
+    return commands.load(backend, game, instance, body, call)
 
 
 @routes.add(f"POST {INSTANCE}/scenes/<scene>/repopulate", "game_master", answers=Placed)
@@ -46,7 +54,7 @@ def repopulate(backend: Backend, call: Call, game: str, instance: str, scene: st
 
     It obeys limits and conditions, and leaves schedules as they are.
     """
-    return play.repopulate(backend, game, instance, scene, call)
+    return commands.repopulate(backend, game, instance, scene, call)
 
 
 @routes.add(f"POST {SPAWNER}/run", "game_master", answers=Placed)
@@ -55,7 +63,7 @@ def run_spawner(backend: Backend, call: Call, game: str, instance: str, spawner:
 
     It obeys limits and conditions, and leaves the schedule as it is.
     """
-    return play.run(backend, game, instance, spawner, call)
+    return commands.run(backend, game, instance, spawner, call)
 
 
 @routes.add(f"POST {SPAWNER}/pause", "game_master", answers=Switched)
@@ -64,19 +72,19 @@ def pause_spawner(backend: Backend, call: Call, game: str, instance: str, spawne
 
     Its objects, expiries and timers carry on.
     """
-    return play.pause(backend, game, instance, spawner, call)
+    return commands.pause(backend, game, instance, spawner, call)
 
 
 @routes.add(f"POST {SPAWNER}/resume", "game_master", answers=Switched)
 def resume_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> bytes:
     """Resume a paused spawner."""
-    return play.resume(backend, game, instance, spawner, call)
+    return commands.resume(backend, game, instance, spawner, call)
 
 
 @routes.add(f"POST {SPAWNER}/despawn", "game_master", answers=Despawned)
 def despawn(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> bytes:
     """Remove a spawner's objects, each as a loss."""
-    return play.despawn(backend, game, instance, spawner, call)
+    return commands.despawn(backend, game, instance, spawner, call)
 
 
 @routes.add(f"PUT {SPAWNER}/timers/<path:timer>", "game_master", answers=MovedTimer)
@@ -90,19 +98,19 @@ def move_timer(
     body: MoveTimer,
 ) -> bytes:
     """Move the end of a respawn timer, or the next run."""
-    return play.move_timer(backend, game, instance, spawner, timer, body, call)
+    return commands.move_timer(backend, game, instance, spawner, timer, body, call)
 
 
 @routes.add(f"POST {INSTANCE}/pause", "game_master", answers=Switched)
 def pause_many(backend: Backend, call: Call, game: str, instance: str, body: Selection) -> bytes:
     """Pause all spawners, or those of a scene or type."""
-    return play.pause(backend, game, instance, body, call)
+    return commands.pause(backend, game, instance, body, call)
 
 
 @routes.add(f"POST {INSTANCE}/resume", "game_master", answers=Switched)
 def resume_many(backend: Backend, call: Call, game: str, instance: str, body: Selection) -> bytes:
     """Resume all spawners, or those of a scene or type."""
-    return play.resume(backend, game, instance, body, call)
+    return commands.resume(backend, game, instance, body, call)
 
 
 @routes.add(f"PUT {INSTANCE}/rate", "game_master", answers=Rates)
@@ -110,7 +118,7 @@ def set_instance_rate(
     backend: Backend, call: Call, game: str, instance: str, body: SetRate
 ) -> bytes:
     """Speed up or slow down this instance or one of its scenes, for a time."""
-    return play.set_rate(backend, game, instance, body, call)
+    return commands.set_rate(backend, game, instance, body, call)
 
 
 @routes.add(f"DELETE {INSTANCE}/rate", "game_master", answers=Rates)
@@ -118,4 +126,4 @@ def clear_instance_rate(
     backend: Backend, call: Call, game: str, instance: str, body: EndRate, *, scene: OfScene = None
 ) -> bytes:
     """End the instance's own rate for one scene or, if none is named, all of its own rates."""
-    return play.clear_rate(backend, game, instance, scene or body.scene, call)
+    return commands.clear_rate(backend, game, instance, scene or body.scene, call)

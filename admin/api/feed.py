@@ -8,8 +8,8 @@ from spawnworker_admin.api.parameters import OfScene, OfType
 from spawnworker_admin.api.routing import GAME, INSTANCE, Routes, described_by
 
 from spawnworker.definition.values import Name
-from spawnworker.engine.events import Event, encode
-from spawnworker.engine.inputs import Input
+from spawnworker.engine.model.events import Event, encode
+from spawnworker.engine.model.inputs import Input
 from spawnworker.errors import Invalid, StaleCursor, TooLarge
 from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend

@@ -23,7 +23,7 @@ from spawnworker_admin.threads import in_own_thread
 from spawnworker.definition import load, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.values import Text
-from spawnworker.engine.inputs import SetRate
+from spawnworker.engine.model.inputs import SetRate
 from spawnworker.operations import games
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games import Applied, AuditEntry, GameSummary, RateView

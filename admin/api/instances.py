@@ -13,14 +13,14 @@ from spawnworker_admin.api.parameters import (
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.api.routing import GAME, INSTANCE, Routes
 
-from spawnworker.engine.answers import ObjectHistory, SpawnerDetail, SpawnerStatus
-from spawnworker.engine.inputs import Label, Start, Upgrade
-from spawnworker.operations import instances, play, status
+from spawnworker.engine.model.inputs import Label, Start, Upgrade
+from spawnworker.engine.model.views import ObjectHistory, SpawnerDetail, SpawnerStatus
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.instances import InstanceSummary, InstanceView
 from spawnworker.operations.people import Actor
-from spawnworker.operations.play import Call
-from spawnworker.operations.status import Across
+from spawnworker.operations.running import commands, instances, status
+from spawnworker.operations.running.commands import Call
+from spawnworker.operations.running.instances import InstanceSummary, InstanceView
+from spawnworker.operations.running.status import Across
 
 routes = Routes(
     "Instances", "Start and stop running copies of a game, and ask what they are doing."
@@ -83,7 +83,7 @@ def upgrade_instance(
 
     That adds and removes `initial` objects by the difference, and leaves all others alone.
     """
-    return play.upgrade(backend, game, instance, body, call)
+    return commands.upgrade(backend, game, instance, body, call)
 
 
 @routes.add(f"GET {INSTANCE}/spawners", "viewer")

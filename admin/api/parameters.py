@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from pydantic import Field
 
 from spawnworker.definition.values import Name, Number, Text
-from spawnworker.engine.inputs import Input
+from spawnworker.engine.model.inputs import Input
 
 Item = TypeVar("Item")
 

@@ -20,8 +20,8 @@ from spawnworker.errors import (
     TooLarge,
     Unavailable,
 )
+from spawnworker.operations.admission import Overloaded
 from spawnworker.operations.games import Changed
-from spawnworker.operations.gate import Overloaded
 
 MEDIA_TYPE = "application/problem+json"
 

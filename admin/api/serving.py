@@ -6,9 +6,9 @@ from spawnworker_admin.api.replies import as_response
 from spawnworker_admin.api.requests import read_arguments
 from spawnworker_admin.api.routing import Route
 
+from spawnworker.operations.admission import Admission
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed.waiting import Waiters
-from spawnworker.operations.gate import Gate
 
 MOST_QUEUED = 1_000  # calls of one game, in one process
 
@@ -22,7 +22,7 @@ class Server:
         self.tokens = Tokens(backend)
         self.waiters = Waiters(backend)
         # A game's calls get half of the connections and its feeds a quarter, leaving the rest.
-        self.gate = Gate(
+        self.gate = Admission(
             width=settings.pool_size // 2,
             queue=MOST_QUEUED,
             patience_seconds=settings.pool_timeout_seconds,

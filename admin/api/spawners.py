@@ -22,14 +22,14 @@ from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.api.routing import GAME, Routes, described_by
 
 from spawnworker.definition import read_document
-from spawnworker.engine.contents import Contents
-from spawnworker.engine.odds import Odds, odds
+from spawnworker.engine.queries.contents import Contents
+from spawnworker.engine.queries.odds import Odds, odds
 from spawnworker.operations import games
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games import Applied, SpawnerRevision, SpawnerView
 from spawnworker.operations.games.spawners import lookup
 from spawnworker.operations.people import Actor
-from spawnworker.operations.play import Call
+from spawnworker.operations.running.commands import Call
 
 routes = Routes("Spawners", "Read and edit single spawners. A save reaches every instance.")
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from spawnworker.engine.answers import Code
+from spawnworker.engine.model.views import Code
 
 
 class Reason(NamedTuple):

@@ -11,9 +11,9 @@ from spawnworker_admin.console import assets
 from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend
 
+from spawnworker.definition.calendar import to_ms
 from spawnworker.definition.wording import counted
-from spawnworker.engine.calendar import to_ms
-from spawnworker.operations.health import health
+from spawnworker.operations.upkeep.health import health
 
 # The top bar: its text, the endpoint, and the least role that sees it.
 SECTIONS = (

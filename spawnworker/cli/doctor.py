@@ -9,8 +9,8 @@ import msgspec
 from spawnworker.cli.output import Coloured, json_option, print_json, print_table
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.checkup import check_up
-from spawnworker.operations.health import worker_has_hung
+from spawnworker.operations.upkeep.checkup import check_up
+from spawnworker.operations.upkeep.health import worker_has_hung
 from spawnworker.settings import load_settings
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from spawnworker.cli.output import json_option, note, print_json, print_table, say
-from spawnworker.engine.calendar import rfc3339
+from spawnworker.definition.calendar import rfc3339
 from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
 from spawnworker.settings import PREFIX, load_settings

@@ -21,14 +21,14 @@ from spawnworker.cli.output import (
     warn,
 )
 from spawnworker.definition import load
+from spawnworker.definition.calendar import from_local, to_ms
 from spawnworker.definition.limits import MOST_WHOLE
 from spawnworker.definition.model import Game
 from spawnworker.definition.times import MINUTE
 from spawnworker.definition.values import read_name, read_positive_duration, spell_duration
 from spawnworker.definition.wording import show, unknown
-from spawnworker.engine.calendar import from_local, to_ms
-from spawnworker.engine.events import Event, encode_lines
-from spawnworker.engine.inputs import Start
+from spawnworker.engine.model.events import Event, encode_lines
+from spawnworker.engine.model.inputs import Start
 from spawnworker.errors import Invalid
 from spawnworker.simulator.charts import spell_moment
 from spawnworker.simulator.cues import Cue, Take, read_take

@@ -115,7 +115,7 @@ def revise(
 
     `played` is the world versions of running instances, if they are known.
     """
-    draft = Draft(previous or Revision(0, game.name))
+    draft = RevisionDraft(previous or Revision(0, game.name))
     draft.set_settings(game)
     draft.set_world(game.world)
     documents = dict(zip(game.spawners, (document.get("spawners") or {}).values(), strict=True))
@@ -134,7 +134,7 @@ def revise(
     return draft.finish()
 
 
-class Draft:
+class RevisionDraft:
     """The next revision in the making. What does not change stays the same object."""
 
     def __init__(self, previous: Revision) -> None:

@@ -6,11 +6,19 @@ from heapq import heapify, heappop, heappush
 from typing import cast
 
 from spawnworker.definition.times import MINUTE, SECOND
-from spawnworker.engine import population, runs
-from spawnworker.engine.edits import look_again
-from spawnworker.engine.reports import set_players
-from spawnworker.engine.state import ObjectPage, ScenePage, SpawnerPage, Thing
-from spawnworker.engine.turn import EXPIRY, LAPSE, RESPAWN, RUN, Copy, ShardNeeded, Turn
+from spawnworker.engine.changes.edits import look_again
+from spawnworker.engine.changes.reports import set_players
+from spawnworker.engine.context import (
+    EXPIRY,
+    LAPSE,
+    RESPAWN,
+    RUN,
+    LiveSpawner,
+    ShardNeeded,
+    StepContext,
+)
+from spawnworker.engine.model.state import ObjectPage, ScenePage, SpawnerPage, Thing
+from spawnworker.engine.spawning import population, runs
 from spawnworker.errors import Unavailable
 
 LATE_AFTER = 5 * SECOND
@@ -21,7 +29,7 @@ MOST_DESPAWNS_AT_ONCE = 3
 class SpawnerFailed(Exception):
     """A spawner's work raised, and left the state half changed. Take the turn again without it."""
 
-    def __init__(self, copy: Copy, text: str) -> None:
+    def __init__(self, copy: LiveSpawner, text: str) -> None:
         super().__init__(text)
         self.spawner_id, self.spawner = copy.id, copy.blueprint.name
 
@@ -29,14 +37,14 @@ class SpawnerFailed(Exception):
 class Agenda:
     """Entries are never withdrawn: one that no longer matches the state is passed over."""
 
-    def __init__(self, turn: Turn, failed: Mapping[int, str]) -> None:
-        self.turn = turn
+    def __init__(self, context: StepContext, failed: Mapping[int, str]) -> None:
+        self.context = context
         self.outcomes = Counter[str]()
         self._failed = failed
         # For each spawner, the moment of its last despawn and how many it had then.
         self.despawns: dict[int, tuple[int, int]] = {}
-        entries, spawners = turn.agenda, turn.rulebook.revision.spawners
-        for shard in turn.shards.values():
+        entries, spawners = context.agenda, context.rulebook.revision.spawners
+        for shard in context.shards.values():
             for key, page in shard.pages.items():
                 if isinstance(page, SpawnerPage):
                     entries += [
@@ -54,8 +62,8 @@ class Agenda:
 
         Work that is late by `now` is stamped with that. Without `now`, none is ever late.
         """
-        turn, entries, done = self.turn, self.turn.agenda, 0
-        shards = turn.shards.values()
+        context, entries, done = self.context, self.context.agenda, 0
+        shards = context.shards.values()
         written = sum(len(shard.events) for shard in shards) if budget else 0
         while entries and entries[0][0] <= until:
             done += 1
@@ -79,46 +87,46 @@ class Agenda:
 
     def follow_up(self) -> None:
         """Wake the spawners that wait for what has changed, and enter their next work."""
-        turn = self.turn
-        if turn.changed:
-            watchers = turn.rulebook.watchers
-            for topic in turn.changed if watchers else ():
-                for copy in turn.copies(watchers[topic]) if topic in watchers else ():
+        context = self.context
+        if context.changed:
+            watchers = context.rulebook.watchers
+            for topic in context.changed if watchers else ():
+                for copy in context.copies(watchers[topic]) if topic in watchers else ():
                     if runs.is_watching(copy):
-                        look_again(turn, copy)
-            turn.changed.clear()
-        for copy in turn.stirred.values():
+                        look_again(context, copy)
+            context.changed.clear()
+        for copy in context.stirred.values():
             self._enter(copy)
-        turn.stirred.clear()
+        context.stirred.clear()
 
-    def _enter(self, copy: Copy) -> None:
+    def _enter(self, copy: LiveSpawner) -> None:
         state = copy.state
-        work = runs.next_work(self.turn, copy)
+        work = runs.next_work(self.context, copy)
         if work is None:
             state.due = None
         else:
             state.due, state.phase = work
-            heappush(self.turn.agenda, (*work, copy.blueprint.name, copy.id))
+            heappush(self.context.agenda, (*work, copy.blueprint.name, copy.id))
 
     def _visit(self, due: int, phase: int, name: str, spawner_id: int, time: int) -> None:
-        turn = self.turn
-        saved = turn.rulebook.revision.spawners[spawner_id]
+        context = self.context
+        saved = context.rulebook.revision.spawners[spawner_id]
         if saved.deleted or saved.name != name:
             return
-        copy = turn.copy(spawner_id)
+        copy = context.copy(spawner_id)
         state, shard = copy.state, copy.shard
         if state.due != due or state.phase != phase:
             return
         shard.time = time = max(time, shard.time)
-        turn.move_to(time)
-        turn.stirred[spawner_id] = copy
+        context.move_to(time)
+        context.stirred[spawner_id] = copy
         if spawner_id in self._failed:
             state.error, state.retry_at = self._failed[spawner_id], time + RETRY_AFTER
             self.outcomes["error"] += 1
             return
         try:
             if phase == RUN:
-                self.outcomes[runs.run_scheduled(turn, copy)] += 1
+                self.outcomes[runs.run_scheduled(context, copy)] += 1
             elif phase == RESPAWN:
                 self._settle(copy)
             else:
@@ -128,30 +136,30 @@ class Agenda:
         except Exception as error:
             raise SpawnerFailed(copy, f"{type(error).__name__}: {error}") from error
 
-    def _despawn(self, copy: Copy) -> None:
-        turn, state = self.turn, copy.state
+    def _despawn(self, copy: LiveSpawner) -> None:
+        context, state = self.context, copy.state
         state.error = state.retry_at = None
-        if runs.despawn_if_unwanted(turn, copy):
-            self.despawns[copy.id] = turn.time, self._despawns_now(copy) + 1
+        if runs.despawn_if_unwanted(context, copy):
+            self.despawns[copy.id] = context.time, self._despawns_now(copy) + 1
         # What else it has to do comes after the other spawners' despawns.
-        del turn.stirred[copy.id]
-        state.due, state.phase = state.due or turn.time, RESPAWN
-        heappush(turn.agenda, (state.due, RESPAWN, copy.blueprint.name, copy.id))
+        del context.stirred[copy.id]
+        state.due, state.phase = state.due or context.time, RESPAWN
+        heappush(context.agenda, (state.due, RESPAWN, copy.blueprint.name, copy.id))
 
-    def _settle(self, copy: Copy) -> None:
-        turn = self.turn
-        if self._despawns_now(copy) >= MOST_DESPAWNS_AT_ONCE and not runs.unmet(turn, copy):
+    def _settle(self, copy: LiveSpawner) -> None:
+        context = self.context
+        if self._despawns_now(copy) >= MOST_DESPAWNS_AT_ONCE and not runs.unmet(context, copy):
             # Two spawners that switch each other on and off would never let this moment end.
-            copy.state.recheck = turn.time + SECOND
+            copy.state.recheck = context.time + SECOND
         else:
-            runs.settle(turn, copy)
+            runs.settle(context, copy)
 
-    def _despawns_now(self, copy: Copy) -> int:
+    def _despawns_now(self, copy: LiveSpawner) -> int:
         time, number = self.despawns.get(copy.id, (None, 0))
-        return number if time == self.turn.time else 0
+        return number if time == self.context.time else 0
 
     def _expire(self, due: int, key: str, number: int, time: int) -> None:
-        turn, entries = self.turn, self.turn.agenda
+        context, entries = self.context, self.context.agenda
         pages = {(number, key)}
         while entries and entries[0][:2] == (due, EXPIRY):
             _, _, key, number = heappop(entries)
@@ -159,7 +167,7 @@ class Agenda:
         expired: list[Thing] = []
         # A shorter key is an older page.
         for number, key in sorted(pages, key=lambda page: (page[0], len(page[1]), page[1])):
-            shard = turn.shards[number]
+            shard = context.shards[number]
             page = cast(ObjectPage | None, shard.pages.get(key))
             # In a backlog too large to read at once, a page is not read again for each object.
             end = due if shard.horizon is None else max(due, time - LATE_AFTER)
@@ -169,15 +177,15 @@ class Agenda:
                 expired += ending
             if later is not None:
                 heappush(entries, (later, EXPIRY, key, number))
-        spawners = turn.rulebook.revision.spawners
+        spawners = context.rulebook.revision.spawners
         expired.sort(key=lambda thing: spawners[thing.placed_by or 0].name)
-        turn.move_to(time)
-        population.remove(turn, expired, "expired")
+        context.move_to(time)
+        population.remove(context, expired, "expired")
 
     def _lapse(self, due: int, key: str, number: int, time: int) -> None:
-        turn, scene = self.turn, key[1:]
-        if turn.scene(scene).players_lapse == due:
-            shard = turn.shards[number]
+        context, scene = self.context, key[1:]
+        if context.scene(scene).players_lapse == due:
+            shard = context.shards[number]
             shard.time = time = max(time, shard.time)
-            turn.move_to(time)
-            set_players(turn, scene, 0, lapses=False)
+            context.move_to(time)
+            set_players(context, scene, 0, lapses=False)

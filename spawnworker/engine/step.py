@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from spawnworker.definition.wording import unknown
-from spawnworker.engine import edits, versions
 from spawnworker.engine.agenda import Agenda
-from spawnworker.engine.events import Event, Given, ObjectView, Spawned, nest
-from spawnworker.engine.inputs import Report, Start
-from spawnworker.engine.reports import known_point, take_report
-from spawnworker.engine.rulebook import Rulebook
-from spawnworker.engine.state import Head, ObjectPage, Shard
-from spawnworker.engine.turn import Turn
+from spawnworker.engine.changes import edits, versions
+from spawnworker.engine.changes.reports import known_point, take_report
+from spawnworker.engine.context import StepContext
+from spawnworker.engine.model.events import Event, Given, ObjectView, Spawned, nest
+from spawnworker.engine.model.inputs import Report, Start
+from spawnworker.engine.model.state import ObjectPage, Shard, ShardHead
+from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.errors import Invalid
 
 Answer = TypeVar("Answer")
@@ -29,8 +29,8 @@ def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: in
     if difficulty is not None and difficulty not in world.difficulties:
         raise Invalid(f"{revision.name}: {unknown('difficulty', difficulty, world.difficulties)}")
 
-    def head() -> Head:
-        return Head(
+    def head() -> ShardHead:
+        return ShardHead(
             instance=name,
             shards=revision.shards,
             seed=seed,
@@ -71,49 +71,49 @@ class Step:
         failed: Mapping[int, str] | None = None,
     ) -> None:
         self.now = max(now, *(shard.time for shard in shards))
-        self.turn = Turn(rulebook, shards, self.now, salt)
-        self.agenda = Agenda(self.turn, failed or {})
+        self.context = StepContext(rulebook, shards, self.now, salt)
+        self.agenda = Agenda(self.context, failed or {})
 
     def start(self, options: Start, *, players_lapse: bool = True) -> None:
         """Place the `initial` objects and pick up every spawner. The first runs are then due."""
-        turn = self.turn
+        context = self.context
         if options.origin is not None:
-            known_point(turn, options.origin.at)
+            known_point(context, options.origin.at)
         report = Report.model_construct(
             facts=options.facts, scene_facts=options.scene_facts, players=options.players
         )
-        take_report(turn, report, players_lapse=players_lapse)
-        for shard in turn.shards.values():
-            versions.place_initial(turn, shard)
-        turn.changed.clear()
+        take_report(context, report, players_lapse=players_lapse)
+        for shard in context.shards.values():
+            versions.place_initial(context, shard)
+        context.changed.clear()
         self.catch_up()
 
     def catch_up(self, rulebook: Rulebook | None = None) -> None:
         """Take in the saves that the shards have not seen. It comes before anything else."""
-        rulebook = rulebook or self.turn.rulebook
-        if any(shard.revision < rulebook.revision.number for shard in self.turn.shards.values()):
-            self.act(lambda turn: edits.catch_up(turn, rulebook))
+        rulebook = rulebook or self.context.rulebook
+        if any(shard.revision < rulebook.revision.number for shard in self.context.shards.values()):
+            self.act(lambda context: edits.catch_up(context, rulebook))
 
     def work(self, *, before_now: bool = False, budget: int | None = None) -> bool:
         """Do the work that is due, and say whether the budget, in events and runs, covered it."""
-        horizons = [s.horizon for s in self.turn.shards.values() if s.horizon is not None]
+        horizons = [s.horizon for s in self.context.shards.values() if s.horizon is not None]
         return self.agenda.work(min([self.now - before_now, *horizons]), self.now, budget)
 
-    def act(self, action: Callable[[Turn], Answer]) -> Answer:
+    def act(self, action: Callable[[StepContext], Answer]) -> Answer:
         """Apply a report, an event or a command now. Do the earlier work first."""
-        turn = self.turn
-        turn.move_to(self.now)
-        for shard in turn.shards.values():
+        context = self.context
+        context.move_to(self.now)
+        for shard in context.shards.values():
             shard.time = self.now
         self.agenda.despawns.clear()
-        answer = action(turn)
+        answer = action(context)
         self.agenda.follow_up()
         return answer
 
-    def look(self, question: Callable[[Turn], Answer]) -> Answer:
+    def look(self, question: Callable[[StepContext], Answer]) -> Answer:
         """Ask about the present, changing nothing."""
-        self.turn.move_to(self.now)
-        return question(self.turn)
+        self.context.move_to(self.now)
+        return question(self.context)
 
     # For shards that stay in memory, under a made-up clock.
 
@@ -124,24 +124,24 @@ class Step:
 
     def next_due(self) -> int | None:
         """Nothing is due before this."""
-        return self.turn.agenda[0][0] if self.turn.agenda else None
+        return self.context.agenda[0][0] if self.context.agenda else None
 
     def forget_the_dead(self) -> None:
-        for shard in self.turn.shards.values():
-            shelf = self.turn.shelves.get(shard.number)
+        for shard in self.context.shards.values():
+            shelf = self.context.shelves.get(shard.number)
             for key, page in list(shard.pages.items()):
                 filling = shelf is not None and shelf.key == key
                 if isinstance(page, ObjectPage) and not filling and not page.living():
                     del shard.pages[key]
 
 
-def placed_by(action: Callable[[Turn], object]) -> Callable[[Turn], list[ObjectView]]:
+def placed_by(action: Callable[[StepContext], object]) -> Callable[[StepContext], list[ObjectView]]:
     """The same action, answering with the objects that it placed or gave, contents nested."""
 
-    def act(turn: Turn) -> list[ObjectView]:
+    def act(context: StepContext) -> list[ObjectView]:
         # Shards in memory may share one list.
-        marks = {id(s.events): (s.events, len(s.events)) for s in turn.shards.values()}
-        action(turn)
+        marks = {id(s.events): (s.events, len(s.events)) for s in context.shards.values()}
+        action(context)
         new: list[Event] = [event for events, mark in marks.values() for event in events[mark:]]
         return nest([event.object for event in new if isinstance(event, Spawned | Given)])
 

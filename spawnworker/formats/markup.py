@@ -88,7 +88,7 @@ def descendants(element: Element, tags: Collection[str]) -> list[Element]:
     return [each for each in element.iterdescendants(etree.Element) if tag_of(each) in tags]
 
 
-class Node:
+class XmlNode:
     """An element, with readers for its attributes that put what is wrong in the account.
 
     A reader returns None for an attribute that is missing, blank or wrong.
@@ -108,8 +108,8 @@ class Node:
     def origin(self) -> Origin:
         return Origin(self.file, self.element.sourceline)
 
-    def __iter__(self) -> Iterator["Node"]:
-        return map(Node, children(self.element), repeat(self.file), repeat(self.account))
+    def __iter__(self) -> Iterator["XmlNode"]:
+        return map(XmlNode, children(self.element), repeat(self.file), repeat(self.account))
 
     def error(self, text: str) -> None:
         self.account.error(self.origin, text)

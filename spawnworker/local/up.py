@@ -18,7 +18,7 @@ from spawnworker.local.folder import LOOPBACK, DataFolder, require_free_port, wr
 from spawnworker.local.supervisor import Child, Supervisor
 from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.health import health
+from spawnworker.operations.upkeep.health import health
 from spawnworker.settings import PREFIX, Settings, load_settings
 from spawnworker.store.migrate import migrate
 from spawnworker.store.redis_keys import require_redis

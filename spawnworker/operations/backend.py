@@ -6,7 +6,7 @@ from functools import cached_property
 from redis import Redis
 from sqlalchemy import Connection
 
-from spawnworker.engine.rulebook import Rulebook
+from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.operations.hints import Hints
 from spawnworker.settings import Settings
 from spawnworker.store import database

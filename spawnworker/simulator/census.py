@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import structs
 
-from spawnworker.engine.events import Event, Given, ObjectView, Removed, Spawned
+from spawnworker.engine.model.events import Event, Given, ObjectView, Removed, Spawned
 
 
 class Tally:

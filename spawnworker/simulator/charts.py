@@ -7,10 +7,10 @@ from datetime import timedelta
 from math import ceil, cos, floor, log10, radians, sqrt
 from zoneinfo import ZoneInfo
 
+from spawnworker.definition.calendar import from_local, from_ms
 from spawnworker.definition.geometry import distance
 from spawnworker.definition.geometry.points import wrap
 from spawnworker.definition.times import DAY, HOUR, MINUTE
-from spawnworker.engine.calendar import from_local, from_ms
 from spawnworker.simulator.results import Scatter, Spread
 
 MOST_TIME_TICKS = 6

@@ -9,8 +9,8 @@ from spawnworker.definition.needs import Survey
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND
 from spawnworker.definition.values import spell_duration
 from spawnworker.definition.wording import counted
-from spawnworker.engine.blueprint import placed_types
-from spawnworker.engine.inputs import GameEvent, Player, Start
+from spawnworker.engine.model.inputs import GameEvent, Player, Start
+from spawnworker.engine.rules.blueprint import placed_types
 from spawnworker.simulator.charts import percent
 from spawnworker.simulator.cues import Cue, Take
 from spawnworker.simulator.forecasting import make_forecast

@@ -19,7 +19,7 @@ from spawnworker.definition.values import (
     whole,
 )
 from spawnworker.definition.wording import listed, show
-from spawnworker.engine.inputs import Facts, GameEvent, Load, SetRate
+from spawnworker.engine.model.inputs import Facts, GameEvent, Load, SetRate
 
 _TIMING = ("after", "every", "until")
 

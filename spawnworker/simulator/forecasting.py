@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from spawnworker.definition.model import World
 from spawnworker.definition.revision import reach
 from spawnworker.definition.times import HOUR, MINUTE
-from spawnworker.engine import explain
-from spawnworker.engine.answers import Code
-from spawnworker.engine.events import Event, Spawned
-from spawnworker.engine.odds import odds
-from spawnworker.engine.rolls import Roll
-from spawnworker.engine.turn import Copy, Turn
+from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model.events import Event, Spawned
+from spawnworker.engine.model.views import Code
+from spawnworker.engine.queries import explain
+from spawnworker.engine.queries.odds import odds
+from spawnworker.engine.rules.rolls import Roll
 from spawnworker.simulator.census import Census
 from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.results import (
@@ -163,10 +163,10 @@ class _Reasons:
         self._answers = defaultdict[tuple[str, str], Counter[Code]](Counter)
         self._sentences: dict[tuple[str, Code], str] = {}
 
-    def ask(self, turn: Turn, copy: Copy) -> None:
+    def ask(self, context: StepContext, copy: LiveSpawner) -> None:
         blueprint = copy.blueprint
         if self._focus in (None, blueprint.name):
-            why = explain.why(turn, copy)
+            why = explain.why(context, copy)
             self._answers[blueprint.name, blueprint.scene][why.code] += 1
             self._sentences.setdefault((blueprint.name, why.code), why.text)
 

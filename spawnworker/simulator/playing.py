@@ -5,9 +5,9 @@ from heapq import heapify, heappop, heappush
 from itertools import count, islice
 from random import Random
 
-from spawnworker.engine.inputs import Addition, Report, Start
-from spawnworker.engine.rulebook import Rulebook
-from spawnworker.engine.state import GAME_ID_PREFIX
+from spawnworker.engine.model.inputs import Addition, Report, Start
+from spawnworker.engine.model.state import GAME_ID_PREFIX
+from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.errors import SpawnworkerError
 from spawnworker.simulator.census import Census
 from spawnworker.simulator.cues import Cue, Drop, Take

@@ -6,7 +6,7 @@ from typing import get_args
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spawnworker.definition.values import spell_duration
-from spawnworker.engine.answers import Code
+from spawnworker.engine.model.views import Code
 from spawnworker.simulator.charts import Axes, figure, heat_map, percent, spell_moment
 from spawnworker.simulator.results import UNHINDERED, Comparison, Forecast
 

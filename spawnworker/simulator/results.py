@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from spawnworker.engine.answers import Code
-from spawnworker.engine.odds import Odds
+from spawnworker.engine.model.views import Code
+from spawnworker.engine.queries.odds import Odds
 
 UNHINDERED: tuple[Code, ...] = ("full", "scheduled", "waiting_for_event", "finished")
 """The reasons that are no obstacle: the spawner has nothing to do."""

@@ -5,15 +5,15 @@ from typing import TypeVar
 
 from spawnworker.definition import Checked
 from spawnworker.definition.revision import revise
-from spawnworker.engine import commands
 from spawnworker.engine.agenda import SpawnerFailed
-from spawnworker.engine.events import Event, Receipt
-from spawnworker.engine.inputs import GameEvent, Load, Report, SetRate, Start
-from spawnworker.engine.reports import take_report
-from spawnworker.engine.rulebook import Rulebook
-from spawnworker.engine.state import SALT_LENGTH
+from spawnworker.engine.changes import commands
+from spawnworker.engine.changes.reports import take_report
+from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model.events import Event, Receipt
+from spawnworker.engine.model.inputs import GameEvent, Load, Report, SetRate, Start
+from spawnworker.engine.model.state import SALT_LENGTH
+from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step, new_shards
-from spawnworker.engine.turn import Copy, Turn
 from spawnworker.errors import SpawnworkerError
 from spawnworker.simulator.census import Census
 
@@ -75,38 +75,42 @@ class Simulation:
         self._step.pass_time(until)
         self._publish()
 
-    def ask_spawners(self, question: Callable[[Turn, Copy], Answer]) -> list[Answer]:
+    def ask_spawners(self, question: Callable[[StepContext, LiveSpawner], Answer]) -> list[Answer]:
         """Each spawner's answer, in order of their names, at the last moment that has passed."""
-        turn = self._step.turn
-        turn.move_to(max(self.now - 1, *(shard.time for shard in turn.shards.values())))
-        return [question(turn, copy) for copy in turn.copies(self._rulebook.spawners)]
+        context = self._step.context
+        context.move_to(max(self.now - 1, *(shard.time for shard in context.shards.values())))
+        return [question(context, copy) for copy in context.copies(self._rulebook.spawners)]
 
     def report(self, report: Report) -> Receipt:
-        return self._act(lambda turn: take_report(turn, report, players_lapse=False))
+        return self._act(lambda context: take_report(context, report, players_lapse=False))
 
     def send_event(self, event: GameEvent) -> None:
-        self._act(lambda turn: commands.send_event(turn, event))
+        self._act(lambda context: commands.send_event(context, event))
 
     def run(self, spawner: str) -> None:
-        self._act(lambda turn: commands.run(turn, [self._rulebook.named(spawner)]))
+        self._act(lambda context: commands.run(context, [self._rulebook.named(spawner)]))
 
     def pause(self, spawner: str) -> None:
-        self._act(lambda turn: commands.set_paused(turn, [self._rulebook.named(spawner)], True))
+        self._act(
+            lambda context: commands.set_paused(context, [self._rulebook.named(spawner)], True)
+        )
 
     def resume(self, spawner: str) -> None:
-        self._act(lambda turn: commands.set_paused(turn, [self._rulebook.named(spawner)], False))
+        self._act(
+            lambda context: commands.set_paused(context, [self._rulebook.named(spawner)], False)
+        )
 
     def despawn(self, spawner: str) -> None:
-        self._act(lambda turn: commands.despawn(turn, [self._rulebook.named(spawner)], None))
+        self._act(lambda context: commands.despawn(context, [self._rulebook.named(spawner)], None))
 
     def repopulate(self, scene: str) -> None:
-        self._act(lambda turn: commands.repopulate(turn, scene))
+        self._act(lambda context: commands.repopulate(context, scene))
 
     def load(self, request: Load) -> None:
-        self._act(lambda turn: commands.load(turn, request))
+        self._act(lambda context: commands.load(context, request))
 
     def set_rate(self, request: SetRate) -> None:
-        self._act(lambda turn: commands.set_rate(turn, request.scene, request))
+        self._act(lambda context: commands.set_rate(context, request.scene, request))
 
     def apply(self, checked: Checked) -> None:
         before = self._rulebook.revision.named
@@ -119,9 +123,9 @@ class Simulation:
 
     @property
     def _rulebook(self) -> Rulebook:
-        return self._step.turn.rulebook
+        return self._step.context.rulebook
 
-    def _act(self, action: Callable[[Turn], Answer]) -> Answer:
+    def _act(self, action: Callable[[StepContext], Answer]) -> Answer:
         answer = self._step.act(action)
         self._publish()
         return answer

@@ -2,10 +2,10 @@
 
 from msgspec import Struct
 
-from spawnworker.engine import explain
-from spawnworker.engine.answers import Why
-from spawnworker.engine.calendar import rfc3339
-from spawnworker.engine.turn import Copy, Turn
+from spawnworker.definition.calendar import rfc3339
+from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model.views import Why
+from spawnworker.engine.queries import explain
 from spawnworker.simulator.census import Tally
 from spawnworker.simulator.simulation import Simulation
 
@@ -55,8 +55,8 @@ def summarise(simulation: Simulation, start: int, seed: int) -> Summary:
     )
 
 
-def _of_spawner(turn: Turn, copy: Copy) -> SpawnerSummary:
-    blueprint, state, why = copy.blueprint, copy.state, explain.why(turn, copy)
+def _of_spawner(context: StepContext, copy: LiveSpawner) -> SpawnerSummary:
+    blueprint, state, why = copy.blueprint, copy.state, explain.why(context, copy)
     return SpawnerSummary(blueprint.name, blueprint.scene, state.runs, state.total, state.live, why)
 
 

@@ -88,7 +88,7 @@ _ADD_SPAWNERS = """
 """
 
 
-class Head(msgspec.Struct):
+class RevisionHead(msgspec.Struct):
     """The small parts of a revision, which every save writes."""
 
     name: str
@@ -120,7 +120,7 @@ def write(
 ) -> int:
     """Store the revision after `previous`, and return its tag. `world` is its latest world."""
     tag = secrets.randbits(63)
-    head = Head(
+    head = RevisionHead(
         revision.name,
         revision.time_zone,
         revision.shards,

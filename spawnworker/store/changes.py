@@ -10,8 +10,8 @@ import msgspec
 from sqlalchemy import Connection
 
 from spawnworker.definition.times import MINUTE
-from spawnworker.engine.events import encode_lines
-from spawnworker.engine.state import FORMAT, ObjectPage, ScenePage, SpawnerPage
+from spawnworker.engine.model.events import encode_lines
+from spawnworker.engine.model.state import FORMAT, ObjectPage, ScenePage, SpawnerPage
 from spawnworker.store.bodies import compress
 from spawnworker.store.bulk import columns, run
 from spawnworker.store.shards import StoredShard

@@ -15,7 +15,7 @@ from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE
 Mark = tuple[int, int]
 
 
-class Head(NamedTuple):
+class FeedEnd(NamedTuple):
     """Where the feed of a running instance ends, shard by shard."""
 
     instance_id: int
@@ -23,7 +23,7 @@ class Head(NamedTuple):
     may_idle: bool
 
 
-class Row(NamedTuple):
+class FeedRow(NamedTuple):
     first: int
     size: int
     tag: int
@@ -66,28 +66,28 @@ _ROWS = """
 
 def heads_by_name(
     connection: Connection, game: str, names: Collection[str]
-) -> dict[str, Head] | None:
+) -> dict[str, FeedEnd] | None:
     """Those of the instances that are running, all at one moment. None if there is no such game."""
     rows = run(connection, _HEADS_BY_NAME, [array(names), game])
     return {name: _head(*head) for name, *head in rows if name is not None} if rows else None
 
 
-def heads_by_id(connection: Connection, instance_ids: Collection[int]) -> dict[int, Head]:
+def heads_by_id(connection: Connection, instance_ids: Collection[int]) -> dict[int, FeedEnd]:
     rows = run(connection, _HEADS_BY_ID, [array(instance_ids)])
     return {row[0]: _head(*row) for row in rows}
 
 
-def _head(instance_id: int, may_idle: bool, marks: list[list[int]]) -> Head:
-    return Head(instance_id, tuple((end, tag) for end, tag in marks), may_idle)
+def _head(instance_id: int, may_idle: bool, marks: list[list[int]]) -> FeedEnd:
+    return FeedEnd(instance_id, tuple((end, tag) for end, tag in marks), may_idle)
 
 
-def rows_holding(connection: Connection, wanted: Mapping[int, range]) -> dict[int, list[Row]]:
+def rows_holding(connection: Connection, wanted: Mapping[int, range]) -> dict[int, list[FeedRow]]:
     """For each shard id, what is left of the rows that hold that range of events, in order."""
-    found: dict[int, list[Row]] = defaultdict(list)
+    found: dict[int, list[FeedRow]] = defaultdict(list)
     if wanted:
         ranges = [(shard, events.start, events.stop) for shard, events in wanted.items()]
         for shard, *row, body in run(connection, _ROWS, columns(ranges)):
-            found[shard].append(Row._make((*row, expand(body))))
+            found[shard].append(FeedRow._make((*row, expand(body))))
         for rows in found.values():
             rows.sort()
     return found

@@ -152,7 +152,7 @@ def _load(
         ancestor = rows.get(cached.revision.number)
         base = cached if ancestor and ancestor.tag == cached.tag else base
     since = base.revision.number
-    head = msgspec.json.decode(rows[number].head, type=catalog.Head)
+    head = msgspec.json.decode(rows[number].head, type=catalog.RevisionHead)
 
     new_outline = connection.scalar(
         sa.select(own.outline)

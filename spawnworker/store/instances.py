@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from spawnworker.errors import NotFound
 from spawnworker.store.bulk import array, run
 from spawnworker.store.database import NOW
-from spawnworker.store.shards import Row, decode_head
+from spawnworker.store.shards import ShardRow, decode_head
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE, shard_id
 
 # A call puts the idle stop off by a little more than it must, so that the next calls need not.
@@ -32,7 +32,7 @@ class Found(NamedTuple):
     tag: int
     instance: Instance | None
 
-    def leads_to(self, row: Row) -> bool:
+    def leads_to(self, row: ShardRow) -> bool:
         """Whether that is still a shard of this instance: a restored database uses ids again."""
         head = decode_head(row.head)
         return self.instance is not None and (

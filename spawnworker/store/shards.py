@@ -7,26 +7,19 @@ import msgspec
 from msgspec import field
 from sqlalchemy import Connection
 
-from spawnworker.engine.state import (
-    FORMAT,
-    PAGE_KINDS,
-    Head,
-    ObjectPage,
-    Shard,
-    Thing,
-)
+from spawnworker.engine.model.state import FORMAT, PAGE_KINDS, ObjectPage, Shard, ShardHead, Thing
 from spawnworker.errors import Conflict, Damaged
 from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.database import NOW
 from spawnworker.store.tables import shard_id
 
-decode_head = msgspec.msgpack.Decoder(Head).decode
+decode_head = msgspec.msgpack.Decoder(ShardHead).decode
 _decode_objects = msgspec.msgpack.Decoder(ObjectPage).decode
 _decoders = {kind: msgspec.msgpack.Decoder(page).decode for kind, page in PAGE_KINDS.items()}
 
 
-class Row(NamedTuple):
+class ShardRow(NamedTuple):
     """A shard's row, with its game's current revision and the time at which it was read."""
 
     id: int
@@ -52,7 +45,7 @@ class Row(NamedTuple):
 class StoredShard(Shard, kw_only=True):
     """A shard whose pages are read when they are first wanted."""
 
-    row: Row
+    row: ShardRow
     connection: Connection
     # Each page that was asked for, as it was stored, or None if there was none.
     stored: dict[str, bytes | None] = field(default_factory=dict)
@@ -90,7 +83,7 @@ class StoredShard(Shard, kw_only=True):
 _SELECT = f"""
     SELECT s.*, g.revision, g.tag, {NOW}
     FROM (
-        SELECT {", ".join(Row._fields[:-3])} FROM shards
+        SELECT {", ".join(ShardRow._fields[:-3])} FROM shards
         WHERE id = ANY(%s::bigint[]) ORDER BY id {{lock}}
     ) s, LATERAL (SELECT revision, tag FROM games WHERE id = s.game_id LIMIT 1) g
 """
@@ -99,12 +92,12 @@ SKIP = _SELECT.format(lock="FOR NO KEY UPDATE SKIP LOCKED")
 PEEK = _SELECT.format(lock="")
 
 
-def select(connection: Connection, ids: Iterable[int], how: str) -> list[Row]:
+def select(connection: Connection, ids: Iterable[int], how: str) -> list[ShardRow]:
     """Shards' rows in order: locked with `WAIT` or `SKIP`, or just looked at with `PEEK`."""
-    return [Row(*row) for row in run(connection, how, [array(ids)])]
+    return [ShardRow(*row) for row in run(connection, how, [array(ids)])]
 
 
-def opened(connection: Connection, row: Row) -> StoredShard:
+def opened(connection: Connection, row: ShardRow) -> StoredShard:
     if row.format > FORMAT:
         raise Conflict(
             f"This instance is stored in format {row.format} by a newer Spawnworker, and this one "

@@ -10,14 +10,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.housekeeping import keep_house
-from spawnworker.operations.meter import Meter
-from spawnworker.operations.work import BATCH_BUDGET, INSTANCE_BUDGET
+from spawnworker.operations.running.due_work import BATCH_BUDGET, INSTANCE_BUDGET
+from spawnworker.operations.upkeep.housekeeping import keep_house
+from spawnworker.operations.upkeep.meter import Meter
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.pulse import Pulse
+from spawnworker.worker.fair_queue import FairQueue
 from spawnworker.worker.isolation import work_apart
 from spawnworker.worker.leases import Leases
-from spawnworker.worker.line import Line
 
 LARGEST_BATCH = 100
 SMALLEST_SHARE = 25  # below this, a transaction of its own costs more than it saves
@@ -43,7 +43,7 @@ class Checker:
         self._leases = Leases(backend.redis)
         self._pulse = Pulse(backend.redis)
         self._meter = Meter(backend.redis)
-        self._line = Line(backend)
+        self._line = FairQueue(backend)
         self._fleet = crew.processes
 
     def check(self) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from spawnworker.engine.agenda import RETRY_AFTER
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.work import Outcome, work
+from spawnworker.operations.running.due_work import Outcome, work
 from spawnworker.store import shards
 from spawnworker.store.database import transaction
 

@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from spawnworker.engine.state import shard_of_scene
+from spawnworker.engine.model.state import shard_of_scene
 from tests.chaos import game
 from tests.chaos.checker import check
 from tests.chaos.faults import FAULTS

@@ -8,7 +8,7 @@ from typing import get_args
 from click.testing import CliRunner
 
 from spawnworker.cli import ALIASES, COMMANDS, main
-from spawnworker.engine.answers import Code
+from spawnworker.engine.model.views import Code
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE, WHY = ((DOCS / name).read_text() for name in ("commands.md", "why.md"))

@@ -7,17 +7,18 @@ from datetime import datetime
 import msgspec
 
 from spawnworker.definition import check_document, read_document
+from spawnworker.definition.calendar import to_ms
 from spawnworker.definition.revision import revise
 from spawnworker.definition.times import read_duration
-from spawnworker.engine import commands, explain
-from spawnworker.engine.calendar import to_ms
-from spawnworker.engine.events import encode
-from spawnworker.engine.inputs import GameEvent, Load, Report, Selection, SetRate, Start
-from spawnworker.engine.reports import take_report
-from spawnworker.engine.rulebook import Rulebook
-from spawnworker.engine.state import SALT_LENGTH
+from spawnworker.engine.changes import commands
+from spawnworker.engine.changes.reports import take_report
+from spawnworker.engine.model.events import encode
+from spawnworker.engine.model.inputs import GameEvent, Load, Report, Selection, SetRate, Start
+from spawnworker.engine.model.state import SALT_LENGTH
+from spawnworker.engine.queries import explain
+from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step, known_version, new_shards, placed_by
-from spawnworker.operations.instances import view_of
+from spawnworker.operations.running.instances import view_of
 
 START = "2027-01-04T08:00Z"  # a Monday
 
@@ -225,23 +226,23 @@ class InMemory(Played):
             self.work()
 
     def report(self, **parts):
-        return self._act(lambda turn: take_report(turn, Report(**parts), players_lapse=True))
+        return self._act(lambda context: take_report(context, Report(**parts), players_lapse=True))
 
     def send(self, name, **keys):
         event = GameEvent(name=name, **keys)
-        return self._act(placed_by(lambda turn: commands.send_event(turn, event)))
+        return self._act(placed_by(lambda context: commands.send_event(context, event)))
 
     def run(self, spawner):
-        return self._act(placed_by(lambda turn: commands.run(turn, self._select(spawner))))
+        return self._act(placed_by(lambda context: commands.run(context, self._select(spawner))))
 
     def repopulate(self, scene="park"):
-        return self._act(placed_by(lambda turn: commands.repopulate(turn, scene)))
+        return self._act(placed_by(lambda context: commands.repopulate(context, scene)))
 
     def load(self, **keys):
-        return self._act(placed_by(lambda turn: commands.load(turn, Load(**keys))))
+        return self._act(placed_by(lambda context: commands.load(context, Load(**keys))))
 
     def despawn(self, spawner):
-        self._act(lambda turn: commands.despawn(turn, self._select(spawner), "gm"))
+        self._act(lambda context: commands.despawn(context, self._select(spawner), "gm"))
 
     def pause(self, spawner=None, **keys):
         return self._act(lambda t: commands.set_paused(t, self._select(spawner, **keys), True))
@@ -251,21 +252,23 @@ class InMemory(Played):
 
     def move_timer(self, spawner, timer, to):
         saved, due = self.rulebook.named(spawner), self.started_at + ms(to)
-        self._act(lambda turn: commands.move_timer(turn, saved, timer, due))
+        self._act(lambda context: commands.move_timer(context, saved, timer, due))
 
     def set_rate(self, rate, length, scene=None):
         request = SetRate(**{"rate": rate, "for": length, "scene": scene})
-        self._act(lambda turn: commands.set_rate(turn, scene, request))
+        self._act(lambda context: commands.set_rate(context, scene, request))
 
     def clear_rate(self, scene=None):
-        self._act(lambda turn: commands.set_rate(turn, scene, None))
+        self._act(lambda context: commands.set_rate(context, scene, None))
 
     def upgrade(self, version=None):
-        self._act(lambda turn: commands.upgrade(turn, known_version(turn.rulebook, version)))
+        self._act(
+            lambda context: commands.upgrade(context, known_version(context.rulebook, version))
+        )
 
     def detail(self, spawner):
         id = self.rulebook.named(spawner).id
-        return as_json(self._step.look(lambda turn: explain.detail(turn, turn.copy(id))))
+        return as_json(self._step.look(lambda context: explain.detail(context, context.copy(id))))
 
     def describe(self):
         return as_json(self._step.look(view_of))

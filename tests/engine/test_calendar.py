@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spawnworker.definition import calendar
 from spawnworker.definition.model import Between, Clock, Recurring, Window
 from spawnworker.definition.times import DAY, HOUR, MINUTE
-from spawnworker.engine import calendar
 
 VIENNA = ZoneInfo("Europe/Vienna")  # in 2027, skips 02:00-03:00 on 28 March, repeats it on 31 Oct
 

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from spawnworker.definition import parse_rule
-from spawnworker.engine.identity import rule_keys, spot_key
+from spawnworker.engine.rules.identity import rule_keys, spot_key
 from spawnworker.errors import Invalid
 from tests.engine.harness import game_file, moments, ms, play, yaml
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from spawnworker.engine.contents import contents
-from spawnworker.engine.odds import odds
+from spawnworker.engine.queries.contents import contents
+from spawnworker.engine.queries.odds import odds
 from tests.engine.harness import checked, game_file, play
 
 KITS = "kits: {camp: [{type: wolf, count: 2}, {pick: [{type: bat}, {nothing: true, weight: 3}]}]}"

@@ -6,8 +6,8 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from spawnworker.engine.calendar import from_ms
-from spawnworker.engine.inputs import (
+from spawnworker.definition.calendar import from_ms
+from spawnworker.engine.model.inputs import (
     GameEvent,
     Load,
     MoveTimer,
@@ -18,13 +18,14 @@ from spawnworker.engine.inputs import (
     Upgrade,
 )
 from spawnworker.errors import NotFound
-from spawnworker.operations import feed, games, instances, play, status, work
+from spawnworker.operations import feed, games
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed import Cursor
+from spawnworker.operations.running import commands, due_work, instances, status
 from spawnworker.store import tables
 from tests.engine.harness import START, Played, as_json, checked, ms
 
-CALL = play.Call("gm")
+CALL = commands.Call("gm")
 
 _numbers = itertools.count(1)
 
@@ -72,11 +73,13 @@ class Stored(Played):
         for _ in range(100):
             if not (due := self.due()):
                 return self.read_feed()
-            work.work(self.backend, due)
+            due_work.work(self.backend, due)
         raise AssertionError("The work never ends.")
 
     def due(self):
-        return [shard.id for shard in work.due(self.backend, 10_000) if shard.id in self.shard_ids]
+        return [
+            shard.id for shard in due_work.due(self.backend, 10_000) if shard.id in self.shard_ids
+        ]
 
     @property
     def shard_ids(self):
@@ -110,41 +113,41 @@ class Stored(Played):
         return applied
 
     def report(self, **parts):
-        return self._call(play.report, Report(**parts))
+        return self._call(commands.report, Report(**parts))
 
     def send(self, name, **keys):
-        return self._call(play.send_event, GameEvent(name=name, **keys)).objects
+        return self._call(commands.send_event, GameEvent(name=name, **keys)).objects
 
     def run(self, spawner):
-        return self._call(play.run, spawner).objects
+        return self._call(commands.run, spawner).objects
 
     def repopulate(self, scene="park"):
-        return self._call(play.repopulate, scene).objects
+        return self._call(commands.repopulate, scene).objects
 
     def load(self, **keys):
-        return self._call(play.load, Load(**keys)).objects
+        return self._call(commands.load, Load(**keys)).objects
 
     def despawn(self, spawner):
-        self._call(play.despawn, spawner)
+        self._call(commands.despawn, spawner)
 
     def pause(self, spawner=None, **keys):
-        return self._call(play.pause, spawner or Selection(**keys)).spawners
+        return self._call(commands.pause, spawner or Selection(**keys)).spawners
 
     def resume(self, spawner=None, **keys):
-        return self._call(play.resume, spawner or Selection(**keys)).spawners
+        return self._call(commands.resume, spawner or Selection(**keys)).spawners
 
     def move_timer(self, spawner, timer, to):
         due = MoveTimer(due_at=from_ms(self.started_at + ms(to)))
-        self._call(play.move_timer, spawner, timer, due)
+        self._call(commands.move_timer, spawner, timer, due)
 
     def set_rate(self, rate, length, scene=None):
-        self._call(play.set_rate, SetRate(**{"rate": rate, "for": length, "scene": scene}))
+        self._call(commands.set_rate, SetRate(**{"rate": rate, "for": length, "scene": scene}))
 
     def clear_rate(self, scene=None):
-        self._call(partial(play.clear_rate, only=True), scene)
+        self._call(partial(commands.clear_rate, only=True), scene)
 
     def upgrade(self, version=None):
-        self._call(play.upgrade, Upgrade(version=version))
+        self._call(commands.upgrade, Upgrade(version=version))
 
     def detail(self, spawner):
         return as_json(status.spawner(*self.address, spawner))

@@ -1,9 +1,10 @@
 import pytest
 import sqlalchemy as sa
 
-from spawnworker.engine.inputs import Start
+from spawnworker.engine.model.inputs import Start
 from spawnworker.errors import Conflict, Invalid, NotFound
-from spawnworker.operations import feed, instances
+from spawnworker.operations import feed
+from spawnworker.operations.running import instances
 from spawnworker.store import tables
 from tests.engine.harness import moments
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from spawnworker.definition import load
-from spawnworker.engine.inputs import Start
+from spawnworker.engine.model.inputs import Start
 from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.script import read_script
 from spawnworker.simulator.simulation import rulebook_of

@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from spawnworker.engine.inputs import Report
+from spawnworker.engine.model.inputs import Report
 from spawnworker.errors import Invalid
-from spawnworker.operations import play, work
+from spawnworker.operations.running import commands, due_work
 from tests.engine.harness import as_json, moments
 from tests.operations.harness import CALL
 from tests.operations.threads import together
@@ -15,7 +15,7 @@ SHARDS = "shards: 2"
 
 
 def reporting(game, **parts):
-    return lambda: as_json(play.report(*game.address, Report(**parts), CALL))
+    return lambda: as_json(commands.report(*game.address, Report(**parts), CALL))
 
 
 def test_an_instance_s_limit_holds_while_its_shards_are_worked_side_by_side(start):
@@ -24,7 +24,7 @@ def test_an_instance_s_limit_holds_while_its_shards_are_worked_side_by_side(star
     for _ in range(8):
         game.kill(number=7)
         game.stall("1m")
-        together([partial(work.work, game.backend, [id]) for id in game.shard_ids * 2])
+        together([partial(due_work.work, game.backend, [id]) for id in game.shard_ids * 2])
         game.work()
         assert game.count() == 30
 

@@ -3,7 +3,7 @@
 import pytest
 
 from spawnworker.errors import NotFound
-from spawnworker.operations import status
+from spawnworker.operations.running import status
 from tests.engine.harness import as_json
 
 PACK = "s: {rules: [{type: wolf, keep: 3, respawn: 10m}]}"

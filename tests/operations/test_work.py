@@ -3,9 +3,9 @@
 import pytest
 import sqlalchemy as sa
 
-from spawnworker.engine import runs
+from spawnworker.engine.spawning import runs
 from spawnworker.errors import Damaged
-from spawnworker.operations import status, work
+from spawnworker.operations.running import due_work, status
 from spawnworker.store import tables
 from tests.engine.harness import moments, ms
 
@@ -87,7 +87,7 @@ def test_nothing_is_written_while_nothing_is_due(start):
     before = game.query(versions)
     game.stall("8m")
     assert game.due() == []
-    assert work.work(game.backend, game.shard_ids).worked == set()
+    assert due_work.work(game.backend, game.shard_ids).worked == set()
     game.detail("coins"), game.describe(), game.snapshot()
     assert game.query(versions) == before
 
@@ -109,7 +109,7 @@ def test_a_batch_takes_as_many_statements_for_ten_instances_as_for_one(start):
             connection.cursor_factory = Counting
 
         sa.event.listen(first.backend.db, "checkout", trace)
-        outcome = work.work(first.backend, [id for game in games for id in game.shard_ids])
+        outcome = due_work.work(first.backend, [id for game in games for id in game.shard_ids])
         sa.event.remove(first.backend.db, "checkout", trace)
         first.backend.db.dispose()
         assert outcome.spawned == len(games)
@@ -124,17 +124,17 @@ def test_a_turn_stops_at_its_budget_and_leaves_the_rest_due(start):
         "\n".join(f"s{n}: {{when: {{once_after: 1m}}, rules: [{rule}]}}" for n in range(40))
     )
     game.stall("1m")
-    outcome = work.work(game.backend, game.due())
+    outcome = due_work.work(game.backend, game.due())
     assert 0 < outcome.spawned < 10_000
     assert outcome.unfinished == set(game.due()) == set(game.shard_ids)
     assert game.describe().live == outcome.spawned
     while due := game.due():
-        work.work(game.backend, due)
+        due_work.work(game.backend, due)
     assert game.describe().scenes.park.objects == {"coin": 10_000}
 
 
 def test_a_backlog_over_more_pages_than_one_turn_reads_is_done_in_order(start, monkeypatch):
-    monkeypatch.setattr(work, "MOST_DUE_PAGES", 2)
+    monkeypatch.setattr(due_work, "MOST_DUE_PAGES", 2)
     game = start("s: {lifetime: 1000ms-1020ms, rules: [{type: coin, count: 200}]}")
     expiries = sorted(game.since_start(each.expires_at) for each in game.live())
     game.stall("5s")
@@ -149,7 +149,7 @@ def test_a_shard_that_another_transaction_holds_is_passed_over(start):
         other.execute(
             sa.select(tables.shards).where(tables.shards.c.id.in_(game.shard_ids)).with_for_update()
         )
-        assert work.work(game.backend, game.shard_ids).worked == set()
+        assert due_work.work(game.backend, game.shard_ids).worked == set()
     game.work()
     assert game.births() == moments("0s 10m")
 
@@ -196,7 +196,7 @@ def test_a_shard_that_cannot_be_read_is_put_off_and_the_rest_of_its_batch_goes_t
     its_row = sa.update(tables.shards).where(shards.id.in_(sick.shard_ids))
     change(sick, its_row.values(head=b"\xc1"))
     well.stall("10m")
-    outcome = work.work(well.backend, sick.shard_ids + well.shard_ids)
+    outcome = due_work.work(well.backend, sick.shard_ids + well.shard_ids)
     assert (outcome.failed_shards, outcome.spawned, sick.due()) == (1, 1, [])
     change(sick, its_row.values(head=head))
     assert sick.why("coins")[0] == "error"
@@ -213,7 +213,7 @@ def test_a_shard_with_a_damaged_page_does_not_hold_up_its_batch(start):
         sick, sa.update(tables.pages).where(pages.shard_id.in_(sick.shard_ids)).values(body=b"\xc1")
     )
     well.stall("10m")
-    outcome = work.work(well.backend, sick.shard_ids + well.shard_ids)
+    outcome = due_work.work(well.backend, sick.shard_ids + well.shard_ids)
     assert (outcome.failed_shards, outcome.spawned, sick.due()) == (1, 1, [])
     with pytest.raises(Damaged, match="stored state of one cannot be read"):
         status.spawners(sick.backend, sick.game, "one")

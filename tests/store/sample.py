@@ -15,7 +15,7 @@ from spawnworker_admin.context import backend_of
 from sqlalchemy import text
 
 from spawnworker.operations import people
-from spawnworker.operations.work import due, work
+from spawnworker.operations.running.due_work import due, work
 from spawnworker.settings import Settings
 from spawnworker.store.database import connect, transaction
 from spawnworker.store.migrate import VERSION_TABLE, alembic_config, migrate

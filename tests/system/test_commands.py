@@ -14,7 +14,7 @@ from spawnworker.local.folder import free_port
 from spawnworker.local.supervisor import Child, Supervisor
 from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.health import health
+from spawnworker.operations.upkeep.health import health
 from spawnworker.settings import Settings
 from tests.servers import SPAWNWORKER, eventually
 

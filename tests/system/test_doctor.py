@@ -7,8 +7,8 @@ from sqlalchemy import text
 
 from spawnworker.local.folder import free_port
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.checkup import check_up
-from spawnworker.operations.health import worker_has_hung
+from spawnworker.operations.upkeep.checkup import check_up
+from spawnworker.operations.upkeep.health import worker_has_hung
 from spawnworker.store.database import transaction
 from spawnworker.store.pulse import Pulse
 

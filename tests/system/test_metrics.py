@@ -8,8 +8,8 @@ from spawnworker_admin.app import create_app
 
 from spawnworker.local.folder import free_port
 from spawnworker.operations import people
-from spawnworker.operations.meter import Meter
-from spawnworker.operations.work import Outcome
+from spawnworker.operations.running.due_work import Outcome
+from spawnworker.operations.upkeep.meter import Meter
 from spawnworker.store.redis_keys import COUNTS, connect_redis
 from tests.servers import eventually
 

@@ -17,7 +17,7 @@ import pytest
 from spawnworker.local import programs
 from spawnworker.local.folder import free_port
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.health import health
+from spawnworker.operations.upkeep.health import health
 from spawnworker.store.redis_keys import connect_redis
 from tests.servers import Stack, all_ended, eventually, pgbouncer
 

@@ -2,8 +2,9 @@ import pytest
 from sqlalchemy import func, select
 
 from spawnworker.definition import check_document
-from spawnworker.engine.inputs import Start
-from spawnworker.operations import games, instances
+from spawnworker.engine.model.inputs import Start
+from spawnworker.operations import games
+from spawnworker.operations.running import instances
 from spawnworker.settings import HOUR
 from spawnworker.store.database import now, transaction
 from spawnworker.store.tables import shards

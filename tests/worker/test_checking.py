@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 from sqlalchemy import func, select, text, update
 
-from spawnworker.operations.health import health
-from spawnworker.operations.work import due, work
+from spawnworker.operations.running.due_work import due, work
+from spawnworker.operations.upkeep.health import health
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.database import transaction
 from spawnworker.store.pulse import Pulse

@@ -5,10 +5,10 @@ import pytest
 from sqlalchemy import func, insert, select, text
 
 from spawnworker.errors import Unavailable
-from spawnworker.operations import instances, play
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.housekeeping import keep_house
-from spawnworker.operations.work import due, work
+from spawnworker.operations.running import commands, instances
+from spawnworker.operations.running.due_work import due, work
+from spawnworker.operations.upkeep.housekeeping import keep_house
 from spawnworker.settings import HOUR
 from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import idempotency_keys
@@ -96,9 +96,11 @@ def test_a_call_that_waited_in_vain_ends_the_stalled_holder_without_any_tick(fle
     with pytest.raises(Unavailable), transaction(fleet.backend.db) as frozen:
         frozen.execute(select(shards.c.id).with_for_update())
         with pytest.raises(Unavailable, match="holds the same rows"):
-            play.pause(web, "park", "i0", "coins0", play.Call("tester"))
+            commands.pause(web, "park", "i0", "coins0", commands.Call("tester"))
         assert fleet.ask(select(shards.c.id).with_for_update())
-    assert b"coins0" in play.pause(fleet.backend, "park", "i0", "coins0", play.Call("tester"))
+    assert b"coins0" in commands.pause(
+        fleet.backend, "park", "i0", "coins0", commands.Call("tester")
+    )
     web.db.dispose()
 
 

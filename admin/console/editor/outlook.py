@@ -13,7 +13,7 @@ from spawnworker_admin.threads import in_own_thread
 from spawnworker.definition import Document, InvalidGame
 from spawnworker.definition.model import Area
 from spawnworker.definition.parsing import parse
-from spawnworker.engine.odds import Odds, odds
+from spawnworker.engine.queries.odds import Odds, odds
 from spawnworker.operations.backend import Backend
 from spawnworker.simulator.comparison import compare
 from spawnworker.simulator.report import comparison_html

@@ -13,8 +13,9 @@ from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import FactValue, Name
-from spawnworker.engine.inputs import Report
-from spawnworker.operations import fleet, instances, play
+from spawnworker.engine.model.inputs import Report
+from spawnworker.operations.running import commands, instances
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("facts", __name__, url_prefix=f"{INSTANCE}/facts")
 
@@ -48,7 +49,7 @@ def set_fact(game: str, instance: str) -> ResponseReturnValue:
             scene = form.text("scene")
             change = {"scene_facts": {scene: {name: value}}} if scene else {"facts": {name: value}}
             report = Report.model_validate(change | {"by": current_actor().name})
-            play.report(backend, game, instance, report, call(), action="set fact")
+            commands.report(backend, game, instance, report, call(), action="set fact")
             return done(f"{'Unset' if value is None else 'Set'} the fact {name}.")
     return form.render("dialogs/fact.html", world=fleet.running(backend, game, instance).world)
 

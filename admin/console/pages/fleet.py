@@ -5,8 +5,8 @@ from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.context import current_backend
 
-from spawnworker.operations import fleet
 from spawnworker.operations.games import rates
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("fleet", __name__)
 

@@ -6,8 +6,8 @@ import msgspec
 from flask import render_template
 from spawnworker_admin.console.access import current_actor
 
-from spawnworker.operations.fleet import Running
-from spawnworker.operations.play import Call
+from spawnworker.operations.running.commands import Call
+from spawnworker.operations.upkeep.fleet import Running
 
 INSTANCE = "/games/<game>/instances/<instance>"
 

@@ -10,9 +10,11 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import Name
 from spawnworker.definition.wording import counted
-from spawnworker.engine.inputs import Start, Upgrade
+from spawnworker.engine.model.inputs import Start, Upgrade
 from spawnworker.errors import Conflict
-from spawnworker.operations import fleet, games, instances, play
+from spawnworker.operations import games
+from spawnworker.operations.running import commands, instances
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("lifecycle", __name__)
 
@@ -44,7 +46,7 @@ def upgrade(game: str, instance: str) -> ResponseReturnValue:
             removed = fleet.removed_by_upgrade(backend, game, instance, wanted)
             if removed and not form.text("agreed"):
                 return form.render("dialogs/upgrade_removes.html", removed=removed)
-            play.upgrade(backend, game, instance, wanted, call())
+            commands.upgrade(backend, game, instance, wanted, call())
             return done(f"Changed the world version of {instance}.")
     return form.render("dialogs/upgrade.html", running=fleet.running(backend, game, instance))
 

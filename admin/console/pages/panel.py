@@ -9,9 +9,10 @@ from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend
 
-from spawnworker.engine.answers import Code, SpawnerStatus
-from spawnworker.operations import fleet, status
+from spawnworker.engine.model.views import Code, SpawnerStatus
 from spawnworker.operations.games.directory import Directory, directory_of
+from spawnworker.operations.running import status
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("panel", __name__, url_prefix=INSTANCE)
 

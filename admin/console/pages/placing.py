@@ -14,10 +14,11 @@ from spawnworker_admin.context import current_backend
 from spawnworker.definition.geometry import At, spell_point
 from spawnworker.definition.values import Count, PointValue
 from spawnworker.definition.wording import counted, unknown
-from spawnworker.engine.inputs import Load, Report
+from spawnworker.engine.model.inputs import Load, Report
 from spawnworker.errors import Invalid
-from spawnworker.operations import fleet, play
-from spawnworker.operations.fleet import Running
+from spawnworker.operations.running import commands
+from spawnworker.operations.upkeep import fleet
+from spawnworker.operations.upkeep.fleet import Running
 
 blueprint = Blueprint("placing", __name__, url_prefix=INSTANCE)
 
@@ -35,7 +36,7 @@ def load(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking():
             wanted = Load.model_validate(rule | form.filled("scene"))
-            placed = count_placed(play.load(backend, game, instance, wanted, call()))
+            placed = count_placed(commands.load(backend, game, instance, wanted, call()))
             return done(f"Loaded {counted(placed, 'object')}.", "good" if placed else "warn")
     kits = [KIT + name for name in running.revision.kits]
     return form.render("dialogs/load.html", world=running.world, kits=kits)
@@ -48,7 +49,7 @@ def repopulate(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking("scene"):
             scene = form.text("scene")
-            placed = count_placed(play.repopulate(backend, game, instance, scene, call()))
+            placed = count_placed(commands.repopulate(backend, game, instance, scene, call()))
             return done(f"Repopulated {scene} with {counted(placed, 'object')}.")
     return form.render(
         "dialogs/repopulate.html", world=fleet.running(backend, game, instance).world
@@ -62,7 +63,7 @@ def remove(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking():
             report = Report(removed=[object_id], by=current_actor().name)
-            play.report(current_backend(), game, instance, report, call(), action="remove")
+            commands.report(current_backend(), game, instance, report, call(), action="remove")
             return done("The object is gone.")
     return form.render(
         "confirm.html",

@@ -8,8 +8,9 @@ from spawnworker_admin.console.pages.instance import INSTANCE, call
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
-from spawnworker.engine.inputs import SetRate
-from spawnworker.operations import games, play
+from spawnworker.engine.model.inputs import SetRate
+from spawnworker.operations import games
+from spawnworker.operations.running import commands
 
 blueprint = Blueprint("rates", __name__)
 
@@ -25,7 +26,7 @@ def set_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
             if instance is None:
                 games.set_rate(backend, game, wanted, current_actor().name)
             else:
-                play.set_rate(backend, game, instance, wanted, call())
+                commands.set_rate(backend, game, instance, wanted, call())
             return done(f"Set the rate to {wanted.rate:g}×.")
     _, revision = games.current(backend, game)
     return form.render("dialogs/rate.html", world=revision.game.world, instance=instance)
@@ -39,5 +40,5 @@ def clear_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
     if instance is None:
         games.clear_rate(backend, game, current_actor().name, scene=scene, only=True)
     else:
-        play.clear_rate(backend, game, instance, scene, call(), only=True)
+        commands.clear_rate(backend, game, instance, scene, call(), only=True)
     return done("Ended the rate.")

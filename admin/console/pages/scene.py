@@ -14,10 +14,12 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.model import Scene, World
 from spawnworker.definition.wording import unknown
-from spawnworker.engine.events import ObjectView
+from spawnworker.engine.model.events import ObjectView
 from spawnworker.errors import NotFound, StaleCursor
-from spawnworker.operations import feed, fleet, status
+from spawnworker.operations import feed
 from spawnworker.operations.feed import Cursor
+from spawnworker.operations.running import status
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("scene", __name__, url_prefix=INSTANCE)
 

@@ -13,10 +13,12 @@ from spawnworker_admin.console.templating import milliseconds, plain
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.model import All, AnyOf, Condition, Fact, Not
-from spawnworker.engine.answers import ConditionCheck, SeatCount, SpawnerDetail
-from spawnworker.engine.contents import Item, contents
-from spawnworker.engine.odds import odds
-from spawnworker.operations import fleet, games, status
+from spawnworker.engine.model.views import ConditionCheck, SeatCount, SpawnerDetail
+from spawnworker.engine.queries.contents import Item, contents
+from spawnworker.engine.queries.odds import odds
+from spawnworker.operations import games
+from spawnworker.operations.running import status
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("spawner", __name__)
 

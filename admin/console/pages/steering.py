@@ -12,13 +12,14 @@ from spawnworker_admin.console.replies import done
 from spawnworker_admin.console.templating import now
 from spawnworker_admin.context import current_backend
 
+from spawnworker.definition.calendar import from_ms
 from spawnworker.definition.values import Duration, read_name
 from spawnworker.definition.wording import counted
-from spawnworker.engine.calendar import from_ms
-from spawnworker.engine.inputs import MoveTimer, Selection
+from spawnworker.engine.model.inputs import MoveTimer, Selection
 from spawnworker.errors import Invalid
-from spawnworker.operations import fleet, play, status
 from spawnworker.operations.games.directory import directory_of
+from spawnworker.operations.running import commands, status
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("steering", __name__, url_prefix=INSTANCE)
 
@@ -31,7 +32,7 @@ _duration = parser(Duration)
 @needs("game_master")
 def run(game: str, instance: str) -> ResponseReturnValue:
     backend, names = current_backend(), _chosen()
-    placed = count_placed(play.run(backend, game, instance, Selection(spawners=names), call()))
+    placed = count_placed(commands.run(backend, game, instance, Selection(spawners=names), call()))
     if placed or len(names) > 1:
         return done(f"Ran {_naming(names)}, and placed {counted(placed, 'object')}.")
     [spawner] = status.spawners(backend, game, instance, names)
@@ -64,8 +65,8 @@ def switch_group(game: str, instance: str, command: Switch) -> ResponseReturnVal
 def despawn(game: str, instance: str) -> ResponseReturnValue:
     backend, names = current_backend(), _chosen()
     if request.method == "POST":
-        answer = play.despawn(backend, game, instance, Selection(spawners=names), call())
-        gone = msgspec.json.decode(answer, type=play.Despawned).despawned
+        answer = commands.despawn(backend, game, instance, Selection(spawners=names), call())
+        gone = msgspec.json.decode(answer, type=commands.Despawned).despawned
         return done(f"Despawned {counted(gone, 'object')}.")
     live = counted(
         sum(each.live for each in status.spawners(backend, game, instance, names)), "object"
@@ -86,15 +87,15 @@ def move_timer(game: str, instance: str, name: str, timer: str) -> ResponseRetur
     if form.accepted:
         with form.checking("after"):
             moved = MoveTimer(due_at=from_ms(now() + _duration(form.text("after"))))
-            play.move_timer(current_backend(), game, instance, name, timer, moved, call())
+            commands.move_timer(current_backend(), game, instance, name, timer, moved, call())
             return done("Moved the timer.")
     return form.render("dialogs/timer.html", name=name)
 
 
 def _switch(game: str, instance: str, command: Switch, selection: Selection) -> ResponseReturnValue:
-    operation = play.pause if command == "pause" else play.resume
+    operation = commands.pause if command == "pause" else commands.resume
     answer = operation(current_backend(), game, instance, selection, call())
-    switched = msgspec.json.decode(answer, type=play.Switched).spawners
+    switched = msgspec.json.decode(answer, type=commands.Switched).spawners
     return done(f"{command.capitalize()}d {_naming(switched)}.")
 
 

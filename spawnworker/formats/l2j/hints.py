@@ -6,7 +6,7 @@ from lxml import etree
 
 from spawnworker.definition.model import Document
 from spawnworker.definition.values import Json
-from spawnworker.formats.markup import Element, Node
+from spawnworker.formats.markup import Element, XmlNode
 
 _TARGET = "spawnworker"
 
@@ -16,7 +16,7 @@ def add_hints(element: Element, **hints: Json) -> None:
         element.insert(0, etree.PI(_TARGET, json.dumps(given).replace(">", r"\u003e")))
 
 
-def read_hints(node: Node) -> Document:
+def read_hints(node: XmlNode) -> Document:
     for instruction in node.element.iterchildren(etree.PI):
         if isinstance(instruction, etree._ProcessingInstruction) and instruction.target == _TARGET:
             try:

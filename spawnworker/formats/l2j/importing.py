@@ -16,7 +16,7 @@ from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.naming import block_names, scene_names, type_names
 from spawnworker.formats.l2j.npcs import Npcs, rows_to_scatter
 from spawnworker.formats.l2j.reading import Block, Pack
-from spawnworker.formats.l2j.rows import ANY_HEADING, Row
+from spawnworker.formats.l2j.rows import ANY_HEADING, SpawnRow
 from spawnworker.formats.l2j.splitting import split
 from spawnworker.formats.l2j.territories import Ground, Site
 from spawnworker.formats.markup import parse_all
@@ -86,7 +86,7 @@ def import_l2j(
     )
 
 
-def _review(rows: list[Row], definitions: Npcs, account: Account) -> None:
+def _review(rows: list[SpawnRow], definitions: Npcs, account: Account) -> None:
     undefined = set()
     for row in rows:
         if not (row.spots or row.ground):
@@ -131,7 +131,7 @@ class _Part:
     scene: str
     source: str
     block: Block
-    rows: list[Row]
+    rows: list[SpawnRow]
     ground: Ground | None  # The commonest, which becomes the spawner's `where`.
 
     @property
@@ -208,7 +208,7 @@ def _spawner(part: _Part, wheres: dict[tuple[str, Ground], Document]) -> Documen
     return spawner
 
 
-def _rule(row: Row, territory: Document | None) -> Document:
+def _rule(row: SpawnRow, territory: Document | None) -> Document:
     rule: Document = {"type": str(row.npc), "keep": row.count}
     if row.respawn:
         rule["respawn"] = _spell_delay(row.respawn)
@@ -229,7 +229,7 @@ def _spell_delay(delay: Span) -> str:
     return "-".join(map(spell_duration, dict.fromkeys(delay)))
 
 
-def _what_was_read(pack: Pack, rows: list[Row], definitions: Npcs) -> str:
+def _what_was_read(pack: Pack, rows: list[SpawnRow], definitions: Npcs) -> str:
     read = [
         counted(len(pack.lists), "spawn list"),
         counted(sum(len(each.blocks) for each in pack.lists), "block"),
@@ -242,7 +242,7 @@ def _what_was_read(pack: Pack, rows: list[Row], definitions: Npcs) -> str:
     return f"Read {', '.join(read)}."
 
 
-def _what_was_made(world: Document, parts: list[_Part], scattered: list[Row]) -> list[str]:
+def _what_was_made(world: Document, parts: list[_Part], scattered: list[SpawnRow]) -> list[str]:
     npcs: Counter[str | None] = Counter()
     for part in parts:
         state = part.rows[0].period if part.enabled else "disabled"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from spawnworker.formats.l2j.reading import Block
-from spawnworker.formats.l2j.rows import Row
+from spawnworker.formats.l2j.rows import SpawnRow
 from spawnworker.formats.l2j.splitting import position
 from spawnworker.formats.names import Names, suffixed, to_name
 
@@ -48,7 +48,7 @@ def _first_npc(block: Block) -> str:
     return "_".join(map(str, [f"npc{row.npc}", *(position(row) or ())[:2]]))
 
 
-def type_names(rows: Sequence[Row], defined: Mapping[int, str]) -> dict[int, str | None]:
+def type_names(rows: Sequence[SpawnRow], defined: Mapping[int, str]) -> dict[int, str | None]:
     """Each NPC's display name, from the best source that has one."""
     names: dict[int, str | None] = dict.fromkeys(sorted({row.npc for row in rows}))
     for offers in (

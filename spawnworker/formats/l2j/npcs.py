@@ -9,8 +9,8 @@ import shapely
 from spawnworker.definition.model import Document
 from spawnworker.formats.account import Account, Origin
 from spawnworker.formats.files import NamedFile
-from spawnworker.formats.l2j.rows import Row
-from spawnworker.formats.markup import Element, Node
+from spawnworker.formats.l2j.rows import SpawnRow
+from spawnworker.formats.markup import Element, XmlNode
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Npcs:
     minions: set[int] = field(default_factory=set)
 
     def read(self, file: NamedFile, root: Element, account: Account) -> None:
-        npcs = [node for node in Node(root, file.label, account) if node.tag == "npc"]
+        npcs = [node for node in XmlNode(root, file.label, account) if node.tag == "npc"]
         if not npcs:
             account.remark("passed over", Origin(file.label), "no NPC definitions")
         for node in npcs:
@@ -29,12 +29,12 @@ class Npcs:
             if (npc := node.whole("id")) is not None:
                 self._add(npc, node)
 
-    def _add(self, npc: int, node: Node) -> None:
+    def _add(self, npc: int, node: XmlNode) -> None:
         self.known.add(npc)
         if name := node.text("name"):
             self.names[npc] = name
         is_flying = any(
-            Node(status, node.file, node.account).flag("flying")
+            XmlNode(status, node.file, node.account).flag("flying")
             for status in node.element.iterchildren("{*}status")
         )
         is_monster = (node.text("type") or "").lower() in ("monster", "l2monster")
@@ -47,7 +47,7 @@ class Npcs:
         else:
             self.monsters.discard(npc)
         for minions in node.element.iter("{*}minions"):
-            for minion in Node(minions, node.file, node.account):
+            for minion in XmlNode(minions, node.file, node.account):
                 self.minions.add(minion.whole("id") or 0)
 
 
@@ -59,8 +59,8 @@ def read_npc_ids(text: str) -> set[int]:
 
 
 def rows_to_scatter(
-    rows: Sequence[Row], npcs: Npcs, exceptions: Collection[int], water: Sequence[Document]
-) -> list[Row]:
+    rows: Sequence[SpawnRow], npcs: Npcs, exceptions: Collection[int], water: Sequence[Document]
+) -> list[SpawnRow]:
     minions = {
         minion.get("id")
         for row in rows

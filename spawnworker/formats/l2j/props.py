@@ -5,7 +5,7 @@ from spawnworker.definition.values import Json
 from spawnworker.definition.wording import show
 from spawnworker.formats.markup import (
     Element,
-    Node,
+    XmlNode,
     add,
     attributes,
     children,
@@ -21,7 +21,7 @@ _KNOWN = ("ai", "chase_range", "db_name", "db_save", "group", "respawn_pattern",
 _KEYS = {key.replace("_", ""): key for key in _KNOWN}
 
 
-def attribute_props(node: Node, used: frozenset[str]) -> Document:
+def attribute_props(node: XmlNode, used: frozenset[str]) -> Document:
     props = {}
     for name, value in node.others(used).items():
         if name.lower() not in _KEYS:
@@ -30,7 +30,7 @@ def attribute_props(node: Node, used: frozenset[str]) -> Document:
     return props
 
 
-def add_element_props(props: Document, node: Node) -> None:
+def add_element_props(props: Document, node: XmlNode) -> None:
     """Adds a child of a row, group or block. What `props` held before is not changed in place."""
     if node.tag == "parameters":
         props["parameters"] = _mapping(props.get("parameters")) | _parameters(node)
@@ -60,7 +60,7 @@ def _mapping(value: Json) -> Document:
     return value if isinstance(value, dict) else {}
 
 
-def _parameters(parameters: Node) -> Document:
+def _parameters(parameters: XmlNode) -> Document:
     found: Document = {}
     for node in parameters:
         node.require("name")
@@ -77,7 +77,7 @@ def _parameters(parameters: Node) -> Document:
     return found
 
 
-def read_ai_data(node: Node) -> Document:
+def read_ai_data(node: XmlNode) -> Document:
     settings = {spelled_tag(child): describe(child) for child in children(node.element)}
     return attributes(node.element) | settings
 

@@ -9,10 +9,10 @@ from spawnworker.formats.account import Account, Origin, SizeBudget
 from spawnworker.formats.files import NamedFile
 from spawnworker.formats.l2j.hints import read_hints
 from spawnworker.formats.l2j.props import add_element_props, attribute_props, overlay, read_ai_data
-from spawnworker.formats.l2j.rows import Row, read_row
+from spawnworker.formats.l2j.rows import SpawnRow, read_row
 from spawnworker.formats.l2j.shapes import read_shape
 from spawnworker.formats.l2j.territories import Atlas, Site
-from spawnworker.formats.markup import Element, Node, descendants, spelled_tag
+from spawnworker.formats.markup import Element, XmlNode, descendants, spelled_tag
 
 DAY_AND_NIGHT = "DayNightSpawns"
 PERIOD_GROUPS = {"day": "dayTime", "night": "nightTime"}
@@ -37,7 +37,7 @@ class Block:
     name: str | None
     enabled: bool
     hints: Document
-    rows: list[Row] = field(default_factory=list)
+    rows: list[SpawnRow] = field(default_factory=list)
     holders: list[tuple[Holder, ...]] = field(default_factory=list)  # Per row, innermost first.
     named: dict[str, Site] = field(default_factory=dict)
     ai_data: Document = field(default_factory=dict)  # What is in force for the next row.
@@ -62,7 +62,7 @@ class Pack:
         self._inherited = SizeBudget(account)
 
     def read(self, file: NamedFile, root: Element) -> None:
-        top = Node(root, file.label, self._account)
+        top = XmlNode(root, file.label, self._account)
         nodes = list(top) if top.tag == "list" else [top]
         blocks = [node for node in nodes if node.tag == "spawn"]
         zones = [node for node in nodes if node.tag == "zone"]
@@ -83,14 +83,14 @@ class Pack:
             read = [self._read_block(node, enabled) for node in blocks]
             self.lists.append(SpawnList(file, read_hints(top), read))
 
-    def _pass_over(self, node: Node) -> None:
+    def _pass_over(self, node: XmlNode) -> None:
         tag = spelled_tag(node.element)
         if node.tag == "npc" or descendants(node.element, ("npc",)):
             node.error(f"NPCs belong in a <spawn> block, but here is <{tag}>")
         else:
             self._account.remark("passed over", node.origin, f"the element <{tag}>")
 
-    def _read_zones(self, zones: list[Node], enabled: bool) -> None:
+    def _read_zones(self, zones: list[XmlNode], enabled: bool) -> None:
         unused: Counter[str] = Counter()
         for zone in zones:
             kind = zone.text("type") or "untyped"
@@ -107,7 +107,7 @@ class Pack:
             text = f"{counted(number, 'zone')} of the type {kind}"
             self._account.remark("passed over", Origin(zones[0].file), text)
 
-    def _read_block(self, node: Node, enabled: bool) -> Block:
+    def _read_block(self, node: XmlNode, enabled: bool) -> Block:
         enabled = node.flag("spawnByDefault") is not False and enabled
         block = Block(
             node.origin, node.text("name") or node.text("zone"), enabled, read_hints(node)
@@ -124,7 +124,7 @@ class Pack:
         return block
 
     def _read_group(
-        self, node: Node, block: Block, around: tuple[Holder, ...], by_period: bool
+        self, node: XmlNode, block: Block, around: tuple[Holder, ...], by_period: bool
     ) -> None:
         name, first = node.text("name"), len(block.rows)
         period = _PERIODS.get((name or "").lower()) if by_period else None
@@ -139,7 +139,12 @@ class Pack:
                 row.switched_off_in = name or ""
 
     def _read_holder(
-        self, node: Node, block: Block, around: tuple[Holder, ...], props: Document, by_period: bool
+        self,
+        node: XmlNode,
+        block: Block,
+        around: tuple[Holder, ...],
+        props: Document,
+        by_period: bool,
     ) -> None:
         site = Site(node.origin, within=around[0].site if around else None)
         holders = (Holder(site, node.text("zone")), *around)
@@ -171,7 +176,7 @@ class Pack:
             for row in block.rows[first:]:
                 row.props = overlay(props, row.props)
 
-    def _add_row(self, node: Node, block: Block, holders: tuple[Holder, ...]) -> None:
+    def _add_row(self, node: XmlNode, block: Block, holders: tuple[Holder, ...]) -> None:
         row = read_row(node)
         if not row.count:
             self._account.remark("left out", row.origin, f"NPC {row.npc} has a count of 0")
@@ -191,7 +196,7 @@ class Pack:
                     if site and not row.spots:
                         row.ground = self.atlas.ground(site, holders[0].site.outwards())
 
-    def _site_of(self, row: Row, holders: tuple[Holder, ...], block: Block) -> Site | None:
+    def _site_of(self, row: SpawnRow, holders: tuple[Holder, ...], block: Block) -> Site | None:
         if row.zone:
             return block.named.get(row.zone) or self.atlas.find(row.zone, row.origin)
         for holder in holders:
@@ -203,12 +208,12 @@ class Pack:
         return None
 
 
-def _is_row(node: Node) -> bool:
+def _is_row(node: XmlNode) -> bool:
     """Tells a misplaced row from an NPC's definition, which is an `<npc>` in a `<list>` too."""
     return node.tag == "npc" and any(map(node.text, ("x", "zone", "respawnDelay", "respawnTime")))
 
 
-def _add_territory(node: Node, block: Block, site: Site, holder_names: list[str]) -> None:
+def _add_territory(node: XmlNode, block: Block, site: Site, holder_names: list[str]) -> None:
     if node.tag == "banned_territory":
         site.banned.append(read_shape(node) or {})
     elif node.tag == "territory":

@@ -7,7 +7,7 @@ from spawnworker.formats.account import Account
 from spawnworker.formats.l2j.props import write_props
 from spawnworker.formats.l2j.rows import ANY_HEADING, read_row
 from spawnworker.formats.l2j.shapes import whole_numbers
-from spawnworker.formats.markup import Element, Node, add, fill
+from spawnworker.formats.markup import Element, XmlNode, add, fill
 
 
 def spots_of(area: Area) -> list[list[int]]:
@@ -55,7 +55,7 @@ def write_row(
         raise ValueError("props with names or characters that XML does not allow") from None
 
     account = Account()
-    read = read_row(Node(row, "", account))
+    read = read_row(XmlNode(row, "", account))
     if lost := [key for key, value in props.items() if read.props.get(key, ()) != value]:
         raise ValueError(f"the props {listed(lost, 'and')} as they are")
     if account.problems or (read.spots, read.heading) != (spots, heading):

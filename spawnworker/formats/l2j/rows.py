@@ -15,7 +15,7 @@ from spawnworker.formats.account import Origin
 from spawnworker.formats.l2j.hints import read_hints
 from spawnworker.formats.l2j.props import add_element_props, attribute_props
 from spawnworker.formats.l2j.territories import Ground
-from spawnworker.formats.markup import Element, Node, attributes
+from spawnworker.formats.markup import Element, XmlNode, attributes
 
 ANY_HEADING = Span(0, 65535)
 
@@ -37,7 +37,7 @@ _USED = frozenset(
 
 
 @dataclass(slots=True)
-class Row:
+class SpawnRow:
     origin: Origin
     npc: int
     count: int
@@ -54,7 +54,7 @@ class Row:
     switched_off_in: str | None = None  # The name of its group, if that is off by default.
 
 
-def read_row(node: Node) -> Row:
+def read_row(node: XmlNode) -> SpawnRow:
     npc, count = node.whole("id"), node.whole("count")
     if npc is None:
         node.require("id")
@@ -64,7 +64,7 @@ def read_row(node: Node) -> Row:
         node.wrong("count", "0 or more")
     period = node.choice("periodOfDay", ("day", "night", "none", "all"))
     spot = _spot(node)
-    row = Row(
+    row = SpawnRow(
         origin=node.origin,
         npc=npc or 0,
         count=1 if count is None else count,
@@ -89,7 +89,7 @@ def read_row(node: Node) -> Row:
     return row
 
 
-def _spot(node: Node) -> list[int] | None:
+def _spot(node: XmlNode) -> list[int] | None:
     x, y, z = node.whole("x"), node.whole("y"), node.whole("z")
     if x is None or y is None:
         if x is not None or y is not None:
@@ -100,12 +100,12 @@ def _spot(node: Node) -> list[int] | None:
     return [x, y] if z is None else [x, y, z]
 
 
-def _heading(node: Node) -> int | None:
+def _heading(node: XmlNode) -> int | None:
     heading = node.whole("heading")
     return None if heading is None or heading == -1 else heading % (ANY_HEADING.high + 1)
 
 
-def _respawn(node: Node) -> Span | None:
+def _respawn(node: XmlNode) -> Span | None:
     try:
         return _delay(
             node.text("respawnDelay"), node.text("respawnTime"), node.text("respawnRandom")
@@ -145,7 +145,7 @@ def _seconds(key: str, text: str | None, *, needs_unit: bool) -> int:
     raise ValueError(f"{key} must be {expected}, not {show(text)}")
 
 
-def _read_locations(locations: Node, row: Row) -> None:
+def _read_locations(locations: XmlNode, row: SpawnRow) -> None:
     """A row may list several spots with a chance each. Likelier ones are repeated."""
     nodes = list(locations)
     if row.spots or not nodes:  # Its own coordinates come first.

@@ -9,18 +9,18 @@ from shapely.geometry.base import BaseGeometry
 from spawnworker.definition.checks.areas import crosses_itself
 from spawnworker.definition.limits import MOST_POLYGON_POINTS
 from spawnworker.definition.model import Area, Document
-from spawnworker.formats.markup import Element, Node, add, spelled_tag
+from spawnworker.formats.markup import Element, XmlNode, add, spelled_tag
 
 _NODES_OF = {"NPoly": "at least 3 nodes", "Cuboid": "2 nodes", "Cylinder": "1 node"}
 _ATTRIBUTES = frozenset({"name", "shape", "minz", "maxz", "rad"})
 _MOST_PIECES = 50  # An outline that is more tangled than this is replaced by its hull.
 
 
-def read_shape(territory: Node) -> Document | None:
+def read_shape(territory: XmlNode) -> Document | None:
     """The area of a `<territory>`, `<banned_territory>` or `<zone>`."""
     errors = len(territory.account.problems)
     shape = territory.choice("shape", _NODES_OF) or "NPoly"
-    nodes: list[Node] = []
+    nodes: list[XmlNode] = []
     points: list[Any] = []
     for node in territory:
         if node.tag == "node":
@@ -57,7 +57,7 @@ def read_shape(territory: Node) -> Document | None:
     return {**area, "z": sorted(heights)} if heights else area
 
 
-def _sound(points: list[Any], territory: Node) -> list[list[int]]:
+def _sound(points: list[Any], territory: XmlNode) -> list[list[int]]:
     if not crosses_itself(points):
         return points
     repaired, how = _repair(Polygon(points))

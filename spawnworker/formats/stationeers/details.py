@@ -2,7 +2,7 @@
 
 from spawnworker.definition.model import Document
 from spawnworker.formats.markup import (
-    Node,
+    XmlNode,
     attributes,
     descendants,
     describe,
@@ -43,7 +43,7 @@ _COMPARISONS = {
 _ORIGINS = {"None": "centre", "Random": "inside", "Radius": "edge", "Radial": "edge"}
 
 
-def read_details(node: Node) -> Document:
+def read_details(node: XmlNode) -> Document:
     """Those of `slot`, `where`, `only_if` and `props` that the element has."""
     details: Document = {"slot": _slot(node), "where": None, "only_if": [], "props": {}}
     props = details["props"]
@@ -66,7 +66,7 @@ def read_details(node: Node) -> Document:
     return {key: value for key, value in details.items() if value}
 
 
-def _slot(node: Node) -> Document:
+def _slot(node: XmlNode) -> Document:
     index = node.whole("SlotIndex")
     slot = {
         # The game's own default of -1 asks for no slot.
@@ -77,7 +77,7 @@ def _slot(node: Node) -> Document:
     return {key: value for key, value in slot.items() if value is not None}
 
 
-def _add_detail(details: Document, node: Node, *, is_thing: bool) -> None:
+def _add_detail(details: Document, node: XmlNode, *, is_thing: bool) -> None:
     props = details["props"]
     if node.tag == "species":
         details["only_if"].append({"species": read_id(node)})
@@ -113,7 +113,7 @@ def _add_detail(details: Document, node: Node, *, is_thing: bool) -> None:
         props.setdefault("elements", []).append({tag: describe(node.element)})
 
 
-def _position(node: Node, props: Document) -> Document:
+def _position(node: XmlNode, props: Document) -> Document:
     rule = node.choice("Rule", (*_ORIGINS, "Explicit")) or "None"
     offset: list[float] = [0, 0, 0]
     seen = set()
@@ -135,7 +135,7 @@ def _position(node: Node, props: Document) -> Document:
     return {"at": offset} if rule == "Explicit" else {"origin": _ORIGINS[rule]}
 
 
-def _vector(node: Node) -> dict[str, float]:
+def _vector(node: XmlNode) -> dict[str, float]:
     """Unity writes one as attributes or as child elements, and leaves out zeros."""
     vector = {axis: node.number(axis) or 0 for axis in "xyz"}
     for axis in node:
@@ -148,12 +148,12 @@ def _vector(node: Node) -> dict[str, float]:
     return vector
 
 
-def _point(node: Node) -> list[float]:
+def _point(node: XmlNode) -> list[float]:
     vector = _vector(node)
     return [vector["x"], vector["z"], vector["y"]]  # The game's height is y.
 
 
-def read_pool(node: Node) -> Document:
+def read_pool(node: XmlNode) -> Document:
     """A `<PositionList>` puts `Count` things on as many of its transforms."""
     node.require("Count")
     spots = []
@@ -170,7 +170,7 @@ def read_pool(node: Node) -> Document:
     }
 
 
-def read_id(node: Node) -> str:
+def read_id(node: XmlNode) -> str:
     node.require("Id")
     text = node.text("Id") or ""
     name = to_name(text)
@@ -181,6 +181,6 @@ def read_id(node: Node) -> str:
     return name
 
 
-def atmosphere_props(node: Node) -> Document:
+def atmosphere_props(node: XmlNode) -> Document:
     gases = [{spelled_tag(child.element): describe(child.element)} for child in node]
     return {**attributes(node.element), "actions": gases}

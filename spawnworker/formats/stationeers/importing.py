@@ -15,7 +15,7 @@ from spawnworker.definition.values import Name
 from spawnworker.definition.wording import counted, listed
 from spawnworker.formats.account import Account, Imported, Origin, Progress, SizeBudget
 from spawnworker.formats.files import NamedFile
-from spawnworker.formats.markup import Element, Node, descendants, parse_all, spelled_tag
+from spawnworker.formats.markup import Element, XmlNode, descendants, parse_all, spelled_tag
 from spawnworker.formats.names import Names, snake_case, suffixed, to_name
 from spawnworker.formats.stationeers.details import CONTENTS, DIFFICULTIES, read_id
 from spawnworker.formats.stationeers.kits import Kits, has_contents
@@ -30,7 +30,7 @@ _EVENTS = ("None", "NewWorld", "NewPlayer", "RespawnPlayer", "NewPlayerKit", "Re
 class _Trigger:
     """Something that runs by itself, and so becomes a spawner."""
 
-    node: Node
+    node: XmlNode
     source: str
     event: str
     fact: tuple[str, str] | None = None  # The start condition or world that it belongs to.
@@ -40,13 +40,13 @@ class _Trigger:
 @dataclass
 class _SpawnData:
     files: int = 0
-    spawns: list[Node] = field(default_factory=list)
+    spawns: list[XmlNode] = field(default_factory=list)
     bare: list[_Trigger] = field(default_factory=list)
     chosen: dict[tuple[str, str], list[_Trigger]] = field(default_factory=dict)
 
     def read(self, file: NamedFile, root: Element, account: Account) -> None:
-        top = Node(root, file.label, account)
-        spawns = [Node(each, file.label, account) for each in descendants(root, ("spawn",))]
+        top = XmlNode(root, file.label, account)
+        spawns = [XmlNode(each, file.label, account) for each in descendants(root, ("spawn",))]
         if top.tag in CONTENTS:
             spawns = [top, *spawns] if top.tag == "spawn" else spawns
             self._read_bare(top, file)
@@ -59,11 +59,11 @@ class _SpawnData:
         # Definitions at the top of a file come last, and so win over those inside others.
         self.spawns += sorted(spawns, key=lambda node: node.element.getparent() is root)
 
-    def _read_bare(self, node: Node, file: NamedFile) -> None:
+    def _read_bare(self, node: XmlNode, file: NamedFile) -> None:
         event = node.choice("Event", _EVENTS) or "None"
         self.bare.append(_Trigger(node, file.name, "NewWorld" if event == "None" else event))
 
-    def _read_data(self, top: Node, file: NamedFile) -> bool:
+    def _read_data(self, top: XmlNode, file: NamedFile) -> bool:
         """Whether it holds anything of ours."""
         others: Counter[str] = Counter()
         nodes = list(top) if top.tag == "gamedata" else [top]
@@ -92,7 +92,7 @@ class _SpawnData:
             top.account.remark("passed over", Origin(top.file), text)
         return others.total() < len(nodes)
 
-    def _read_choice(self, node: Node, file: NamedFile) -> None:
+    def _read_choice(self, node: XmlNode, file: NamedFile) -> None:
         fact = "start_condition" if node.tag == "startcondition" else "world", read_id(node)
         if fact in self.chosen and not has_contents(node):
             return  # It refers to the earlier one.
@@ -110,7 +110,7 @@ class _SpawnData:
                 child.error("a thing here needs a <Spawn> with an Event around it")
 
 
-def _choices_in_worlds(node: Node) -> Iterator[Node]:
+def _choices_in_worlds(node: XmlNode) -> Iterator[XmlNode]:
     """The worlds that have spawns of their own, and the start conditions that worlds define."""
     if node.tag in ("world", "worldsettings", "startcondition") and has_contents(node):
         yield node
@@ -119,7 +119,7 @@ def _choices_in_worlds(node: Node) -> Iterator[Node]:
             yield from _choices_in_worlds(child)
 
 
-def _caption(node: Node) -> str | None:
+def _caption(node: XmlNode) -> str | None:
     """What the game's menu shows of a start condition."""
     if node.tag != "startcondition":
         return None

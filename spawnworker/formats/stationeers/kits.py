@@ -7,7 +7,7 @@ from spawnworker.definition.limits import MOST_NESTING
 from spawnworker.definition.model import Document
 from spawnworker.definition.problems import Path
 from spawnworker.formats.account import Account, Origin, SizeBudget
-from spawnworker.formats.markup import Node, children, tag_of
+from spawnworker.formats.markup import XmlNode, children, tag_of
 from spawnworker.formats.names import Names, suffixed, to_name
 from spawnworker.formats.stationeers.details import (
     CONTENTS,
@@ -21,7 +21,7 @@ from spawnworker.formats.stationeers.details import (
 
 @dataclass
 class _Definition:
-    node: Node
+    node: XmlNode
     details: Document
 
 
@@ -41,7 +41,7 @@ class Kits:
         self._names = Names()
         self._start_versions: dict[str, str] = {}
 
-    def define(self, spawns: Iterable[Node]) -> None:
+    def define(self, spawns: Iterable[XmlNode]) -> None:
         """Of two definitions with one Id, the later wins, as a mod does over the base game."""
         for node in spawns:
             if not (node.text("Id") and has_contents(node)):
@@ -60,7 +60,7 @@ class Kits:
             conditions = {key: each for key, each in definition.details.items() if key != "props"}
             self.rules[name] = self._contents_under(conditions, definition.node)
 
-    def rules_of(self, node: Node) -> list[Document]:
+    def rules_of(self, node: XmlNode) -> list[Document]:
         """What a thing or a `<Spawn>` stands for."""
         if node.tag == "spawn":
             return self._spawn(node)
@@ -79,15 +79,15 @@ class Kits:
             rule["contains"] = contents
         return [rule]
 
-    def _contents(self, node: Node) -> list[Document]:
+    def _contents(self, node: XmlNode) -> list[Document]:
         return [rule for child in node if child.tag in CONTENTS for rule in self.rules_of(child)]
 
-    def _contents_under(self, details: Document, node: Node) -> list[Document]:
+    def _contents_under(self, details: Document, node: XmlNode) -> list[Document]:
         rules = self._contents(node)
         self._inherited.take(node.origin, details, len(rules))
         return [under(details, rule) for rule in rules]
 
-    def _spawn(self, node: Node) -> list[Document]:
+    def _spawn(self, node: XmlNode) -> list[Document]:
         definition = self._definitions.get(name := to_name(node.text("Id") or ""))
         if definition and definition.node.element is node.element:
             return [_reference(name, definition, {})]
@@ -137,7 +137,7 @@ class Kits:
         return self._start_versions[name]
 
 
-def has_contents(node: Node) -> bool:
+def has_contents(node: XmlNode) -> bool:
     return any(tag_of(child) in CONTENTS for child in children(node.element))
 
 

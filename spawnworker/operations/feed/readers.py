@@ -4,11 +4,11 @@ import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
 
+from spawnworker.operations.admission import Admission
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed import reading
 from spawnworker.operations.feed.cursors import Cursor
 from spawnworker.operations.feed.reading import Ended, Page
-from spawnworker.operations.gate import Gate
 
 _MOST_SHARED = 200  # instances in one round, unless a single reader follows more
 
@@ -32,7 +32,7 @@ class Readers:
     def __init__(self, backend: Backend) -> None:
         settings = backend.settings
         self._backend = backend
-        self._turns = Gate(
+        self._turns = Admission(
             width=settings.pool_size // 4,
             queue=settings.most_waiters,
             patience_seconds=settings.pool_timeout_seconds,

@@ -10,14 +10,14 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from spawnworker.engine.events import ObjectView
-from spawnworker.engine.population import view_in
+from spawnworker.engine.model.events import ObjectView
+from spawnworker.engine.spawning.population import view_in
 from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed.cursors import Cursor
 from spawnworker.store import feed
 from spawnworker.store.database import transaction
-from spawnworker.store.feed import Head, Mark, Row
+from spawnworker.store.feed import FeedEnd, FeedRow, Mark
 from spawnworker.store.instances import not_running, touch
 from spawnworker.store.shards import live_things
 from spawnworker.store.tables import shard_id
@@ -113,7 +113,7 @@ def read(
     return answers
 
 
-def _heads(connection: Connection, game: str, names: list[str]) -> dict[str, Head]:
+def _heads(connection: Connection, game: str, names: list[str]) -> dict[str, FeedEnd]:
     # PostgreSQL takes neither NUL nor lone surrogates, and no name holds them.
     heads = feed.heads_by_name(connection, game, names) if game.isprintable() else None
     if heads is None:
@@ -121,7 +121,7 @@ def _heads(connection: Connection, game: str, names: list[str]) -> dict[str, Hea
     return heads
 
 
-def _may_lead_to(cursor: Cursor, head: Head) -> bool:
+def _may_lead_to(cursor: Cursor, head: FeedEnd) -> bool:
     return (
         cursor.instance_id == head.instance_id
         and len(cursor.marks) == len(head.marks)
@@ -132,7 +132,7 @@ def _may_lead_to(cursor: Cursor, head: Head) -> bool:
     )
 
 
-def _unread(cursor: Cursor, head: Head) -> Iterator[tuple[int, range]]:
+def _unread(cursor: Cursor, head: FeedEnd) -> Iterator[tuple[int, range]]:
     """The id of each shard that has news, and the numbers of those events."""
     for number, (mark, end) in enumerate(zip(cursor.marks, head.marks, strict=True)):
         if mark != end:
@@ -141,9 +141,9 @@ def _unread(cursor: Cursor, head: Head) -> Iterator[tuple[int, range]]:
 
 def _page(
     cursor: Cursor,
-    head: Head,
+    head: FeedEnd,
     ranges: Mapping[int, range],
-    rows: Mapping[int, list[Row]],
+    rows: Mapping[int, list[FeedRow]],
     scene: str | None,
     limit: int,
 ) -> Page | Ended:
@@ -171,7 +171,7 @@ def _page(
     return Page(b"".join(parts), after, after.marks != head.marks)
 
 
-def _unbroken(mark: Mark, rows: list[Row], stop: int) -> bool:
+def _unbroken(mark: Mark, rows: list[FeedRow], stop: int) -> bool:
     """Whether the rows lead from the mark to `stop`, in the same history and with no gap."""
     position, tag = mark
     for row in rows:
@@ -183,7 +183,7 @@ def _unbroken(mark: Mark, rows: list[Row], stop: int) -> bool:
     return position >= stop
 
 
-def _take(row: Row, skipped: int, limit: int, scene: str | None) -> tuple[bytes, int]:
+def _take(row: FeedRow, skipped: int, limit: int, scene: str | None) -> tuple[bytes, int]:
     """Up to `limit` of a row's events after those skipped, and how far into the row that leads."""
     if scene is None and not skipped and row.size <= limit:
         return row.body, row.size

@@ -15,13 +15,13 @@ import msgspec
 from redis import RedisError
 
 from spawnworker.errors import Unavailable
+from spawnworker.operations.admission import Overloaded
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed import reading
 from spawnworker.operations.feed.cursors import Cursor
 from spawnworker.operations.feed.readers import Readers
 from spawnworker.operations.feed.reading import Ended, Page
-from spawnworker.operations.gate import Overloaded
-from spawnworker.operations.meter import Meter
+from spawnworker.operations.upkeep.meter import Meter
 from spawnworker.store.database import transaction
 from spawnworker.store.feed import heads_by_id
 from spawnworker.store.instances import touch

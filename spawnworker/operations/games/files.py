@@ -10,7 +10,7 @@ from spawnworker.definition.model import Document, Game
 from spawnworker.definition.revision import Revision, revise
 from spawnworker.errors import Invalid
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.games.outside import weigh_file
+from spawnworker.operations.games.edit_conflicts import weigh_file
 from spawnworker.operations.games.saving import Applied, Changed, Plan, Standing, save
 from spawnworker.store import catalog
 from spawnworker.store.database import transaction
@@ -97,7 +97,7 @@ def _document(revision: Revision, world: Document) -> Document:
 def list_games(backend: Backend, only: str | None = None) -> list[GameSummary]:
     with transaction(backend.db) as connection:
         rows = catalog.latest(connection, only)
-    heads = [msgspec.json.decode(row.head, type=catalog.Head) for row in rows]
+    heads = [msgspec.json.decode(row.head, type=catalog.RevisionHead) for row in rows]
     return [
         GameSummary(
             head.name,

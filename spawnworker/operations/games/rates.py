@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import msgspec
 
+from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.revision import Rate
 from spawnworker.definition.times import DAY
 from spawnworker.definition.wording import unknown
-from spawnworker.engine.calendar import rfc3339
-from spawnworker.engine.inputs import SetRate
+from spawnworker.engine.model.inputs import SetRate
 from spawnworker.errors import Invalid
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.saving import current

@@ -13,8 +13,8 @@ from spawnworker.definition.revision import Change, Revision, Saved
 from spawnworker.errors import Conflict, NotFound, Unavailable
 from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.games.outside import Updates
-from spawnworker.operations.preview import Affected, preview
+from spawnworker.operations.games.edit_conflicts import Updates
+from spawnworker.operations.running.preview import Affected, preview
 from spawnworker.store import audit, catalog, outside_edits
 from spawnworker.store.database import transaction
 

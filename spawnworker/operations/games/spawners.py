@@ -5,13 +5,13 @@ from functools import partial
 from spawnworker.definition import Caution, check_spawner
 from spawnworker.definition.model import Document
 from spawnworker.definition.needs import Survey
-from spawnworker.definition.revision import Draft, Revision, Saved
+from spawnworker.definition.revision import Revision, RevisionDraft, Saved
 from spawnworker.definition.wording import listed, nearest, show
-from spawnworker.engine import contents as trees
+from spawnworker.engine.queries import contents as trees
 from spawnworker.errors import Conflict, NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.directory import directory_of
-from spawnworker.operations.games.outside import note_edit
+from spawnworker.operations.games.edit_conflicts import note_edit
 from spawnworker.operations.games.saving import (
     Applied,
     Changed,
@@ -77,7 +77,7 @@ def plan_put(
     before = standing.revision
     checked = check_spawner(name, document, before.game)
     spawner = checked.valid().spawners[name]
-    draft = Draft(before)
+    draft = RevisionDraft(before)
     (spawner_id,) = draft.put({name: spawner}, {name: document})
     old = before.spawners.get(spawner_id)
     _require_match(name, old, if_match)
@@ -99,7 +99,7 @@ def delete_spawner(
     def make_plan(standing: Standing) -> Plan:
         old = lookup(standing.revision, name)
         _require_match(name, old, if_match)
-        draft = Draft(standing.revision)
+        draft = RevisionDraft(standing.revision)
         draft.delete(old, despawn=despawn)
         _check_dependants(draft.next, old)
         return _plan(draft, old.id, actor, [])
@@ -107,7 +107,7 @@ def delete_spawner(
     return save(backend, game, actor, "delete spawner", make_plan, dry_run=dry_run)
 
 
-def _plan(draft: Draft, spawner_id: int, actor: str, warnings: list[Caution]) -> Plan:
+def _plan(draft: RevisionDraft, spawner_id: int, actor: str, warnings: list[Caution]) -> Plan:
     after, changes = draft.finish()
     old, new = draft.previous.spawners.get(spawner_id), after.spawners[spawner_id]
     return Plan(after, changes, warnings, partial(note_edit, old, new, actor), spawner=new.name)

@@ -12,7 +12,8 @@ from spawnworker_admin.api import specification
 from spawnworker_admin.app import create_app
 from spawnworker_admin.context import backend_of
 
-from spawnworker.operations import people, work
+from spawnworker.operations import people
+from spawnworker.operations.running import due_work
 from spawnworker.store import instances
 from spawnworker.store.database import transaction
 
@@ -116,7 +117,7 @@ class Api:
 
     def work(self):
         """Does what a worker would."""
-        work.work(self.backend, self.shard_ids())
+        due_work.work(self.backend, self.shard_ids())
 
     @contextmanager
     def database(self):

@@ -6,10 +6,10 @@ from threading import current_thread
 
 import pytest
 
-from spawnworker.engine.state import shard_of_scene
+from spawnworker.engine.model.state import shard_of_scene
 from spawnworker.local.folder import free_port
 from spawnworker.operations.feed import readers, reading, waiting
-from spawnworker.operations.housekeeping import keep_house
+from spawnworker.operations.upkeep.housekeeping import keep_house
 from tests.admin.api.harbour import SCENES, kinds
 from tests.servers import eventually
 

@@ -6,8 +6,9 @@ import re
 from spawnworker_admin.context import backend_of
 
 from spawnworker.definition import check_document
-from spawnworker.engine.inputs import Report, Start
-from spawnworker.operations import feed, games, instances, people, play, status
+from spawnworker.engine.model.inputs import Report, Start
+from spawnworker.operations import feed, games, people
+from spawnworker.operations.running import commands, instances, status
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'><script>alert(2)</script>{{7*7}}"
 
@@ -75,7 +76,7 @@ class Park:
         instances.start(self.backend, self.name, instance, Start(**options), "test")
 
     def report(self, **report):
-        play.report(self.backend, self.name, "one", Report(**report), play.Call("test"))
+        commands.report(self.backend, self.name, "one", Report(**report), commands.Call("test"))
 
     def objects(self, **filters):
         return feed.snapshot(self.backend, self.name, "one", **filters).objects

@@ -3,7 +3,8 @@
 import pytest
 
 from spawnworker.definition import check_document
-from spawnworker.operations import games, instances
+from spawnworker.operations import games
+from spawnworker.operations.running import instances
 from tests.admin.console.park import Park, document, message_beside, toast
 
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug import Request, Response
 
-from spawnworker.operations import instances
+from spawnworker.operations.running import instances
 from tests.admin.console.park import HOSTILE, Park
 from tests.servers import eventually
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from spawnworker.operations import instances
+from spawnworker.operations.running import instances
 from spawnworker.store import redis_keys
 from spawnworker.store.pulse import Pulse
 from tests.admin.console.park import HOSTILE, Park, refresh

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 
 import httpx
 
-from spawnworker.engine.inputs import Start
+from spawnworker.engine.model.inputs import Start
 from spawnworker.local.folder import free_port
-from spawnworker.operations import instances, people, work
+from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.health import health
+from spawnworker.operations.running import due_work, instances
+from spawnworker.operations.upkeep.health import health
 from spawnworker.settings import PREFIX, Settings
 from spawnworker.store import redis_keys
 from spawnworker.store.database import NOW
@@ -70,8 +71,8 @@ class Product:
 
     def work_in_the_past(self, age):
         with self._clock_set_back(age):
-            while due := work.due(self.backend, 100):
-                work.work(self.backend, [shard.id for shard in due])
+            while due := due_work.due(self.backend, 100):
+                due_work.work(self.backend, [shard.id for shard in due])
 
     def command(self, *arguments):
         """Runs `spawnworker` as in a terminal, and returns what it prints."""

@@ -4,8 +4,9 @@ from collections import Counter
 from copy import deepcopy
 
 from spawnworker.definition import check_document, read_document
-from spawnworker.engine.inputs import Report, Start
-from spawnworker.operations import feed, games, instances, play, status
+from spawnworker.engine.model.inputs import Report, Start
+from spawnworker.operations import feed, games
+from spawnworker.operations.running import commands, instances, status
 
 FILE = b"""
 world:
@@ -63,7 +64,7 @@ class Meadow:
         instances.start(self.backend, self.name, instance, Start(), "test")
 
     def report(self, instance="one", **keys):
-        play.report(self.backend, self.name, instance, Report(**keys), play.Call("test"))
+        commands.report(self.backend, self.name, instance, Report(**keys), commands.Call("test"))
 
     def objects(self, instance="one", **filters):
         self.report(instance)  # any call does the work that is due

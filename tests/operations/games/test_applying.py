@@ -5,8 +5,9 @@ import pytest
 from spawnworker.definition import InvalidGame, check_document, load, write_yaml
 from spawnworker.definition.times import HOUR
 from spawnworker.errors import Invalid, NotFound
-from spawnworker.operations import games, instances
-from spawnworker.operations.preview import Affected
+from spawnworker.operations import games
+from spawnworker.operations.running import instances
+from spawnworker.operations.running.preview import Affected
 from tests.definition.games import EXAMPLES
 from tests.operations.games.meadow import Meadow, pack, told
 

@@ -4,7 +4,7 @@ import pytest
 
 from spawnworker.definition import InvalidGame
 from spawnworker.definition.times import MINUTE
-from spawnworker.engine.inputs import SetRate
+from spawnworker.engine.model.inputs import SetRate
 from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations import games
 from tests.operations.games.meadow import pack, told

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from spawnworker.definition import read_document, write_yaml
-from spawnworker.engine.inputs import Report
-from spawnworker.operations import games, play
+from spawnworker.engine.model.inputs import Report
+from spawnworker.operations import games
+from spawnworker.operations.running import commands
 from tests.admin.console.park import HOSTILE, document
 
 SPAWN_LIST = b"""<list enabled="true"><spawn name="camp">
@@ -68,7 +69,9 @@ def saved(park, name):
 
 
 def count(park, type):
-    play.report(park.backend, park.name, "one", Report(), play.Call("test"))  # takes saves in
+    commands.report(
+        park.backend, park.name, "one", Report(), commands.Call("test")
+    )  # takes saves in
     return len(park.objects(type=type))
 
 

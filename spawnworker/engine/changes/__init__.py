@@ -1,0 +1,1 @@
+"""What game servers, people and saves do to a running instance."""

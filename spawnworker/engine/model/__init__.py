@@ -1,0 +1,1 @@
+"""What is stored, published, taken in and shown. Data only."""

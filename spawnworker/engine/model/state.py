@@ -1,0 +1,301 @@
+"""What an instance remembers. It is kept in pages, so that a step reads only what it touches.
+
+These structs are stored as arrays: add fields at the end and with a default, and raise FORMAT
+when older code could not work with what newer code writes.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+from zlib import crc32
+
+from msgspec import Struct, field, msgpack
+
+from spawnworker.definition.revision import Rate
+from spawnworker.engine.model.events import At, CreatedBy, Event, Reason
+from spawnworker.engine.model.views import Cause, Code
+
+FORMAT = 1
+OBJECTS_PER_PAGE = 64
+SPAWNERS_PER_PAGE = 16
+RECENT_RUNS = 10
+SALT_LENGTH = 12
+GAME_ID_PREFIX = "g-"
+ID_ENDINGS = [f"{index:02x}" for index in range(OBJECTS_PER_PAGE)]
+_INDEXES = {ending: index for index, ending in enumerate(ID_ENDINGS)}
+
+
+class Stored(Struct, array_like=True, omit_defaults=True, gc=False):
+    """Stored state. It holds no cycles, so the garbage collector need not track it."""
+
+
+class Trace(Stored):
+    """A report that added, moved or updated an object."""
+
+    time: int
+    by: str | None
+    whereabouts: tuple[str, str | None, At | None, str | None] | None = None
+    updated: bool = False
+
+
+class Thing(Stored):
+    """An object. It stays in the page where it was made, as a tombstone once it is gone."""
+
+    id: str
+    type: str
+    scene: str
+    created_by: CreatedBy
+    spawned_at: int
+    # The spawner that it belongs to; then the spawner and run that placed it, for its history.
+    spawner: int | None = None
+    placed_by: int | None = None
+    run: int = 0
+    at: At | None = None
+    expires_at: int | None = None
+    # The rule that chose its position, as a path from one of the spawner's own rules.
+    rule: str | None = None
+    seated: bool = False
+    removed_at: int | None = None
+    reason: Reason | None = None
+    removed_by: str | None = None
+    mob: bool = False
+    props: dict[str, Any] | None = None
+    heading: int | float | None = None
+    z_range: tuple[int | float, int | float] | None = None
+    place: str | None = None
+    roams: dict[str, str] | None = None
+    approved: bool = False
+    parent: str | None = None
+    slot: int | dict[str, int | str] | None = None
+    children: list[str] | None = None
+    # Made by a `contains` rule: inside its parent, or loose beside it for want of a slot.
+    packed: bool = False
+    loose: bool = False
+    spot: int | None = None
+    rejections: int = 0
+    # What a load or an event said about its position, in case the game rejects that.
+    asked: dict[str, Any] | None = None
+    traces: list[Trace] | None = None
+
+
+class ObjectPage(Stored):
+    """Objects that were made together."""
+
+    things: list[Thing]
+
+    def living(self) -> list[Thing]:
+        return [thing for thing in self.things if thing.removed_at is None]
+
+    def holding(self, object_id: str) -> Thing | None:
+        """The object with this id, live or not, if `locate` led here and the id is real."""
+        index = 0 if object_id.startswith(GAME_ID_PREFIX) else _INDEXES.get(object_id[-2:], -1)
+        found = self.things[index : index + 1]
+        return found[0] if found and found[0].id == object_id else None
+
+    def expiring(self, until: int) -> tuple[list[Thing], int | None]:
+        """The objects whose time is up by then, and the next expiry after it."""
+        ending, later = [], None
+        for thing in self.things:
+            if (expiry := thing.expires_at) is not None and thing.removed_at is None:
+                if expiry <= until:
+                    ending.append(thing)
+                elif later is None or expiry < later:
+                    later = expiry
+        return ending, later
+
+    def due(self) -> int | None:
+        expiries = [t.expires_at for t in self.things if t.expires_at and t.removed_at is None]
+        return min(expiries) if expiries else None
+
+
+class Timer(Stored):
+    """A seat that waits for its respawn. `lost` is the id of the object that had it."""
+
+    due: int
+    rule: str
+    ticket: int
+    lost: str
+    announced: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.rule}.{self.ticket}"
+
+
+class Run(Stored):
+    time: int
+    cause: Cause
+    rolled: int
+    placed: int
+    live: int
+    cut_by: str | None = None
+
+
+_encode, _decode_run = msgpack.Encoder().encode, msgpack.Decoder(Run).decode
+
+
+class SpawnerState(Stored):
+    """One spawner in one instance.
+
+    A seat that is neither timed, owed nor empty is live. The others carry a ticket, the number
+    of the rule's loss that freed them, from which their next rolls follow.
+    """
+
+    due: int | None = None
+    phase: int = 0
+    next_run: int | None = None
+    runs: int = 0
+    # Its top-level objects: how many in all, and how many in each object page.
+    live: int = 0
+    pages: dict[int, int] = {}
+    total: int = 0
+    this_hour: int = 0
+    hour_ends: int = 0
+    today: int = 0
+    day_ends: int = 0
+    # Encoded, since most readers of a page want none of them.
+    recent: list[bytes] = []
+    # What it last saw of its definition.
+    enabled: bool = False
+    restarts: int = 0
+    seating: int = 0
+    timers: list[Timer] = []
+    owed: dict[str, list[int]] = {}
+    empty: dict[str, list[int]] = {}
+    losses: dict[str, int] = {}
+    paused: bool = False
+    # Its run is due, and waits for its conditions.
+    waiting: bool = False
+    # Its `fewer_than` threshold is met, so looking every minute would find nothing new.
+    resting: bool = False
+    # Its conditions stopped holding and its objects were despawned.
+    cleared: bool = False
+    # When whatever holds it back may have changed.
+    recheck: int | None = None
+    # What stopped its last try at its owed seats, and how often in a row that was space.
+    held: tuple[Code, str] | None = None
+    stalls: int = 0
+    announced_run: int | None = None
+    error: str | None = None
+    retry_at: int | None = None
+
+    def remember(self, run: Run) -> None:
+        self.recent.append(_encode(run))
+        del self.recent[:-RECENT_RUNS]
+
+    def recent_runs(self) -> list[Run]:
+        """The latest first."""
+        return [_decode_run(run) for run in reversed(self.recent)]
+
+
+class SpawnerPage(Stored):
+    spawners: dict[int, SpawnerState]
+
+    def due(self) -> int | None:
+        dues = [state.due for state in self.spawners.values() if state.due is not None]
+        return min(dues) if dues else None
+
+
+class ScenePage(Stored):
+    """A scene's top-level objects by type, and what the game has reported of it."""
+
+    counts: dict[str, int] = {}
+    facts: dict[str, Any] = {}
+    players: int = 0
+    players_lapse: int | None = None
+
+    def due(self) -> int | None:
+        return self.players_lapse
+
+
+Page = ObjectPage | SpawnerPage | ScenePage
+PAGE_KINDS: dict[str, type[Page]] = {
+    "o": ObjectPage,
+    "g": ObjectPage,
+    "p": SpawnerPage,
+    "s": ScenePage,
+}
+
+
+class ShardHead(Stored):
+    """What every step of a shard needs. Each shard has its own copy of the instance's settings."""
+
+    instance: str
+    shards: int
+    seed: int
+    started_at: int
+    first_revision: int
+    game_time_zone: str
+    difficulty: str | None = None
+    time_zone: str | None = None
+    origin: dict[str, Any] | None = None
+    facts: dict[str, Any] = {}
+    pages_made: int = 0
+    gifts_made: int = 0
+    loads: int = 0
+    game_rates: tuple[Rate, ...] = ()
+    rates: tuple[Rate, ...] = ()
+    # Scenes of versions that it played before, where objects may remain.
+    former_scenes: tuple[str, ...] = ()
+    rejections: int = 0
+
+
+class Shard(Struct):
+    """A shard with the pages read so far. As it stands here, it is whole and in memory."""
+
+    number: int
+    head: ShardHead
+    revision: int
+    version: int
+    time: int
+    live: int = 0
+    pages: dict[str, Page] = field(default_factory=dict)
+    # Work due after this may be in pages that have not been read.
+    horizon: int | None = None
+    # What has happened since it was read.
+    events: list[Event] = field(default_factory=list)
+    spawned: int = 0
+    # Numbers of events. Those before each come before the later ones of the other shards.
+    fences: list[int] = field(default_factory=list)
+
+    def read(self, keys: Iterable[str]) -> None:
+        """Bring those of these pages that exist into `pages`."""
+
+    def read_all(self, kind: str) -> None:
+        """Bring every page whose key starts with this letter into `pages`."""
+
+
+def shard_of_scene(scene: str, shards: int) -> int:
+    return crc32(scene.encode()) % shards if shards > 1 else 0
+
+
+def scene_key(scene: str) -> str:
+    return "s" + scene
+
+
+def spawner_key(spawner_id: int) -> str:
+    return f"p{spawner_id // SPAWNERS_PER_PAGE}"
+
+
+def object_key(page_number: int) -> str:
+    return f"o{page_number:x}"
+
+
+def id_prefix(salt: str, shard: int, page_number: int) -> str:
+    """An id is a random salt, then its shard, its page, and two digits for its place there."""
+    return f"{salt}{shard:02x}{page_number:x}"
+
+
+def page_number_of(object_id: str) -> int:
+    return int(object_id[SALT_LENGTH + 2 : -2], 16)
+
+
+def locate(object_id: str, shards: int) -> tuple[int, str] | None:
+    """The shard and page where an object with this id would be, if it could be anywhere."""
+    if object_id.startswith(GAME_ID_PREFIX):
+        return 0, object_id
+    try:
+        shard = int(object_id[SALT_LENGTH : SALT_LENGTH + 2], 16)
+        key = object_key(page_number_of(object_id))
+    except ValueError:
+        return None
+    return (shard, key) if 0 <= shard < shards else None

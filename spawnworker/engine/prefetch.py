@@ -1,0 +1,46 @@
+"""Which other pages a step is likely to touch, so that a whole batch's can be read at one go.
+
+A wrong guess costs a read, and never changes a result.
+"""
+
+from collections.abc import Iterable
+
+from spawnworker.engine.model.state import (
+    ObjectPage,
+    Shard,
+    SpawnerPage,
+    Thing,
+    scene_key,
+    spawner_key,
+)
+from spawnworker.engine.rules.rulebook import Rulebook, home
+
+
+def pages_for_objects(things: Iterable[Thing]) -> set[str]:
+    """Those that change when these objects go."""
+    ties = {(thing.scene, thing.spawner) for thing in things if thing.removed_at is None}
+    scenes, spawners = {scene for scene, _ in ties}, {id for _, id in ties if id is not None}
+    return {*map(scene_key, scenes), *map(spawner_key, spawners)}
+
+
+def pages_for_work(rulebook: Rulebook, shard: Shard, now: int) -> set[str]:
+    """Those that go with the work that is due, and with the saves that it has yet to take in."""
+    saved = rulebook.revision.spawners
+    expiring: list[Thing] = []
+    due: list[int] = []
+    for page in shard.pages.values():
+        if isinstance(page, ObjectPage):
+            expiring += [t for t in page.things if t.expires_at is not None and t.expires_at <= now]
+        elif isinstance(page, SpawnerPage):
+            due += [id for id, state in page.spawners.items() if (state.due or now + 1) <= now]
+    keys = pages_for_objects(expiring)
+    if shard.revision < rulebook.revision.number:
+        changed = rulebook.changed_since(shard.revision)
+        own = [each.id for each in changed if home(each, shard.head) == shard.number]
+        keys.update(map(spawner_key, own))
+        due += own
+    running = [saved[id].spawner for id in due]
+    scenes = {spawner.scene for spawner in running}
+    if any(spawner.limits.in_instance is not None for spawner in running):
+        scenes.update(rulebook.revision.worlds[shard.version].scenes)
+    return keys.union(map(scene_key, scenes))

@@ -1,0 +1,1 @@
+"""Questions about games and instances. They ask the code that spawns, and change nothing."""

@@ -1,0 +1,217 @@
+"""Rules and spawners, made ready to run in one version of a world."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+from zlib import crc32
+
+from spawnworker.definition.limits import CEILING
+from spawnworker.definition.model import (
+    AtOrigin,
+    Entry,
+    Every,
+    Kits,
+    ObjectType,
+    Repopulate,
+    Rule,
+    Scene,
+    Span,
+    Spawner,
+    Spots,
+    Start,
+    ToPlayer,
+    Where,
+    World,
+)
+from spawnworker.definition.revision import Saved
+from spawnworker.engine.rules.identity import rule_keys
+from spawnworker.engine.rules.placement import Ground, Terrain
+
+_NO_TYPE = ObjectType()
+
+
+class Stage:
+    """What the names in a rule are looked up in: a world, the kits and one scene."""
+
+    def __init__(self, world: World, kits: Kits, scene: str) -> None:
+        self.world = world
+        self.kits = kits
+        self.scene = scene
+        self.terrain = Terrain(scene, world.scenes.get(scene) or Scene())
+
+    def lacks(self, rule: Rule) -> str | None:
+        """An older version's `initial` rules, or a load, may name a kit that has been deleted."""
+        if rule.type is not None and rule.type not in self.world.types:
+            return f"type {rule.type}"
+        return f"kit {rule.kit}" if rule.kit is not None and rule.kit not in self.kits else None
+
+    def compile(self, rules: Sequence[Rule], where: Where | None = None) -> dict[str, CompiledRule]:
+        keys = rule_keys(rules, self.scene, where)
+        return {
+            key: CompiledRule(self, rule, key, rule.where or where)
+            for key, rule in zip(keys, rules, strict=True)
+        }
+
+
+class CompiledRule:
+    """A rule. What lies below it is compiled on first use, as kits can make a tree very large.
+
+    It places a `type`, or stands for a kit's `parts`, or draws from a table's `entries`, or is
+    a table's entry for nothing.
+    """
+
+    def __init__(
+        self,
+        stage: Stage,
+        rule: Rule,
+        key: str,
+        where: Where | None,
+        site: CompiledRule | None = None,
+    ) -> None:
+        self.stage = stage
+        self.rule = rule
+        self.key = key
+        self.where = where
+        # The rule whose spots and spacing its objects share: itself, or one above it.
+        self.site = site or self
+        self.type = rule.type
+        self.spec = stage.world.types.get(rule.type or "", _NO_TYPE)
+        self.mob = self.spec.kind == "mob"
+        self.props = (self.spec.props | rule.props if rule.props else self.spec.props) or None
+        self.for_player = isinstance(where, ToPlayer)
+        self.needs_room_of_its_own = bool(rule.spacing) or isinstance(where, Spots)
+        self.missing = stage.lacks(rule) or stage.terrain.lacks(where)
+        self.unconditional = self.missing is None and not rule.only_if
+        self.fixed_ground: Ground | None = None
+
+    def ground(self, origin: dict[str, Any] | None) -> Ground:
+        """Kept as `fixed_ground`, unless it depends on the origin."""
+        scatter = self.rule.scatter or 0
+        ground = self.stage.terrain.ground(self.where, mob=self.mob, scatter=scatter, origin=origin)
+        if not isinstance(self.where, AtOrigin):
+            self.fixed_ground = ground
+        return ground
+
+    @cached_property
+    def parts(self) -> list[CompiledRule]:
+        """A kit's rules, or a table's entries."""
+        kit = self.rule.kit
+        rules = self.stage.kits.get(kit, ()) if kit is not None else self.rule.pick or ()
+        return [self._part(index, rule) for index, rule in enumerate(rules)]
+
+    @cached_property
+    def entries(self) -> list[CompiledRule]:
+        """The entries that can be drawn."""
+        return [part for part in self.parts if part.weight > 0]
+
+    @cached_property
+    def thresholds(self) -> list[float]:
+        return list(accumulate(entry.weight for entry in self.entries))
+
+    @property
+    def weight(self) -> float:
+        return self.rule.weight if isinstance(self.rule, Entry) else 0
+
+    @cached_property
+    def contents(self) -> list[CompiledRule]:
+        return [CompiledRule(self.stage, rule, self.key, None) for rule in self.rule.contains]
+
+    @cached_property
+    def types(self) -> list[str]:
+        """The types that it can place, contents aside."""
+        return placed_types([self.rule], self.stage.kits)
+
+    def _part(self, index: int, rule: Rule) -> CompiledRule:
+        own = self.rule
+        shares_site = rule.where is None and rule.spacing is None
+        inherited = replace(
+            rule,
+            heading=rule.heading or own.heading,
+            scatter=own.scatter if rule.scatter is None else rule.scatter,
+            spacing=own.spacing if rule.spacing is None else rule.spacing,
+            props=own.props | rule.props,
+            contains=own.contains + rule.contains,
+            slot=rule.slot or own.slot,
+        )
+        site = self.site if shares_site else None
+        return CompiledRule(
+            self.stage, inherited, f"{self.key}/{index}", rule.where or self.where, site
+        )
+
+
+class Blueprint:
+    """A spawner."""
+
+    def __init__(self, saved: Saved, stage: Stage) -> None:
+        spawner = saved.spawner
+        self.saved = saved
+        self.spawner = spawner
+        self.name = saved.name
+        self.scene = spawner.scene
+        self.stage = stage
+        self.rules = self.stage.compile(spawner.rules, spawner.where)
+        self.seats = {
+            key: node.rule.keep for key, node in self.rules.items() if node.rule.keep is not None
+        }
+        self.seating = crc32(repr(sorted(self.seats.items())).encode())
+        self.otherwise = otherwise(spawner)
+        self.interval = _interval(spawner, self.stage.terrain.scene)
+        limits = spawner.limits
+        named = {name: getattr(limits, name) for name in limits.__dataclass_fields__}
+        self.limits = [(name, most) for name, most in named.items() if most is not None]
+        self.limits.append(("ceiling", CEILING))
+        # What it lacks as a whole. It waits for a version that has it.
+        self.missing: str | None = None
+        if spawner.scene not in stage.world.scenes:
+            self.missing = f"scene {spawner.scene}"
+        elif isinstance(spawner.when, Repopulate) and self.interval is None:
+            self.missing = f"repopulate_every for the scene {spawner.scene}"
+
+    @cached_property
+    def types(self) -> list[str]:
+        """The types that it can place, contents aside."""
+        return placed_types(self.spawner.rules, self.stage.kits)
+
+
+def find_rule(rules: dict[str, CompiledRule], key: str) -> CompiledRule | None:
+    """The node with this key, unless an edit has taken it away."""
+    root, *path = key.split("/")
+    node = rules.get(root)
+    for index in map(int, path):
+        node = node.parts[index] if node and index < len(node.parts) else None
+    return node
+
+
+def root_of(key: str | None) -> str:
+    return (key or "").partition("/")[0]
+
+
+def otherwise(spawner: Spawner) -> str:
+    return spawner.otherwise or ("wait" if isinstance(spawner.when, Start | Repopulate) else "skip")
+
+
+def placed_types(rules: Sequence[Rule], kits: Kits) -> list[str]:
+    types: dict[str, None] = {}
+    pending, entered = list(reversed(rules)), set()
+    while pending:
+        rule = pending.pop()
+        if rule.type is not None:
+            types[rule.type] = None
+        elif rule.pick:
+            pending += reversed(rule.pick)
+        elif rule.kit is not None and rule.kit not in entered:
+            entered.add(rule.kit)
+            pending += reversed(kits.get(rule.kit, ()))
+    return list(types)
+
+
+def _interval(spawner: Spawner, scene: Scene) -> Span | None:
+    if isinstance(spawner.when, Every):
+        return spawner.when.interval
+    if isinstance(spawner.when, Repopulate) and scene.repopulate_every:
+        return Span(scene.repopulate_every, scene.repopulate_every)
+    return None

@@ -1,0 +1,148 @@
+"""One revision of a game, indexed for the engine. Make it once, and use it for every instance."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from spawnworker.definition.model import (
+    Alive,
+    All,
+    AnyOf,
+    Condition,
+    Fact,
+    FewerThan,
+    Not,
+    Objects,
+    OnEvent,
+    Period,
+    PlayersAtLeast,
+)
+from spawnworker.definition.revision import Revision, Saved, reach
+from spawnworker.definition.wording import unknown
+from spawnworker.engine.model.state import ShardHead, shard_of_scene
+from spawnworker.engine.rules.blueprint import Blueprint, Stage, otherwise, placed_types
+from spawnworker.errors import NotFound
+
+Topic = tuple[str, str | None, str]
+"""Something that held-back work may wait for: its kind, its scene (None for any), its name."""
+
+
+class Rulebook:
+    def __init__(self, revision: Revision, earlier: "Rulebook | None" = None) -> None:
+        """It takes over what `earlier` has compiled of the spawners that have not changed."""
+        self.revision = revision
+        self._blueprints: dict[tuple[int, int], Blueprint] = {}
+        self._stages: dict[tuple[str, int], Stage] = {}
+        self._changed_since: dict[int, list[Saved]] = {}
+        for (spawner_id, version), blueprint in list(
+            earlier._blueprints.items() if earlier else ()
+        ):
+            if revision.spawners.get(spawner_id) is blueprint.saved:
+                self._blueprints[spawner_id, version] = blueprint
+
+    def blueprint(self, spawner_id: int, version: int) -> Blueprint:
+        blueprint = self._blueprints.get((spawner_id, version))
+        if blueprint is None:
+            saved = self.revision.spawners[spawner_id]
+            blueprint = Blueprint(saved, self.stage(saved.spawner.scene, version))
+            self._blueprints[spawner_id, version] = blueprint
+        return blueprint
+
+    def stage(self, scene: str, version: int) -> Stage:
+        if (scene, version) not in self._stages:
+            world, kits = self.revision.worlds[version], self.revision.kits
+            self._stages[scene, version] = Stage(world, kits, scene)
+        return self._stages[scene, version]
+
+    def named(self, name: str) -> Saved:
+        if name not in self.revision.named:
+            raise NotFound(f"{self.revision.name}: {unknown('spawner', name, self.revision.named)}")
+        return self.revision.named[name]
+
+    def changed_since(self, revision: int) -> list[Saved]:
+        if revision not in self._changed_since:
+            spawners = self.revision.spawners.values()
+            self._changed_since[revision] = [s for s in spawners if s.changed_in > revision]
+        return self._changed_since[revision]
+
+    @property
+    def spawners(self) -> list[Saved]:
+        """Those that are not deleted, by name."""
+        return self.revision.by_name
+
+    def select(self, scene: str | None = None, type: str | None = None) -> list[Saved]:
+        chosen = self.spawners if type is None else self._by_type.get(type, [])
+        return chosen if scene is None else [s for s in chosen if s.spawner.scene == scene]
+
+    @cached_property
+    def listeners(self) -> dict[str, list[Saved]]:
+        """The spawners that each event runs."""
+        listeners = defaultdict(list)
+        for saved in self.spawners:
+            if isinstance(saved.spawner.when, OnEvent):
+                listeners[saved.spawner.when.name].append(saved)
+        return dict(listeners)
+
+    @cached_property
+    def watchers(self) -> dict[Topic, list[Saved]]:
+        """The spawners that could be waiting for each topic, so that none has to poll."""
+        watchers = defaultdict(list)
+        for saved in self.spawners:
+            for topic in set(self._topics(saved)):
+                watchers[topic].append(saved)
+        return dict(watchers)
+
+    @cached_property
+    def watched_types(self) -> set[str]:
+        return {name for kind, _, name in self.watchers if kind in ("count", "room")}
+
+    @cached_property
+    def _by_type(self) -> dict[str, list[Saved]]:
+        by_type = defaultdict(list)
+        for saved in self.spawners:
+            for type in {rule.type for rule in reach(saved.spawner.rules, self.revision.kits)}:
+                by_type[type or ""].append(saved)
+        return dict(by_type)
+
+    def _topics(self, saved: Saved) -> Iterator[Topic]:
+        spawner, kits = saved.spawner, self.revision.kits
+        scene, limits = spawner.scene, spawner.limits
+        kept = [rule for rule in spawner.rules if rule.keep]
+        if kept or otherwise(spawner) != "skip":
+            yield from _topics_of(spawner.only_while, scene)
+        if isinstance(spawner.when, FewerThan):
+            yield from (("room", scene, type) for type in placed_types(spawner.rules, kits))
+        for rule in reach(kept, kits):
+            if rule.only_if:
+                yield from _topics_of(rule.only_if, scene)
+            if rule.type is not None and limits.in_scene is not None:
+                yield "room", scene, rule.type
+            if rule.type is not None and limits.in_instance is not None:
+                yield "room", None, rule.type
+
+
+def home(saved: Saved, head: ShardHead) -> int:
+    """The shard that holds a spawner: that of the scene it had when the instance picked it up."""
+    if head.shards == 1:
+        return 0
+    had = [scene for since, scene in saved.scenes if since <= head.first_revision]
+    return shard_of_scene(had[-1] if had else saved.scenes[0][1], head.shards)
+
+
+def _topics_of(conditions: Iterable[Condition], scene: str) -> Iterator[Topic]:
+    for condition in conditions:
+        match condition:
+            case PlayersAtLeast():
+                yield "players", scene, ""
+            case Objects(type):
+                yield "count", scene, type
+            case Fact(name, in_scene):
+                yield "fact", scene if in_scene else None, name
+            case Period():
+                yield "fact", None, "period"
+            case Alive(spawner):
+                yield "alive", None, spawner
+            case All(parts) | AnyOf(parts):
+                yield from _topics_of(parts, scene)
+            case Not(part):
+                yield from _topics_of([part], scene)

@@ -1,0 +1,108 @@
+"""How much room a spawner's limits leave."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from spawnworker.definition.calendar import end_of_day, end_of_hour
+from spawnworker.definition.limits import CEILING
+from spawnworker.definition.wording import counted
+from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model.state import SpawnerState
+from spawnworker.engine.model.views import Code
+
+
+class Hindrance(NamedTuple):
+    """Something that holds a rule back, and when it ends by itself, if it does."""
+
+    code: Code
+    text: str
+    ends_at: int | None = None
+
+
+MEASURES: dict[str, Callable[[StepContext, LiveSpawner, str], int]] = {
+    "in_scene": lambda context, copy, type: context.scene(copy.blueprint.scene).counts.get(type, 0),
+    "in_instance": lambda context, _, type: sum(
+        s.counts.get(type, 0) for s in context.every_scene()
+    ),
+    "per_hour": lambda context, copy, _: (
+        copy.state.this_hour * (context.time < copy.state.hour_ends)
+    ),
+    "per_day": lambda context, copy, _: copy.state.today * (context.time < copy.state.day_ends),
+    "total": lambda context, copy, _: copy.state.total,
+    "ceiling": lambda context, copy, _: copy.state.live,
+}
+BY_TYPE = ("in_scene", "in_instance")
+# Objects that are handed to a player are not kept, so only these count them.
+QUOTAS = ("per_hour", "per_day", "total")
+
+
+def room(context: StepContext, copy: LiveSpawner, type: str, wanted: int, given: bool) -> int:
+    """How many of the wanted objects fit under every limit."""
+    for name, most in copy.blueprint.limits:
+        if not given or name in QUOTAS:
+            left = most - MEASURES[name](context, copy, type)
+            if left < wanted:
+                wanted = max(left, 0)
+    return wanted
+
+
+def in_the_way(
+    context: StepContext, copy: LiveSpawner, wanted: Mapping[str, int], given: bool
+) -> Hindrance | None:
+    """The limit that objects of these types and numbers would pass together."""
+    together = sum(wanted.values())
+    passed = [
+        _describe(context, copy, name, most, type, found)
+        for name, most in copy.blueprint.limits
+        if not given or name in QUOTAS
+        for type, number in (wanted.items() if name in BY_TYPE else [("", together)])
+        if (found := MEASURES[name](context, copy, type)) + number > most
+    ]
+    if not passed:
+        return None
+    # A limit that no clock lifts outlasts those that one does.
+    return max(passed, key=lambda h: (h.code == "limit", h.ends_at is None, h.ends_at or 0))
+
+
+def resets_at(context: StepContext, name: str) -> int | None:
+    end = {"per_hour": end_of_hour, "per_day": end_of_day}.get(name)
+    return end(context.zone, context.time) if end else None
+
+
+def charge(context: StepContext, state: SpawnerState, number: int) -> None:
+    """Count new top-level objects toward a spawner's quotas."""
+    if context.time >= state.hour_ends:
+        state.this_hour, state.hour_ends = 0, end_of_hour(context.zone, context.time)
+    if context.time >= state.day_ends:
+        state.today, state.day_ends = 0, end_of_day(context.zone, context.time)
+    state.this_hour += number
+    state.today += number
+    state.total += number
+
+
+def refund(context: StepContext, state: SpawnerState, spawned_at: int) -> None:
+    state.total -= 1
+    if end_of_hour(context.zone, spawned_at) == state.hour_ends:
+        state.this_hour -= 1
+    if end_of_day(context.zone, spawned_at) == state.day_ends:
+        state.today -= 1
+
+
+def _describe(
+    context: StepContext, copy: LiveSpawner, name: str, most: int, type: str, found: int
+) -> Hindrance:
+    objects = counted(found, "object")
+    if name == "ceiling":
+        text = f"It has {objects} live, and no spawner may have more than {CEILING}."
+        return Hindrance("ceiling", text)
+    held = f"holds {found:,} × {context.type_title(type)}"
+    fact = {
+        "in_scene": f"{context.scene_title(copy.blueprint.scene)} {held}",
+        "in_instance": f"The instance {held}",
+        "per_hour": f"It has spawned {objects} this hour",
+        "per_day": f"It has spawned {objects} today",
+        "total": f"It has spawned {objects} in all",
+    }[name]
+    return Hindrance(
+        "limit", f"{fact} and the limit is {most:,} ({name}).", resets_at(context, name)
+    )

@@ -1,0 +1,165 @@
+"""Objects entering and leaving the world, with every count and seat that they touch."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from spawnworker.definition.calendar import rfc3339
+from spawnworker.definition.revision import Revision
+from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model.events import ObjectView, Reason, Removed, Spawned
+from spawnworker.engine.model.state import Shard, Thing, page_number_of
+from spawnworker.engine.rules.blueprint import root_of
+from spawnworker.engine.spawning import seats
+
+_NO_PROPS: dict[str, Any] = {}
+
+
+def view(thing: Thing, spawner: str | None, spawned_at: str) -> ObjectView:
+    return ObjectView(
+        thing.id,
+        thing.type,
+        thing.created_by,
+        spawned_at,
+        thing.props or _NO_PROPS,
+        thing.scene,
+        spawner,
+        thing.at,
+        None if thing.expires_at is None else rfc3339(thing.expires_at),
+        thing.place,
+        thing.z_range,
+        thing.heading,
+        thing.roams,
+        thing.approved,
+        thing.parent,
+        thing.slot,
+    )
+
+
+def view_in(revision: Revision, thing: Thing) -> ObjectView:
+    spawner = None if thing.spawner is None else revision.spawners[thing.spawner].name
+    return view(thing, spawner, rfc3339(thing.spawned_at))
+
+
+def count(context: StepContext, scene: str, type: str, change: int) -> None:
+    """Change the number of a scene's top-level objects of a type."""
+    counts = context.scene(scene).counts
+    if number := counts.get(type, 0) + change:
+        counts[type] = number
+    else:
+        counts.pop(type, None)
+    if type in context.rulebook.watched_types:
+        context.changed["count", scene, type] = None
+        if change < 0:
+            context.changed["room", scene, type] = context.changed["room", None, type] = None
+
+
+def enter(
+    context: StepContext,
+    shard: Shard,
+    copy: LiveSpawner | None,
+    things: list[Thing],
+    on_spawn: tuple[str, ...],
+) -> None:
+    """Put new objects into the world. They are alike in type, scene and parent."""
+    first, number, stamp = things[0], len(things), context.stamp
+    spawner = copy.blueprint.name if copy else None
+    holder = copy.state if copy and not first.packed else None
+    context.shelve(shard, things, holder)
+    if holder is not None:
+        if not holder.live:
+            context.changed["alive", None, spawner or ""] = None
+        holder.live += number
+    if first.parent is None:
+        count(context, first.scene, first.type, number)
+    shard.live += number
+    shard.spawned += number
+    for thing in things:
+        shard.events.append(Spawned(stamp, view(thing, spawner, stamp), on_spawn))
+
+
+def disown(context: StepContext, things: Sequence[Thing]) -> None:
+    """Take objects that are alike from their spawner. Each that held a seat is a loss."""
+    first, number = things[0], len(things)
+    if first.spawner is not None and not first.packed:
+        copy = context.copy(first.spawner)
+        state, page = copy.state, page_number_of(first.id)
+        state.pages[page] -= number
+        if not state.pages[page]:
+            del state.pages[page]
+        state.live -= number
+        if not state.live:
+            context.changed["alive", None, copy.blueprint.name] = None
+        if first.seated:
+            seats.vacate(context, copy, root_of(first.rule), things)
+        if state.owed:
+            state.recheck = context.time
+        if first.seated or state.owed:
+            context.stirred[copy.id] = copy
+    for thing in things:
+        thing.spawner, thing.seated = None, False
+
+
+def detach(context: StepContext, things: Sequence[Thing]) -> None:
+    """Take objects that are alike out of their parent or, with none, out of their scene's count."""
+    first = things[0]
+    if first.parent is None:
+        count(context, first.scene, first.type, -len(things))
+    else:
+        leaving = {thing.id for thing in things}
+        for parent in context.find([first.parent]).values():
+            parent.children = [id for id in parent.children or () if id not in leaving] or None
+
+
+def attach(context: StepContext, thing: Thing, parent: Thing | None) -> None:
+    thing.parent = None if parent is None else parent.id
+    if parent is None:
+        count(context, thing.scene, thing.type, 1)
+    elif parent.children is None:
+        parent.children = [thing.id]
+    else:
+        parent.children.append(thing.id)
+
+
+def contents(context: StepContext, thing: Thing) -> list[Thing]:
+    """Everything inside an object, parents first."""
+    found: list[Thing] = []
+    ids = thing.children
+    while ids:
+        level = context.find(ids).values()
+        found += level
+        ids = [id for child in level for id in child.children or ()]
+    return found
+
+
+def remove(
+    context: StepContext, things: Iterable[Thing], reason: Reason, by: str | None = None
+) -> None:
+    """Remove those of these objects that are still there, each with its contents."""
+    for alike in _in_groups(things):
+        detach(context, alike)
+        inside = [child for thing in alike if thing.children for child in contents(context, thing)]
+        _bury(context, alike, reason, by)
+        for children in _in_groups(inside) if inside else ():
+            context.fence(children[0].id, children[0].parent)
+            _bury(context, children, "parent", by)
+
+
+def _in_groups(things: Iterable[Thing]) -> Iterator[list[Thing]]:
+    """The live ones, in order, with neighbours together if they leave the same counts and page."""
+    for _, neighbours in groupby(things, _likeness):
+        if alike := [thing for thing in neighbours if thing.removed_at is None]:
+            yield alike
+
+
+def _likeness(t: Thing) -> object:
+    return t.id[:-2], t.spawner, t.rule, t.type, t.scene, t.parent, t.packed, t.seated
+
+
+def _bury(context: StepContext, alike: list[Thing], reason: Reason, by: str | None) -> None:
+    disown(context, alike)
+    shard, time, stamp = context.shard_of(alike[0].id), context.time, context.stamp
+    shard.live -= len(alike)
+    for thing in alike:
+        thing.removed_at, thing.reason, thing.removed_by = time, reason, by
+        shard.events.append(Removed(stamp, thing.id, reason, thing.scene))

@@ -1,0 +1,1 @@
+"""Running instances: starting, steering and reading them, and doing their due work."""

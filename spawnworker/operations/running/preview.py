@@ -1,0 +1,80 @@
+"""Trying a revision that is not saved yet on the running instances, and keeping nothing."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec import Struct
+from sqlalchemy import Connection
+
+from spawnworker.definition.revision import Revision
+from spawnworker.engine.agenda import SpawnerFailed
+from spawnworker.engine.model.events import Removed, Spawned
+from spawnworker.engine.prefetch import pages_for_work
+from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.running.read_instance import peek
+from spawnworker.operations.running.steps import LoadedInstance, shards_of
+from spawnworker.store import instances, shards
+from spawnworker.store.database import transaction
+
+INSTANCES_AT_A_TIME = 50
+MOST_SECONDS = 1
+
+
+class Affected(Struct):
+    """The objects that a save removes and places at once, over all running instances.
+
+    With many instances, some are looked at and the figures are scaled: `estimated` says so.
+    """
+
+    instances: int = 0
+    removed: int = 0
+    spawned: int = 0
+    estimated: bool = False
+
+
+def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
+    effects: list[Counter[type]] = []
+    with transaction(backend.db, snapshot=True) as connection:
+        total, began = instances.count(connection, game_id), time.monotonic()
+        for loaded, rulebook, now in _running(backend, connection, game_id, revision):
+            with suppress(ValueError, SpawnerFailed):  # the panel tells of what is broken
+                effects.append(_effect(loaded, rulebook, now))
+            spent = time.monotonic() - began
+            sampled = len(effects) == INSTANCES_AT_A_TIME
+            if spent > MOST_SECONDS or (sampled and spent / len(effects) * total > MOST_SECONDS):
+                break
+    scale = total / len(effects) if effects else 0
+    return Affected(
+        instances=round(scale * sum(map(bool, effects))),
+        removed=round(scale * sum(effect[Removed] for effect in effects)),
+        spawned=round(scale * sum(effect[Spawned] for effect in effects)),
+        estimated=len(effects) < total,
+    )
+
+
+def _effect(loaded: LoadedInstance, rulebook: Rulebook, now: int) -> Counter[type]:
+    """The events that the revision brings, by kind. Those of work that was due anyway are not."""
+    step = loaded.step(now)
+    step.work()
+    for shard in loaded.shards:
+        shard.events.clear()
+    step.catch_up(rulebook)
+    step.work()
+    return Counter(type(event) for shard in loaded.shards for event in shard.events)
+
+
+def _running(
+    backend: Backend, connection: Connection, game_id: int, revision: Revision
+) -> Iterator[tuple[LoadedInstance, Rulebook, int]]:
+    rulebook, after = None, ""
+    while some := instances.page(connection, game_id, after, INSTANCES_AT_A_TIME):
+        all_loaded, now = peek(backend, connection, some)
+        rulebook = rulebook or Rulebook(revision, all_loaded[0].rulebook)
+        held = shards_of(all_loaded)
+        shards.read_due(connection, held, now)
+        shards.read_pages(connection, [(s, pages_for_work(rulebook, s, now)) for s in held])
+        yield from ((loaded, rulebook, now) for loaded in all_loaded)
+        after = some[-1].name

@@ -1,0 +1,86 @@
+"""From shard rows to a step of the engine: what workers, reports and questions have in common."""
+
+import logging
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from spawnworker.engine.agenda import SpawnerFailed
+from spawnworker.engine.model.state import SALT_LENGTH
+from spawnworker.engine.prefetch import pages_for_work
+from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.step import Step
+from spawnworker.errors import Unavailable
+from spawnworker.operations.backend import Backend
+from spawnworker.store import shards
+from spawnworker.store.changes import Changes
+from spawnworker.store.shards import ShardRow, StoredShard
+
+# A step is taken again for each spawner that raises in it, up to a point.
+MOST_TRIES = 20
+
+log = logging.getLogger(__name__)
+
+
+def new_salt() -> str:
+    return secrets.token_hex(SALT_LENGTH // 2)
+
+
+def log_failure(error: Exception, game: str, instance: str) -> None:
+    about = {"game": game, "instance": instance}
+    if isinstance(error, SpawnerFailed):
+        about["spawner"] = error.spawner
+    log.error("Work failed, and is put off", exc_info=error, extra=about)
+
+
+def note_failure(failed: dict[int, str], error: SpawnerFailed, game: str, instance: str) -> None:
+    """Before a caller's step is taken again without that spawner."""
+    log_failure(error, game, instance)
+    failed[error.spawner_id] = str(error)
+    if len(failed) >= MOST_TRIES:
+        raise Unavailable(f"Too many spawners of {instance} are failing: {error}")
+
+
+def time_of(backend: Backend, rows: Sequence[ShardRow]) -> int:
+    """The database's time once the last of the rows was locked."""
+    return backend.clock() if backend.clock else max(row.now for row in rows)
+
+
+@dataclass
+class LoadedInstance:
+    """Some shards of one instance."""
+
+    rulebook: Rulebook
+    shards: list[StoredShard]
+
+    @classmethod
+    def of(
+        cls, backend: Backend, connection: Connection, rows: Sequence[ShardRow]
+    ) -> "LoadedInstance":
+        row = rows[0]
+        # A save, and a catching up with it, may both have happened while the lock was awaited.
+        revision = max(row.game_revision, *(each.revision for each in rows))
+        rulebook = backend.rulebook(connection, row.game_id, revision, row.game_tag)
+        return cls(rulebook, [shards.opened(connection, each) for each in rows])
+
+    def foresee(self, now: int) -> list[tuple[StoredShard, set[str]]]:
+        return [(shard, pages_for_work(self.rulebook, shard, now)) for shard in self.shards]
+
+    def step(self, now: int, failed: Mapping[int, str] | None = None) -> Step:
+        for shard in self.shards:
+            shard.check()
+        step = Step(self.rulebook, self.shards, now, new_salt(), failed)
+        step.catch_up()
+        return step
+
+    def changes(self) -> Changes:
+        changes = Changes()
+        for shard in self.shards:
+            changes.add(shard)
+        return changes
+
+
+def shards_of(all_loaded: Sequence[LoadedInstance]) -> list[StoredShard]:
+    return [shard for loaded in all_loaded for shard in loaded.shards]

@@ -1,0 +1,1 @@
+"""The deployment as a whole: its health, its counters and its chores."""

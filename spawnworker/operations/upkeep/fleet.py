@@ -1,0 +1,93 @@
+"""Games and their instances at a glance: health, live objects and spawn rate."""
+
+from dataclasses import dataclass
+
+from spawnworker.definition.model import World
+from spawnworker.definition.revision import Revision
+from spawnworker.engine.changes import commands
+from spawnworker.engine.model.events import Removed
+from spawnworker.engine.model.inputs import Upgrade
+from spawnworker.engine.step import known_version
+from spawnworker.operations.backend import Backend
+from spawnworker.operations.running.instances import RateInForce, rates_in_force
+from spawnworker.operations.running.read_instance import look_at
+from spawnworker.store import fleet
+from spawnworker.store.database import transaction
+from spawnworker.store.fleet import InstanceRow, Totals
+from spawnworker.store.instances import not_running
+
+INSTANCES_PER_GAME = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    games: list[Totals]
+    shown: list[tuple[Totals, list[InstanceRow]]]  # one page of games, with their first instances
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    totals: Totals
+    instances: list[InstanceRow]
+    matching: int
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    """An instance, with the definitions that it plays."""
+
+    row: InstanceRow
+    revision: Revision
+
+    @property
+    def world(self) -> World:
+        return self.revision.worlds[self.row.version]
+
+
+def overview(backend: Backend, offset: int, limit: int) -> Overview:
+    with transaction(backend.db, snapshot=True) as connection:
+        now = backend.now(connection)
+        games = fleet.totals(connection, now)
+        shown = [
+            (game, fleet.page_of_instances(connection, now, game, "", 0, INSTANCES_PER_GAME)[0])
+            for game in games[offset : offset + limit]
+        ]
+    return Overview(games, shown)
+
+
+def listing(backend: Backend, game: str, search: str, offset: int, limit: int) -> Listing:
+    with transaction(backend.db, snapshot=True) as connection:
+        game_id, _ = backend.games.find(connection, game)
+        now = backend.now(connection)
+        [totals] = fleet.totals(connection, now, game_id)
+        if not search.isprintable():  # no name holds such text, and PostgreSQL refuses some of it
+            return Listing(totals, [], 0)
+        rows, matching = fleet.page_of_instances(connection, now, totals, search, offset, limit)
+    return Listing(totals, rows, matching)
+
+
+def running(backend: Backend, game: str, instance: str) -> Running:
+    with transaction(backend.db, snapshot=True) as connection:
+        game_id, revision = backend.games.find(connection, game)
+        now = backend.now(connection)
+        row = instance.isprintable() and fleet.instance(connection, now, game_id, instance)
+    if not row:
+        raise not_running(game, instance)
+    return Running(row, revision)
+
+
+def rates(backend: Backend, game: str, instance: str) -> list[RateInForce]:
+    with look_at(backend, game, instance) as (hand, now, _):
+        return hand.step(now).look(rates_in_force)
+
+
+def removed_by_upgrade(backend: Backend, game: str, instance: str, to: Upgrade) -> int:
+    """Tries the change of version, and keeps nothing."""
+    with look_at(backend, game, instance) as (hand, now, _):
+        step = hand.step(now)
+        for shard in hand.shards:
+            shard.events.clear()
+        step.act(
+            lambda context: commands.upgrade(context, known_version(context.rulebook, to.version))
+        )
+        return sum(isinstance(event, Removed) for shard in hand.shards for event in shard.events)
