@@ -5,7 +5,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from spawnworker.definition.layout import Layout, layout_of
 from spawnworker.definition.limits import MOST_FILE_BYTES, TOO_LARGE_FILE
+from spawnworker.definition.model import Game, Spawner
 from spawnworker.definition.problems import InvalidGame, OversizedGame, Problem, leads
 from spawnworker.definition.values import Json
 from spawnworker.definition.wording import show
@@ -21,6 +23,7 @@ class Reading:
 
     source: str
     text: str
+    layout: Layout
     is_json: bool = False
     document: Json = None
     problems: list[Problem] = field(default_factory=list)
@@ -31,7 +34,7 @@ class Reading:
             return []
         text = _ONLY_IN_JSON.sub("?", self.text.strip("\t")) if self.is_json else self.text
         wanted = {lead for problem in problems for lead in leads(problem.path)}
-        tree = YamlTree(text, self.source, wanted)
+        tree = YamlTree(text, self.source, self.layout, wanted)
         with suppress(InvalidGame):  # Odd JSON keeps the lines that were found up to there.
             tree.read()
         located = tree.repeats or [replace(each, line=1) for each in self.problems]
@@ -49,7 +52,9 @@ def read_document(data: bytes, source: str) -> Json:
     return reading.document
 
 
-def read(data: bytes, source: str) -> Reading:
+def read(data: bytes, source: str, holds: object = Game | Spawner) -> Reading:
+    """`holds` is the type that the document is meant for, which says where it has text."""
+    layout = layout_of(holds)
     if len(data) > MOST_FILE_BYTES:
         raise OversizedGame([Problem(source, None, (), TOO_LARGE_FILE)])
     try:
@@ -60,7 +65,7 @@ def read(data: bytes, source: str) -> Reading:
     named_json = source.lower().endswith(".json")
     if re.match(r"\s*\S" if named_json else r"\s*[{\[]", text):
         try:
-            return _read_json(Reading(source, text, is_json=True))
+            return _read_json(Reading(source, text, layout, is_json=True))
         except RecursionError:
             raise InvalidGame([Problem(source, 1, (), TOO_DEEP)]) from None
         except json.JSONDecodeError as error:
@@ -68,8 +73,8 @@ def read(data: bytes, source: str) -> Reading:
                 raise InvalidGame([Problem(source, error.lineno, (), _complaint(error))]) from None
         except ValueError:
             pass  # A number of thousands of digits. Read as YAML, it is refused with its line.
-    tree = YamlTree(text, source)
-    return Reading(source, text, document=tree.read(), problems=tree.repeats)
+    tree = YamlTree(text, source, layout)
+    return Reading(source, text, layout, document=tree.read(), problems=tree.repeats)
 
 
 def _complaint(error: json.JSONDecodeError) -> str:

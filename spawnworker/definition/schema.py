@@ -1,13 +1,10 @@
 """The JSON Schema of a game file, made from the model."""
 
-from importlib.resources import files
-
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from spawnworker.definition.model import Game
-from spawnworker.definition.reading import read_document
 from spawnworker.definition.values import Document
 
 _ONE_KEY_OF = {
@@ -45,10 +42,7 @@ class _AsWritten(GenerateJsonSchema):
 
 def json_schema() -> Document:
     schema = TypeAdapter(Game).json_schema(schema_generator=_AsWritten)
-    descriptions = read_document((files(__package__) / "descriptions.yaml").read_bytes(), __name__)
     for name, record in [("Game", schema), *schema["$defs"].items()]:
-        for key, entry in record["properties"].items():
-            entry["description"] = descriptions.get(f"{name}.{key}") or descriptions[key]
         if name in _ONE_KEY_OF:
             record["anyOf"] = [{"required": [key]} for key in _ONE_KEY_OF[name]]
         if name in _MAY_BE_EMPTY:

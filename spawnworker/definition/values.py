@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, lru_cache, partial
 from typing import Annotated, Any, NamedTuple
@@ -38,6 +39,20 @@ class GeoPoint(NamedTuple):
 
 
 Point = tuple[float, ...] | GeoPoint
+
+
+@dataclass(frozen=True)
+class KeepsSpelling:
+    """Marks a name or a text: in YAML, an unquoted `0123`, `1.10` or `1e3` stays as it is."""
+
+
+@dataclass(frozen=True)
+class Longest:
+    """Marks a list or mapping that the YAML reader gives up on when it has more entries."""
+
+    entries: int
+    complaint: str
+
 
 _PLAIN_NAME = re.compile(r"[\w.-]+")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -297,8 +312,12 @@ _GEO_POINT = {
 }
 _SCALAR = ["string", "number", "boolean"]
 
-Name = Annotated[str, spelled(_remembering(read_name), type=["string", "number"], pattern=r"^\S+$")]
-Text = Annotated[str, spelled(read_text, type=_SCALAR)]
+Name = Annotated[
+    str,
+    spelled(_remembering(read_name), type=["string", "number"], pattern=r"^\S+$"),
+    KeepsSpelling(),
+]
+Text = Annotated[str, spelled(read_text, type=_SCALAR), KeepsSpelling()]
 Number = Annotated[float, spelled(read_number, type="number")]
 Amount = Annotated[float, spelled(read_amount, type="number", minimum=0)]
 Whole = Annotated[int, spelled(read_whole, type="integer", minimum=0, maximum=limits.MOST_WHOLE)]
@@ -319,4 +338,8 @@ CronLine = Annotated[str, spelled(read_cron, type="string", examples=["0 20 * * 
 PointValue = Annotated[Point, spelled(read_point, anyOf=[_numbers(2, 3), _GEO_POINT])]
 Band = Annotated[tuple[float, float], spelled(read_band, **_numbers(2, 2))]
 FactValue = Annotated[bool | float | str, spelled(read_fact, type=_SCALAR)]
-Props = Annotated[Document, spelled(read_props, type="object")]
+Props = Annotated[
+    Document,
+    spelled(read_props, type="object"),
+    Longest(limits.MOST_PROPS_BYTES, limits.TOO_LARGE_PROPS),
+]

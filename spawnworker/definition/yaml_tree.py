@@ -12,34 +12,15 @@ import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
 from spawnworker.definition import limits
+from spawnworker.definition.layout import Layout
 from spawnworker.definition.problems import InvalidGame, Path, Problem
 from spawnworker.definition.scalars import read_plain, spell_plain
 from spawnworker.definition.values import Json
 from spawnworker.definition.wording import show
 
-# Under these keys `0123`, `1.10` and `1e3` are names or text, and keep their spelling.
-_TEXT_KEYS = frozenset(
-    """game name notes source type kit scene place path spots id class slot_class on_spawn
-    difficulties difficulty event alive species objects fact scene_fact renamed_from
-    only_instances spawner repopulate run pause resume despawn""".split()  # noqa: SIM905
-)
-_FREE_FORM_KEYS = frozenset({"props", "facts", "scene_facts"})
-_KEYS_OF_NAMES = frozenset({"types", "scenes", "places", "paths", "kits", "spawners"})
-_A_NAME = "*"
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 _OTHER_TAGS = [f"tag:yaml.org,2002:{tag}" for tag in ("int", "float", "bool", "null", "map", "seq")]
 _MERGE = "<<"
-_LONGEST = {
-    "spawners": (limits.MOST_SPAWNERS, limits.TOO_MANY_SPAWNERS),
-    "polygon": (
-        limits.MOST_POLYGON_POINTS,
-        f"may have at most {limits.MOST_POLYGON_POINTS:,} entries",
-    ),
-    "props": (limits.MOST_PROPS_BYTES, limits.TOO_LARGE_PROPS),
-    **dict.fromkeys(
-        ("rules", "contains", "initial"), (limits.MOST_FROM_ONE_RUN, limits.TOO_MANY_OBJECTS)
-    ),
-}
 _LONG = 20_000  # Shorter lists and mappings are read whole, so that all errors come at once.
 _ODD_SPACE = re.compile(rb"(?m)(^ *|:|-)\xc2\xa0")
 
@@ -52,10 +33,13 @@ TOO_DEEP = (
 class YamlTree:
     """One reading of a file. It notes the lines of the `wanted` paths only, as that is slow."""
 
-    def __init__(self, text: str, source: str, wanted: Collection[Path] = ()) -> None:
+    def __init__(
+        self, text: str, source: str, layout: Layout, wanted: Collection[Path] = ()
+    ) -> None:
         self.lines: dict[Path, int] = {}
         self.repeats: list[Problem] = []
         self._data, self._source, self._wanted = text.encode(), source, wanted
+        self._layout = layout
         self._next: Any = yaml.CSafeLoader(self._data).get_event
         self._path: list[str | int] = []
         self._words: dict[str, Json] = {}  # those that mean the same under every key
@@ -115,7 +99,7 @@ class YamlTree:
         if isinstance(value, str) or value is None or spell_plain(value) == word:
             self._words[word] = value
             return value
-        return word if self._in_text() else value
+        return word if self._layout.at(self._path).keeps_spelling else value
 
     def _list(self) -> list[Json]:
         items: list[Json] = []
@@ -184,30 +168,15 @@ class YamlTree:
             self._sizes[id(value)] = value, sum(values), sum(text), max(depths) + 1
         return self._sizes[id(value)]
 
-    def _in_text(self) -> bool:
-        keys = self._keys()
-        if not keys or not _FREE_FORM_KEYS.isdisjoint(keys):
-            return False
-        return keys[-1] in _TEXT_KEYS or keys[-2:] == ["paths", _A_NAME]
-
-    def _keys(self) -> list[str]:
-        """The keys that lead here. A scene may be called `props`, so names are blanked out."""
-        keys: list[str] = []
-        for step in self._path:
-            if isinstance(step, str):
-                keys.append(_A_NAME if keys and keys[-1] in _KEYS_OF_NAMES else step)
-        return keys
-
     def _note_line(self, event: Any, *key: str) -> None:
         if (path := (*self._path, *key)) in self._wanted:
             self.lines.setdefault(path, event.start_mark.line + 1)
 
     def _check_length(self, event: Any, length: int) -> None:
         """Gives up on a list or mapping that is past its limit, without reading the rest."""
-        keys = self._keys()
-        key = "props" if "props" in keys else keys[-1] if keys else ""
-        if key in _LONGEST and length > _LONGEST[key][0]:
-            self._refuse(event, _LONGEST[key][1])
+        longest = self._layout.at(self._path).longest
+        if longest and length > longest.entries:
+            self._refuse(event, longest.complaint)
 
     def _problem(self, event: Any, text: str, *key: str) -> Problem:
         return Problem(self._source, event.start_mark.line + 1, (*self._path, *key)[:16], text)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, fields
 from typing import Annotated
 
+from spawnworker.definition.layout import AlsoKeysOf
 from spawnworker.definition.limits import MOST_REPORT_ENTRIES
+from spawnworker.definition.model import Rule
 from spawnworker.definition.model.record import Record
 from spawnworker.definition.values import (
     Duration,
@@ -76,7 +78,7 @@ class Cue(Record):
     despawn: Name | None = None
     run: Name | None = None
     repopulate: Name | None = None
-    load: Load | None = None
+    load: Annotated[Load, AlsoKeysOf(Rule)] | None = None
     rate: SetRate | None = None
 
     def __post_init__(self) -> None:

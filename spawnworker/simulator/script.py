@@ -39,7 +39,7 @@ def read_file(path: Path) -> bytes:
 
 def read_script(path: Path, game: Game) -> Script:
     """Raises InvalidGame with all of its errors, and those of the files that it applies."""
-    reading, findings = read(read_file(path), str(path)), Findings()
+    reading, findings = read(read_file(path), str(path), list[Cue]), Findings()
     cues = _read_cues(reading, findings)
     games: dict[str, Checked] = {}
     doubts: list[Problem] = []

@@ -27,7 +27,7 @@ from spawnworker.definition.model.conditions import (
     TimeBetween,
 )
 from spawnworker.definition.model.game import Crowd, Game, Limits, Spawner
-from spawnworker.definition.model.rules import ONCE, Entry, Kits, Rule, SlotRequest
+from spawnworker.definition.model.rules import ONCE, Entry, Kits, Rule, SlotRequest, passed_down
 from spawnworker.definition.model.schedules import (
     Cron,
     Daily,
@@ -94,4 +94,5 @@ __all__ = [
     "Where",
     "Window",
     "World",
+    "passed_down",
 ]

@@ -1,13 +1,13 @@
 """What `only_while` and `only_if` can ask for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic.json_schema import WithJsonSchema
 
-from spawnworker.definition.model.record import WORD, Record, forms, key
+from spawnworker.definition.model.record import WORD, Forms, Record, key, record
 from spawnworker.definition.values import (
     CronLine,
     FactValue,
@@ -25,20 +25,20 @@ from spawnworker.definition.values import (
 Op = Literal["is", "above", "below", "at_least", "at_most"]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class PlayersAtLeast(Record):
     """The scene has that many players."""
 
-    players: Whole = field(metadata=key("players_at_least"))
+    players: Whole = key("The least number of players in the scene.", spelled="players_at_least")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Objects(Record):
     """The scene holds that many top-level objects of a type."""
 
-    type: Name = field(metadata=key("objects"))
-    fewer_than: Whole | None = None
-    at_least: Whole | None = None
+    type: Name = key("The type to count in the scene.", spelled="objects")
+    fewer_than: Whole | None = key("Holds while the count is below this.", default=None)
+    at_least: Whole | None = key("Holds if the value is this or more.", default=None)
 
     def __post_init__(self) -> None:
         if self.fewer_than is None and self.at_least is None:
@@ -56,18 +56,22 @@ class Fact:
     tests: tuple[tuple[Op, bool | float | str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class TimeBetween(Record):
     """The local time is in a window."""
 
-    window: WindowValue = field(metadata=key("time_between"))
+    window: WindowValue = key(
+        "Two local times of day. The start is included and the end is not.", spelled="time_between"
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Period(Record):
     """It is day, or night, in the game."""
 
-    period: Annotated[Literal["day", "night"], choice("period", "day", "night")]
+    period: Annotated[Literal["day", "night"], choice("period", "day", "night")] = key(
+        "The fact period if the game reports it, else what the world's clock says."
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,18 +81,18 @@ class Difficulty:
     tests: tuple[tuple[Op, str], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Alive(Record):
     """Another spawner of the scene has a live object."""
 
-    spawner: Name = field(metadata=key("alive"))
+    spawner: Name = key("Another spawner of the same scene.", spelled="alive")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Species(Record):
     """The event's player is of a species."""
 
-    species: Name
+    species: Name = key("The species of the event's player.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,25 +111,25 @@ class Recurring:
     length: int
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class All(Record):
     """Every one of some conditions holds."""
 
-    conditions: "SomeConditions" = field(metadata=key("all"))
+    conditions: "SomeConditions" = key("Conditions that must all hold.", spelled="all")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class AnyOf(Record):
     """At least one of some conditions holds."""
 
-    conditions: "SomeConditions" = field(metadata=key("any"))
+    conditions: "SomeConditions" = key("Conditions of which one must hold.", spelled="any")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Not(Record):
     """A condition does not hold."""
 
-    condition: "ConditionValue" = field(metadata=key("not"))
+    condition: "ConditionValue" = key("A condition that must not hold.", spelled="not")
 
 
 Condition = (
@@ -152,54 +156,58 @@ def _tests(written: Any) -> tuple[tuple[Op, Any], ...]:
     return tuple(test for test in zip(get_args(Op), values, strict=True) if test[1] is not None)
 
 
-@dataclass(kw_only=True)
+@record
 class _Comparisons(Record):
-    is_: FactValue | None = field(default=None, metadata=key("is"))
-    above: Number | None = None
-    below: Number | None = None
-    at_least: Number | None = None
-    at_most: Number | None = None
+    is_: FactValue | None = key(
+        "Holds if the value equals this. Letter case does not matter.", spelled="is", default=None
+    )
+    above: Number | None = key("Holds if the value is greater than this.", default=None)
+    below: Number | None = key("Holds if the value is less than this.", default=None)
+    at_least: Number | None = key("Holds if the value is this or more.", default=None)
+    at_most: Number | None = key("Holds if the value is this or less.", default=None)
 
 
-@dataclass(kw_only=True)
+@record
 class InstanceFact(_Comparisons):
     """A fact of the instance is set and not false, or compares as stated."""
 
-    fact: Name
+    fact: Name = key("The name of a fact of the instance.", kw_only=True)
 
     def meaning(self) -> Fact:
         return Fact(self.fact, False, _tests(self))
 
 
-@dataclass(kw_only=True)
+@record
 class SceneFact(_Comparisons):
     """A fact of the scene is set and not false, or compares as stated."""
 
-    scene_fact: Name
+    scene_fact: Name = key("The name of a fact of the scene.", kw_only=True)
 
     def meaning(self) -> Fact:
         return Fact(self.scene_fact, True, _tests(self))
 
 
-@dataclass
+@record
 class DifficultyRange(Record):
     """Comparisons with the world's difficulties, which are listed lowest first."""
 
-    is_: Name | None = field(default=None, metadata=key("is"))
-    above: Name | None = None
-    below: Name | None = None
-    at_least: Name | None = None
-    at_most: Name | None = None
+    is_: Name | None = key(
+        "Holds if the value equals this. Letter case does not matter.", spelled="is", default=None
+    )
+    above: Name | None = key("Holds if the value is greater than this.", default=None)
+    below: Name | None = key("Holds if the value is less than this.", default=None)
+    at_least: Name | None = key("Holds if the value is this or more.", default=None)
+    at_most: Name | None = key("Holds if the value is this or less.", default=None)
 
 
-@dataclass
+@record
 class AtDifficulty(Record):
     """The instance plays at a difficulty."""
 
     difficulty: Annotated[
         str | DifficultyRange,
-        forms("a name, or", lambda: {WORD: Name, " ".join(get_args(Op)): DifficultyRange}),
-    ]
+        Forms("a name, or", lambda: {WORD: Name, " ".join(get_args(Op)): DifficultyRange}),
+    ] = key("A difficulty's name, or comparisons with one.")
 
     def meaning(self) -> Difficulty:
         if isinstance(self.difficulty, str):
@@ -209,21 +217,29 @@ class AtDifficulty(Record):
         raise ValueError("the comparison names no difficulty")
 
 
-@dataclass
+@record
 class Dates(Record):
     """Two dates, or a cron line and a length of time."""
 
-    start: FirstDate | None = field(default=None, metadata=key("from"))
-    until: LastDate | None = None
-    cron: CronLine | None = None
-    length: PositiveDuration | None = field(default=None, metadata=key("for"))
+    start: FirstDate | None = key(
+        "The first date, with or without a time.", spelled="from", default=None
+    )
+    until: LastDate | None = key(
+        "The last date, which is included; or the date and time of the end.", default=None
+    )
+    cron: CronLine | None = key(
+        "Minute, hour, day, month and weekday, in local time.", default=None
+    )
+    length: PositiveDuration | None = key(
+        "How long it lasts after each match of cron.", spelled="for", default=None
+    )
 
 
-@dataclass
+@record
 class During(Record):
     """A calendar event is on."""
 
-    during: Dates
+    during: Dates = key("Dates in the game's time zone, or a cron line and a length of time.")
 
     def meaning(self) -> Between | Recurring:
         dates = self.during
@@ -251,7 +267,7 @@ def _condition_forms() -> dict[str, Any]:
     logic = {"fact": _meant(InstanceFact), "all": All, "any": AnyOf, "not": Not}
     expression = Annotated[
         Condition,
-        forms("", lambda: logic),
+        Forms("", lambda: logic),
         BeforeValidator(_translate),
         WithJsonSchema({"type": "string", "examples": ["fact_check weather storm"]}),
     ]
@@ -270,5 +286,5 @@ def _condition_forms() -> dict[str, Any]:
     }
 
 
-ConditionValue = Annotated[Condition, forms("an expression, or", _condition_forms)]
+ConditionValue = Annotated[Condition, Forms("an expression, or", _condition_forms)]
 SomeConditions = Annotated[tuple[ConditionValue, ...], Field(min_length=1)]

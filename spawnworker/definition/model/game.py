@@ -1,20 +1,25 @@
 """Spawners, and the game that holds them."""
 
-from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from spawnworker.definition.limits import MOST_FROM_ONE_RUN, MOST_SHARDS
+from spawnworker.definition.limits import (
+    MOST_FROM_ONE_RUN,
+    MOST_SHARDS,
+    MOST_SPAWNERS,
+    TOO_MANY_SPAWNERS,
+)
 from spawnworker.definition.model.areas import WhereValue
 from spawnworker.definition.model.conditions import ConditionValue
-from spawnworker.definition.model.record import Record, key
-from spawnworker.definition.model.rules import Rule
+from spawnworker.definition.model.record import Record, key, record
+from spawnworker.definition.model.rules import RULES_OF_ONE_RUN, Rule
 from spawnworker.definition.model.schedules import START, WhenValue
 from spawnworker.definition.model.world import World
 from spawnworker.definition.values import (
     Duration,
     Lifetime,
+    Longest,
     Name,
     PositiveDuration,
     Text,
@@ -29,53 +34,94 @@ Otherwise = Annotated[
 ]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Limits(Record):
     """Caps on what a spawner places. The strictest wins."""
 
-    in_scene: Whole | None = None
-    in_instance: Whole | None = None
-    per_hour: Whole | None = None
-    per_day: Whole | None = None
-    total: Whole | None = None
+    in_scene: Whole | None = key(
+        "Most top-level objects of the type in the scene, whoever placed them.", default=None
+    )
+    in_instance: Whole | None = key(
+        "Most top-level objects of the type in the instance, whoever placed them.", default=None
+    )
+    per_hour: Whole | None = key(
+        "Most objects from this spawner in one hour of the clock.", default=None
+    )
+    per_day: Whole | None = key("Most objects from this spawner in one calendar day.", default=None)
+    total: Whole | None = key(
+        "Most objects from this spawner in the life of an instance.", default=None
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Crowd(Record):
     """Shortens delays and intervals while the scene is crowded."""
 
-    players: Annotated[int, whole(1)]
-    floor: Duration = 0
+    players: Annotated[int, whole(1)] = key("Above this many players, delays shrink in proportion.")
+    floor: Duration = key("The shortest that a delay becomes.", default=0)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Spawner(Record):
     """A scene, a schedule and rules, with optional limits, lifetime and conditions."""
 
-    scene: Name
-    rules: Annotated[tuple[Rule, ...], Field(min_length=1, max_length=MOST_FROM_ONE_RUN)]
-    enabled: bool = True
-    notes: Text | None = None
-    source: Text | None = None
-    when: WhenValue = START
-    where: WhereValue | None = None
-    limits: Limits = Limits()
-    lifetime: Lifetime | None = None
-    only_while: tuple[ConditionValue, ...] = ()
-    otherwise: Otherwise | None = None
-    crowd: Crowd | None = None
-    announce: PositiveDuration | None = None
-    only_instances: tuple[Text, ...] | None = None
-    renamed_from: Name | None = None
+    scene: Name = key("The scene that it fills.")
+    rules: Annotated[
+        tuple[Rule, ...], Field(min_length=1, max_length=MOST_FROM_ONE_RUN), RULES_OF_ONE_RUN
+    ] = key("What each run places, in order.")
+    enabled: bool = key(
+        "While false, nothing spawns; its objects and timers carry on.", default=True
+    )
+    notes: Text | None = key("Free text for people.", default=None)
+    source: Text | None = key("The file that it was imported from.", default=None)
+    when: WhenValue = key("The schedule. The default, start, runs once.", default=START)
+    where: WhereValue | None = key("Where objects land, for rules that do not say.", default=None)
+    limits: Limits = key("Caps on what it places. The strictest wins.", default=Limits())
+    lifetime: Lifetime | None = key(
+        "How long each object stays, as a duration or a range.", default=None
+    )
+    only_while: tuple[ConditionValue, ...] = key(
+        "Conditions that must all hold for a run.", default=()
+    )
+    otherwise: Otherwise | None = key(
+        "What a false condition does. skip uses the run up, wait keeps it due, despawn also "
+        "removes the objects.",
+        default=None,
+    )
+    crowd: Crowd | None = key(
+        "Shortens delays and intervals while the scene is crowded.", default=None
+    )
+    announce: PositiveDuration | None = key(
+        "How long before each run or respawn the feed announces it.", default=None
+    )
+    only_instances: tuple[Text, ...] | None = key(
+        "Patterns such as test-*. Only instances whose name matches one run this spawner.",
+        default=None,
+    )
+    renamed_from: Name | None = key(
+        "Its former name, whose objects, timers and counters it takes over.", default=None
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Game(Record):
     """A Spawnworker game file: a world, and the kits and spawners that fill it."""
 
-    name: Name = field(metadata=key("game"))
-    time_zone: TimeZone = "UTC"
-    shards: Annotated[int, whole(1, MOST_SHARDS)] = 1
-    world: World = field(default_factory=World)
-    kits: dict[Name, tuple[Rule, ...]] = field(default_factory=dict, hash=False)
-    spawners: dict[Name, Spawner] = field(default_factory=dict, hash=False)
+    name: Name = key("The game's name, as commands and URLs spell it.", spelled="game")
+    time_zone: TimeZone = key(
+        "An IANA time zone, for schedules, calendar conditions and limits by hour or day.",
+        default="UTC",
+    )
+    shards: Annotated[int, whole(1, MOST_SHARDS)] = key(
+        "How many parts an instance's scenes are spread over, so that workers can share it.",
+        default=1,
+    )
+    world: World = key(
+        "Object types and scenes. Each change makes a new version.", default_factory=World
+    )
+    kits: dict[Name, tuple[Rule, ...]] = key(
+        "Named lists of rules that other rules can refer to.", default_factory=dict, hash=False
+    )
+    spawners: Annotated[dict[Name, Spawner], Longest(MOST_SPAWNERS, TOO_MANY_SPAWNERS)] = key(
+        "What fills the world, by name.", default_factory=dict, hash=False
+    )

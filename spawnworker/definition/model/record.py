@@ -1,14 +1,16 @@
 """How the model's dataclasses are read from the mappings of a game file."""
 
 from collections.abc import Callable, Collection, KeysView, Mapping
-from dataclasses import fields
+from dataclasses import MISSING, Field, dataclass, field, fields
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, dataclass_transform
 
-from pydantic import ConfigDict, GetCoreSchemaHandler, GetPydanticSchema, model_validator
+from pydantic import ConfigDict, GetCoreSchemaHandler, model_validator
 from pydantic_core import CoreSchema, core_schema
 
 from spawnworker.definition.wording import listed, nearest
+
+T = TypeVar("T")
 
 WORD = "a bare word"
 
@@ -53,12 +55,40 @@ def tidied(data: Any, known: Collection[str]) -> Any:
 
 @cache
 def _keys(record: Any) -> KeysView[str]:
-    return dict.fromkeys(each.metadata.get("alias", each.name) for each in fields(record)).keys()
+    return dict.fromkeys(map(spelling, fields(record))).keys()
 
 
-def key(spelling: str) -> dict[str, str]:
-    """The metadata of a field that game files spell another way."""
-    return {"alias": spelling}
+def key(
+    description: str,
+    *,
+    spelled: str | None = None,
+    passed_down: Callable[[Any, Any], Any] | None = None,
+    default: Any = MISSING,
+    default_factory: Any = MISSING,
+    hash: bool | None = None,
+    kw_only: bool = False,
+) -> Any:
+    """Declares a key of the game file. The field's annotation says how its value is read.
+
+    Editors show `description`. `spelled` is the key, if that is not the field's name.
+    `passed_down` takes the values of a kit or table rule and of a rule inside it, and returns
+    the one that the inner rule runs with.
+    """
+    metadata = {"description": description, "alias": spelled, "passed_down": passed_down}
+    given = {name: value for name, value in metadata.items() if value is not None}
+    options: Any = {"default": default, "default_factory": default_factory, "hash": hash}
+    return field(metadata=given, kw_only=kw_only, **options)
+
+
+def spelling(declared: Field[Any]) -> str:
+    """A field's key in a game file."""
+    return str(declared.metadata.get("alias", declared.name))
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(key,))
+def record(cls: type[T]) -> type[T]:
+    """Makes a frozen dataclass whose fields are declared with `key`."""
+    return dataclass(frozen=True, slots=True)(cls)
 
 
 def is_form_tag(step: object) -> bool:
@@ -66,15 +96,19 @@ def is_form_tag(step: object) -> bool:
     return isinstance(step, str) and step.startswith("\0")
 
 
-def forms(what: str, table: Callable[[], Mapping[str, Any]]) -> GetPydanticSchema:
+@dataclass(frozen=True)
+class Forms:
     """Marks a union whose members are told apart by a key, or by being a bare `WORD`.
 
     The table is a function, so that a member may hold the union again. Keys that lead to the
     same member are written as one, with spaces between them.
     """
 
-    def build(_: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        members = table()
+    what: str
+    table: Callable[[], Mapping[str, Any]]
+
+    def __get_pydantic_core_schema__(self, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        members = self.table()
         tags = {key: f"\0{keys}" for keys in members if keys != WORD for key in keys.split()}
 
         def tag(value: object) -> str | None:
@@ -89,7 +123,5 @@ def forms(what: str, table: Callable[[], Mapping[str, Any]]) -> GetPydanticSchem
             {f"\0{keys}": handler.generate_schema(member) for keys, member in members.items()},
             tag,
             custom_error_type="unknown_form",
-            custom_error_message=f"expected {what} a mapping with the key {listed(tags)}",
+            custom_error_message=f"expected {self.what} a mapping with the key {listed(tags)}",
         )
-
-    return GetPydanticSchema(build)

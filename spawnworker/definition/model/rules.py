@@ -1,55 +1,124 @@
 """Rules: what appears, how many and where."""
 
-from dataclasses import dataclass, field
-from typing import Annotated
+from dataclasses import fields, replace
+from operator import add, or_
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from spawnworker.definition.limits import MOST_FROM_ONE_RUN, TOO_MANY_OBJECTS
 from spawnworker.definition.model.areas import WhereValue
 from spawnworker.definition.model.conditions import ConditionValue
-from spawnworker.definition.model.record import Record, key
-from spawnworker.definition.values import Amount, Count, Delay, Heading, Name, Props, Span, Whole
+from spawnworker.definition.model.record import Record, key, record
+from spawnworker.definition.values import (
+    Amount,
+    Count,
+    Delay,
+    Heading,
+    Longest,
+    Name,
+    Props,
+    Span,
+    Whole,
+)
 
 # A rule's count is this very object if none was written.
 ONCE = Span(1, 1)
 
+T = TypeVar("T")
 
-@dataclass(frozen=True, slots=True)
+# A list of rules is given up on once it is longer than any run may be.
+RULES_OF_ONE_RUN = Longest(MOST_FROM_ONE_RUN, TOO_MANY_OBJECTS)
+
+
+def unless_set(outer: T, inner: T | None) -> T:
+    return outer if inner is None else inner
+
+
+@record
 class SlotRequest(Record):
     """The slot of its parent that an object asks for. Only the first key given is used."""
 
-    index: Whole | None = None
-    id: Name | None = None
-    class_: Name | None = field(default=None, metadata=key("class"))
+    index: Whole | None = key("The slot's position, from 0.", default=None)
+    id: Name | None = key("The slot's id.", default=None)
+    class_: Name | None = key("The slot's class.", spelled="class", default=None)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Rule(Record):
     """What appears, how many and where. It has one of type, kit and pick."""
 
-    type: Name | None = None
-    kit: Name | None = None
-    pick: Annotated[tuple["Entry", ...], Field(min_length=1)] | None = None
-    count: Count = ONCE
-    keep: Whole | None = None
-    respawn: Delay | None = None
-    where: WhereValue | None = None
-    heading: Heading | None = None
-    scatter: Amount | None = None
-    spacing: Amount | None = None
-    props: Props = field(default_factory=dict, hash=False)
-    contains: tuple["Rule", ...] = ()
-    slot: SlotRequest | None = None
-    only_if: tuple[ConditionValue, ...] = ()
-    id: Name | None = None
+    type: Name | None = key("The type of object to place.", default=None)
+    kit: Name | None = key("A kit whose rules stand in for this one.", default=None)
+    pick: Annotated[tuple["Entry", ...], Field(min_length=1)] | None = key(
+        "A table. One entry is drawn, by weight, for each object.", default=None
+    )
+    count: Count = key(
+        "How many each run adds, as a number or a range. The default is 1.", default=ONCE
+    )
+    keep: Whole | None = key(
+        "How many to keep alive. Only for a spawner's own type and pick rules.", default=None
+    )
+    respawn: Delay | None = key(
+        "With keep, the time from a loss to its replacement, as a duration or a range.",
+        default=None,
+    )
+    where: WhereValue | None = key("Where objects land.", default=None)
+    heading: Heading | None = key(
+        "Which way objects face, as a number or a range in the game's own unit.",
+        default=None,
+        passed_down=unless_set,
+    )
+    scatter: Amount | None = key(
+        "Shifts each position by up to this much in x and in y.",
+        default=None,
+        passed_down=unless_set,
+    )
+    spacing: Amount | None = key(
+        "The least distance between this rule's objects.", default=None, passed_down=unless_set
+    )
+    props: Props = key(
+        "Any JSON, handed to the game. It overlays the type's props.",
+        default_factory=dict,
+        hash=False,
+        passed_down=or_,
+    )
+    contains: Annotated[tuple["Rule", ...], RULES_OF_ONE_RUN] = key(
+        "Rules that fill each new object.", default=(), passed_down=add
+    )
+    slot: SlotRequest | None = key(
+        "The slot of its parent that the object asks for.", default=None, passed_down=unless_set
+    )
+    only_if: tuple[ConditionValue, ...] = key(
+        "Conditions that must all hold, or this rule is left out.", default=()
+    )
+    id: Name | None = key("Keeps the rule's objects with it through any edit.", default=None)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Entry(Rule):
     """One row of a table: a rule with a weight, or nothing."""
 
-    weight: Amount = 1
-    nothing: bool = False
+    weight: Amount = key(
+        "This entry's share of the draws. The default is 1; 0 is never drawn.", default=1
+    )
+    nothing: bool = key("Makes this the entry that places nothing.", default=False)
 
 
 Kits = dict[str, tuple[Rule, ...]]
+
+PASSED_DOWN = {
+    each.name: combine for each in fields(Rule) if (combine := each.metadata.get("passed_down"))
+}
+
+
+def passed_down(outer: Rule, inner: Rule) -> Rule:
+    """A kit's rule or a table's entry, with the keys that it takes from the rule above it.
+
+    `where` is not among them: its default comes from the spawner, which a rule does not know.
+    """
+    values = {
+        name: combine(getattr(outer, name), getattr(inner, name))
+        for name, combine in PASSED_DOWN.items()
+    }
+    return replace(inner, **values)

@@ -1,11 +1,11 @@
 """When a spawner runs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-from spawnworker.definition.model.record import WORD, Record, forms, key
+from spawnworker.definition.model.record import WORD, Forms, Record, key, record
 from spawnworker.definition.values import (
     CronLine,
     Duration,
@@ -27,46 +27,53 @@ class Repopulate:
     """At pick-up, then after each `repopulate_every` of the scene."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Every(Record):
     """At pick-up, then after each interval."""
 
-    interval: Interval = field(metadata=key("every"))
+    interval: Interval = key(
+        "The time between runs, as a duration or a range. At least 1s.", spelled="every"
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Daily(Record):
     """Once a day, at a local time."""
 
-    at: TimeOfDay = field(metadata=key("daily"))
+    at: TimeOfDay = key("A local time of day.", spelled="daily")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OnceAfter(Record):
     """Once, some time after the instance starts."""
 
-    delay: Duration = field(metadata=key("once_after"))
+    delay: Duration = key(
+        "The time from the instance's start to the only run.", spelled="once_after"
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class FewerThan(Record):
     """Each minute in which the scene is short of the spawner's types."""
 
-    threshold: Annotated[int, whole(1)] = field(metadata=key("fewer_than"))
+    threshold: Annotated[int, whole(1)] = key(
+        "Runs each minute in which the scene holds fewer objects of its types than this.",
+        spelled="fewer_than",
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Cron(Record):
     """At each match of a cron line, in local time."""
 
-    line: CronLine = field(metadata=key("cron"))
+    line: CronLine = key("Minute, hour, day, month and weekday, in local time.", spelled="cron")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class OnEvent(Record):
     """Each time the game sends an event."""
 
-    name: Name = field(metadata=key("event"))
+    name: Name = key("The name of an event that the game sends.", spelled="event")
 
 
 When = Start | Repopulate | Every | Daily | OnceAfter | FewerThan | Cron | OnEvent
@@ -80,7 +87,7 @@ _Word = Annotated[
 ]
 WhenValue = Annotated[
     When,
-    forms(
+    Forms(
         "start, repopulate, or",
         lambda: {
             WORD: _Word,

@@ -1,13 +1,12 @@
 """The world: object types and scenes. Each change to it makes a new version."""
 
-from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from spawnworker.definition.model.areas import Area
-from spawnworker.definition.model.record import Record, key
-from spawnworker.definition.model.rules import Rule
+from spawnworker.definition.model.record import Record, key, record
+from spawnworker.definition.model.rules import RULES_OF_ONE_RUN, Rule
 from spawnworker.definition.values import (
     FactValue,
     Name,
@@ -22,69 +21,104 @@ Kind = Annotated[Literal["item", "mob", "structure"], choice("kind", "item", "mo
 Flag = Annotated[str, choice("flag", "no_load", "no_roam", "water")]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Slot(Record):
     """Room for one object inside another."""
 
-    id: Name | None = None
-    class_: Name | None = field(default=None, metadata=key("class"))
+    id: Name | None = key("A name by which contents can ask for this slot.", default=None)
+    class_: Name | None = key(
+        "The class of thing that this slot takes.", spelled="class", default=None
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ObjectType(Record):
     """A kind of thing that can be in the world."""
 
-    name: Text | None = None
-    kind: Kind = "item"
-    props: Props = field(default_factory=dict, hash=False)
-    on_spawn: tuple[Text, ...] = ()
-    pickable: bool = True
-    destroyable: bool = True
-    needs_approval: bool = False
-    payload: bool = False
-    slots: tuple[Slot, ...] | None = None
-    slot_class: Name | None = None
+    name: Text | None = key("What people see in place of the key.", default=None)
+    kind: Kind = key(
+        "A mob roams and keeps its seat when it moves; items and structures do not.", default="item"
+    )
+    props: Props = key(
+        "Any JSON, handed to the game with each object of this type.",
+        default_factory=dict,
+        hash=False,
+    )
+    on_spawn: tuple[Text, ...] = key(
+        "Commands for the game, sent with each spawned event.", default=()
+    )
+    pickable: bool = key("Whether players can pick it up.", default=True)
+    destroyable: bool = key("Whether players can destroy it.", default=True)
+    needs_approval: bool = key(
+        "Whether the game holds such objects for approval. Spawned ones come approved.",
+        default=False,
+    )
+    payload: bool = key("Marks a type that cannot be spawned.", default=False)
+    slots: tuple[Slot, ...] | None = key(
+        "Room for contents. Without this key, the game settles where contents go.", default=None
+    )
+    slot_class: Name | None = key("The class of slot that this type fits.", default=None)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Place(Record):
     """A room, or a named part of a scene."""
 
-    area: Area | None = None
-    flags: frozenset[Flag] = frozenset()
+    area: Area | None = key("Where objects land within the place.", default=None)
+    flags: frozenset[Flag] = key(
+        "What a random choice of place must keep out. A place asked for by name is always "
+        "eligible.",
+        default=frozenset(),
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Scene(Record):
     """A map, zone or region."""
 
-    name: Text | None = None
-    area: Area | None = None
-    no_spawn: tuple[Area, ...] = ()
-    universe: bool = False
-    repopulate_every: PositiveDuration | None = None
-    places: dict[Name, Place] = field(default_factory=dict, hash=False)
-    paths: dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]] = field(
-        default_factory=dict, hash=False
+    name: Text | None = key("What people see in place of the key.", default=None)
+    area: Area | None = key("Where objects land when a rule has no where.", default=None)
+    no_spawn: tuple[Area, ...] = key("Areas that scatter never shifts an object into.", default=())
+    universe: bool = key("Marks a scene that nothing can spawn in.", default=False)
+    repopulate_every: PositiveDuration | None = key(
+        "The interval of this scene's spawners that have when: repopulate.", default=None
     )
-    initial: tuple[Rule, ...] = ()
+    places: dict[Name, Place] = key(
+        "Rooms or named parts of the scene.", default_factory=dict, hash=False
+    )
+    paths: dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]] = key(
+        "Named lists of places.", default_factory=dict, hash=False
+    )
+    initial: Annotated[tuple[Rule, ...], RULES_OF_ONE_RUN] = key(
+        "Rules that run once, when an instance starts. No spawner owns their objects.", default=()
+    )
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Clock(Record):
     """The game's own day and night."""
 
-    day_length: PositiveDuration
-    night: WindowValue
+    day_length: PositiveDuration = key("How long a game day lasts in real time.")
+    night: WindowValue = key("The part of the game day that is night, in game time.")
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class World(Record):
     """The object types and scenes of a game."""
 
-    coordinates: Annotated[Literal["flat", "geo"], choice("coordinates", "flat", "geo")] = "flat"
-    clock: Clock | None = None
-    difficulties: tuple[Name, ...] = ()
-    facts: dict[Name, FactValue | None] | None = field(default=None, hash=False)
-    types: dict[Name, ObjectType] = field(default_factory=dict, hash=False)
-    scenes: dict[Name, Scene] = field(default_factory=dict, hash=False)
+    coordinates: Annotated[Literal["flat", "geo"], choice("coordinates", "flat", "geo")] = key(
+        "flat for [x, y] and [x, y, z]; geo for {lat, lon}, with lengths in metres.", default="flat"
+    )
+    clock: Clock | None = key("The game's own day and night, for period conditions.", default=None)
+    difficulties: tuple[Name, ...] = key(
+        "Their names, lowest first. An instance defaults to the first.", default=()
+    )
+    facts: dict[Name, FactValue | None] | None = key(
+        "The facts that the game reports, with their starting values.", default=None, hash=False
+    )
+    types: dict[Name, ObjectType] = key(
+        "The kinds of thing that can appear, by name.", default_factory=dict, hash=False
+    )
+    scenes: dict[Name, Scene] = key(
+        "Maps, zones or regions, by name.", default_factory=dict, hash=False
+    )
