@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from flask import Blueprint, Flask, request
 from flask.sessions import SecureCookieSessionInterface
-from spawnworker_admin.console import access, assets, editor, errors, pages, templating
+from spawnworker_admin.console import access, assets, editor, errors, once, pages, templating
 from spawnworker_admin.context import backend_of
 
 from spawnworker.errors import SpawnworkerError
@@ -32,6 +32,8 @@ def install(app: Flask) -> None:
 
     console = Blueprint("console", __name__, template_folder="templates")
     console.before_request(access.admit)
+    console.before_request(once.answer_repeat)
+    console.after_request(once.keep_reply)
     console.register_error_handler(SpawnworkerError, errors.error_page)
     for blueprint in (*pages.BLUEPRINTS, editor.blueprint):
         console.register_blueprint(blueprint)

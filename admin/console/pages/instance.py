@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from flask import render_template
 from spawnworker_admin.console.access import current_actor
+from spawnworker_admin.console.once import form_key
 
 from spawnworker.operations.running.commands import Call
 from spawnworker.operations.upkeep.fleet import Running
@@ -24,7 +25,7 @@ def render_instance(template: str, running: Running, **context: Any) -> str:
 
 
 def call() -> Call:
-    return Call(current_actor().name)
+    return Call(current_actor().name, form_key())
 
 
 def count_placed(answer: bytes) -> int:

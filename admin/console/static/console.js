@@ -2,14 +2,17 @@
 
 import { tick } from "./clock.js";
 import { switchTheme } from "./colours.js";
+import "./requests.js";
 
 const UNREACHABLE = "The console can't be reached.";
+const UNANSWERED = "Try again: if it went through, it will not be done twice.";
 
 const dialog = document.getElementById("dialog");
 const offline = document.getElementById("offline");
 const on = (name, listener) => document.addEventListener(name, listener);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const isPoll = (event) => event.detail.elt.hasAttribute("data-polls");
+const noReply = ({ detail }) => (detail.requestConfig.verb === "post" ? `${UNREACHABLE} ${UNANSWERED}` : UNREACHABLE);
 
 function toast(text, tone = "good") {
   const notice = document.createElement("p");
@@ -62,10 +65,10 @@ on("htmx:configRequest", ({ detail }) => {
 on("htmx:afterRequest", (event) => {
   const { xhr } = event.detail;
   if (xhr.getResponseHeader("HX-Reswap") === "none") fail(event, xhr.responseText);
-  else if (xhr.status >= 500) fail(event, UNREACHABLE); // a proxy has answered
+  else if (xhr.status >= 500) fail(event, noReply(event)); // a proxy has answered
   else if (xhr.status === 200 && isPoll(event)) showStale(null);
 });
-on("htmx:sendError", (event) => fail(event, UNREACHABLE));
+on("htmx:sendError", (event) => fail(event, noReply(event)));
 on("htmx:afterSwap", (event) => {
   tick();
   showSelection();

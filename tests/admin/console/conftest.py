@@ -1,5 +1,6 @@
 """The console on real servers, through Flask's test client or through Chromium."""
 
+import re
 import threading
 from contextlib import ExitStack
 
@@ -11,6 +12,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from spawnworker.operations import people
 from tests import chromium
+from tests.admin.console.network import Network
 from tests.admin.console.park import Park, signed_in
 
 expect.set_options(timeout=20_000)  # only keeps a failure from hanging
@@ -69,8 +71,20 @@ def serve():
 
 
 @pytest.fixture(scope="session")
-def console_url(console, serve):
-    return serve(console)
+def _network(console):
+    return Network(console)
+
+
+@pytest.fixture
+def network(_network):
+    """What lies between `visit` and the console: `slow()`, `drop_next_reply()` and `cut()`."""
+    yield _network
+    _network.mend()
+
+
+@pytest.fixture(scope="session")
+def console_url(_network, serve):
+    return serve(_network)
 
 
 # Not for the session: while Playwright runs, no other test could start an event loop.
@@ -83,13 +97,15 @@ def browser():
 
 
 @pytest.fixture
-def visit(browser, console_url, backend):
+def visit(browser, console, console_url, network):
     """Opens a path in a new browser. Script errors and blocked content fail the test."""
     complaints = []
 
     def note(message):
         # The browser also calls each answer of 400 or more an error, and forms mean those.
-        if message.type == "error" and "status of 4" not in message.text:
+        meant = "status of 4" in message.text
+        lost = network.is_disturbed and re.search("net::ERR_|^htmx:", message.text)
+        if message.type == "error" and not (meant or lost):
             complaints.append(message.text)
 
     with ExitStack() as stack:
@@ -97,7 +113,10 @@ def visit(browser, console_url, backend):
         def open_page(path, role="admin", **options):
             context = stack.enter_context(browser.new_context(base_url=console_url, **options))
             if role is not None:
-                context.request.get(people.one_time_link(backend, role), max_redirects=0)
+                cookie = signed_in(console, role).get_cookie("spawnworker")
+                context.add_cookies(
+                    [{"name": cookie.key, "value": cookie.value, "url": console_url}]
+                )
             page = context.new_page()
             page.on("console", note)
             page.on("pageerror", lambda error: complaints.append(error.stack))

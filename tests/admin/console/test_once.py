@@ -1,0 +1,57 @@
+"""Each form has its effect once, whatever the network and the mouse do."""
+
+from playwright.sync_api import expect
+
+from tests.admin.console.park import toast
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def test_a_load_sent_again_after_a_lost_reply_loads_once(visit, park, network):
+    page = visit(park.url)
+    dialog = page.locator("#dialog")
+
+    def fill_in():
+        button(page, "Load").click()
+        page.get_by_label("Type or kit").fill("wolf")
+        page.get_by_label("How many").fill("3")
+        dialog.get_by_label("Scene").select_option("park")
+
+    fill_in()
+    network.drop_next_reply()
+    button(dialog, "Load").click()
+    expect(dialog.get_by_role("alert")).to_contain_text("will not be done twice")
+    assert len(park.objects(scene="park", type="wolf")) == 3
+    button(dialog, "Load").click()
+    expect(page.locator("#toasts")).to_contain_text("Loaded 3 objects")
+    assert len(park.objects(scene="park", type="wolf")) == 3
+
+    fill_in()
+    button(dialog, "Load").click()
+    expect(dialog).to_be_hidden()
+    assert len(park.objects(scene="park", type="wolf")) == 6
+
+
+def test_a_repeat_gets_the_first_reply_and_what_was_flashed(client_as, park):
+    client, key = client_as("admin"), {"Idempotency-Key": "k", "HX-Request": "true"}
+    first = client.post(f"{park.url}/stop", headers=key)
+    park.start("one")
+    client = client_as("admin")  # the first reply's cookie was lost with it
+    again = client.post(f"{park.url}/stop", headers=key)
+    assert again.headers["HX-Redirect"] == first.headers["HX-Redirect"]
+    assert "Stopped one." in client.get(park.url).text
+
+
+def test_a_key_belongs_to_one_user_and_one_filling_of_a_form(client_as, park):
+    def load(role, count):
+        form = {"type": "wolf", "scene": "park", "count": count}
+        reply = client_as(role).post(
+            f"{park.url}/load", data=form, headers={"Idempotency-Key": "k"}
+        )
+        return toast(reply)
+
+    assert load("admin", 2) == load("admin", 2) == load("designer", 2)
+    load("admin", 1)
+    assert len(park.objects(scene="park", type="wolf")) == 5
