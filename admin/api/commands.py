@@ -3,6 +3,19 @@
 from spawnworker_admin.api.parameters import EndRate, OfScene
 from spawnworker_admin.api.routing import INSTANCE, Routes
 
+from spawnworker.engine.commands.instance import EndRates, LoadRule, StartRate
+from spawnworker.engine.commands.playing import SendEvent, TakeReport
+from spawnworker.engine.commands.spawners import (
+    Despawned,
+    DespawnObjects,
+    MovedTimer,
+    RepopulateScene,
+    RescheduleTimer,
+    RunSpawners,
+    SetPaused,
+    Switched,
+    just,
+)
 from spawnworker.engine.model.events import Placed, Receipt
 from spawnworker.engine.model.inputs import (
     GameEvent,
@@ -13,81 +26,82 @@ from spawnworker.engine.model.inputs import (
     Selection,
     SetRate,
 )
+from spawnworker.engine.queries.instance import Rates
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.running import commands
-from spawnworker.operations.running.commands import Call, Despawned, MovedTimer, Switched
-from spawnworker.operations.running.instances import Rates
+from spawnworker.operations.running.write_instance import Call, perform
 
 routes = Routes("Play", "Report what happens in an instance, and steer its spawners.")
 
 SPAWNER = f"{INSTANCE}/spawners/<spawner>"
 
 
-@routes.add(f"POST {INSTANCE}/reports", "game_master", answers=Receipt)
-def report(backend: Backend, call: Call, game: str, instance: str, body: Report) -> bytes:
+@routes.add(f"POST {INSTANCE}/reports", "game_master")
+def report(backend: Backend, call: Call, game: str, instance: str, body: Report) -> Receipt:
     """Report what happened in the game.
 
     It applies wholly or not at all. Ids that are dead or unknown never fail it. When two servers
     report the same object removed, exactly one finds it under `removed`.
     """
-    return commands.report(backend, game, instance, body, call)
+    return perform(backend, game, instance, TakeReport(body), call)
 
 
-@routes.add(f"POST {INSTANCE}/events", "game_master", answers=Placed)
-def send_event(backend: Backend, call: Call, game: str, instance: str, body: GameEvent) -> bytes:
+@routes.add(f"POST {INSTANCE}/events", "game_master")
+def send_event(backend: Backend, call: Call, game: str, instance: str, body: GameEvent) -> Placed:
     """Send an event, which runs the spawners that wait for it."""
-    return commands.send_event(backend, game, instance, body, call)
+    return perform(backend, game, instance, SendEvent(body), call)
 
 
-@routes.add(f"POST {INSTANCE}/load", "game_master", answers=Placed)
-def load_rule(backend: Backend, call: Call, game: str, instance: str, body: Load) -> bytes:
+@routes.add(f"POST {INSTANCE}/load", "game_master")
+def load_rule(backend: Backend, call: Call, game: str, instance: str, body: Load) -> Placed:
     """Run one rule by hand, in a scene or for a player.
 
     No spawner owns its objects.
     """
-    return commands.load(backend, game, instance, body, call)
+    return perform(backend, game, instance, LoadRule(body), call)
 
 
-@routes.add(f"POST {INSTANCE}/scenes/<scene>/repopulate", "game_master", answers=Placed)
-def repopulate(backend: Backend, call: Call, game: str, instance: str, scene: str) -> bytes:
+@routes.add(f"POST {INSTANCE}/scenes/<scene>/repopulate", "game_master")
+def repopulate(backend: Backend, call: Call, game: str, instance: str, scene: str) -> Placed:
     """Fill every empty or respawning seat of a scene now.
 
     It obeys limits and conditions, and leaves schedules as they are.
     """
-    return commands.repopulate(backend, game, instance, scene, call)
+    return perform(backend, game, instance, RepopulateScene(scene), call)
 
 
-@routes.add(f"POST {SPAWNER}/run", "game_master", answers=Placed)
-def run_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> bytes:
+@routes.add(f"POST {SPAWNER}/run", "game_master")
+def run_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> Placed:
     """Run a spawner now.
 
     It obeys limits and conditions, and leaves the schedule as it is.
     """
-    return commands.run(backend, game, instance, spawner, call)
+    return perform(backend, game, instance, RunSpawners(just(spawner)), call)
 
 
-@routes.add(f"POST {SPAWNER}/pause", "game_master", answers=Switched)
-def pause_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> bytes:
+@routes.add(f"POST {SPAWNER}/pause", "game_master")
+def pause_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> Switched:
     """Pause a spawner in this instance.
 
     Its objects, expiries and timers carry on.
     """
-    return commands.pause(backend, game, instance, spawner, call)
+    return perform(backend, game, instance, SetPaused(just(spawner), True), call)
 
 
-@routes.add(f"POST {SPAWNER}/resume", "game_master", answers=Switched)
-def resume_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> bytes:
+@routes.add(f"POST {SPAWNER}/resume", "game_master")
+def resume_spawner(
+    backend: Backend, call: Call, game: str, instance: str, spawner: str
+) -> Switched:
     """Resume a paused spawner."""
-    return commands.resume(backend, game, instance, spawner, call)
+    return perform(backend, game, instance, SetPaused(just(spawner), False), call)
 
 
-@routes.add(f"POST {SPAWNER}/despawn", "game_master", answers=Despawned)
-def despawn(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> bytes:
+@routes.add(f"POST {SPAWNER}/despawn", "game_master")
+def despawn(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> Despawned:
     """Remove a spawner's objects, each as a loss."""
-    return commands.despawn(backend, game, instance, spawner, call)
+    return perform(backend, game, instance, DespawnObjects(just(spawner), call.actor), call)
 
 
-@routes.add(f"PUT {SPAWNER}/timers/<path:timer>", "game_master", answers=MovedTimer)
+@routes.add(f"PUT {SPAWNER}/timers/<path:timer>", "game_master")
 def move_timer(
     backend: Backend,
     call: Call,
@@ -96,34 +110,36 @@ def move_timer(
     spawner: str,
     timer: Label,
     body: MoveTimer,
-) -> bytes:
+) -> MovedTimer:
     """Move the end of a respawn timer, or the next run."""
-    return commands.move_timer(backend, game, instance, spawner, timer, body, call)
+    return perform(backend, game, instance, RescheduleTimer(spawner, timer, body), call)
 
 
-@routes.add(f"POST {INSTANCE}/pause", "game_master", answers=Switched)
-def pause_many(backend: Backend, call: Call, game: str, instance: str, body: Selection) -> bytes:
+@routes.add(f"POST {INSTANCE}/pause", "game_master")
+def pause_many(backend: Backend, call: Call, game: str, instance: str, body: Selection) -> Switched:
     """Pause all spawners, or those of a scene or type."""
-    return commands.pause(backend, game, instance, body, call)
+    return perform(backend, game, instance, SetPaused(body, True), call)
 
 
-@routes.add(f"POST {INSTANCE}/resume", "game_master", answers=Switched)
-def resume_many(backend: Backend, call: Call, game: str, instance: str, body: Selection) -> bytes:
+@routes.add(f"POST {INSTANCE}/resume", "game_master")
+def resume_many(
+    backend: Backend, call: Call, game: str, instance: str, body: Selection
+) -> Switched:
     """Resume all spawners, or those of a scene or type."""
-    return commands.resume(backend, game, instance, body, call)
+    return perform(backend, game, instance, SetPaused(body, False), call)
 
 
-@routes.add(f"PUT {INSTANCE}/rate", "game_master", answers=Rates)
+@routes.add(f"PUT {INSTANCE}/rate", "game_master")
 def set_instance_rate(
     backend: Backend, call: Call, game: str, instance: str, body: SetRate
-) -> bytes:
+) -> Rates:
     """Speed up or slow down this instance or one of its scenes, for a time."""
-    return commands.set_rate(backend, game, instance, body, call)
+    return perform(backend, game, instance, StartRate(body), call)
 
 
-@routes.add(f"DELETE {INSTANCE}/rate", "game_master", answers=Rates)
+@routes.add(f"DELETE {INSTANCE}/rate", "game_master")
 def clear_instance_rate(
     backend: Backend, call: Call, game: str, instance: str, body: EndRate, *, scene: OfScene = None
-) -> bytes:
+) -> Rates:
     """End the instance's own rate for one scene or, if none is named, all of its own rates."""
-    return commands.clear_rate(backend, game, instance, scene or body.scene, call)
+    return perform(backend, game, instance, EndRates(scene or body.scene), call)

@@ -13,14 +13,15 @@ from spawnworker_admin.api.parameters import (
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.api.routing import GAME, INSTANCE, Routes
 
+from spawnworker.engine.commands.instance import ChangeVersion
 from spawnworker.engine.model.inputs import Label, Start, Upgrade
 from spawnworker.engine.model.views import ObjectHistory, SpawnerDetail, SpawnerStatus
+from spawnworker.engine.queries.instance import InstanceSummary, InstanceView
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people import Actor
-from spawnworker.operations.running import commands, instances, status
-from spawnworker.operations.running.commands import Call
-from spawnworker.operations.running.instances import InstanceSummary, InstanceView
+from spawnworker.operations.running import instances, status
 from spawnworker.operations.running.status import Across
+from spawnworker.operations.running.write_instance import Call, perform
 
 routes = Routes(
     "Instances", "Start and stop running copies of a game, and ask what they are doing."
@@ -75,15 +76,15 @@ def stop_instance(backend: Backend, actor: Actor, game: str, instance: str) -> N
     instances.stop(backend, game, instance, actor.name)
 
 
-@routes.add(f"POST {INSTANCE}/upgrade", "game_master", answers=InstanceView)
+@routes.add(f"POST {INSTANCE}/upgrade", "game_master")
 def upgrade_instance(
     backend: Backend, call: Call, game: str, instance: str, body: Upgrade
-) -> bytes:
+) -> InstanceView:
     """Move an instance to another world version.
 
     That adds and removes `initial` objects by the difference, and leaves all others alone.
     """
-    return commands.upgrade(backend, game, instance, body, call)
+    return perform(backend, game, instance, ChangeVersion(body), call)
 
 
 @routes.add(f"GET {INSTANCE}/spawners", "viewer")

@@ -15,7 +15,7 @@ from spawnworker.definition.wording import show, unknown
 from spawnworker.errors import Invalid, TooLarge
 from spawnworker.operations.games import Changed
 from spawnworker.operations.people import Actor
-from spawnworker.operations.running.commands import Call
+from spawnworker.operations.running.write_instance import Call
 
 MOST_VALUES = 400_000  # forty for each entry of the longest report
 _ETAG = re.compile(r'(?:W/)?"?([1-9][0-9]{0,9})"?')

@@ -29,7 +29,7 @@ from spawnworker.operations.backend import Backend
 from spawnworker.operations.games import Applied, SpawnerRevision, SpawnerView
 from spawnworker.operations.games.spawners import lookup
 from spawnworker.operations.people import Actor
-from spawnworker.operations.running.commands import Call
+from spawnworker.operations.running.write_instance import Call
 
 routes = Routes("Spawners", "Read and edit single spawners. A save reaches every instance.")
 

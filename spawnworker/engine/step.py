@@ -11,7 +11,6 @@ from spawnworker.engine.agenda import Agenda
 from spawnworker.engine.changes import edits, versions
 from spawnworker.engine.changes.reports import known_point, take_report
 from spawnworker.engine.context import StepContext
-from spawnworker.engine.model.events import Event, Given, ObjectView, Spawned, nest
 from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.engine.model.state import ObjectPage, Shard, ShardHead
 from spawnworker.engine.rules.rulebook import Rulebook
@@ -23,7 +22,7 @@ Answer = TypeVar("Answer")
 def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: int) -> list[Shard]:
     """The empty shards of an instance, for `Step.start`."""
     revision = rulebook.revision
-    version = known_version(rulebook, options.version)
+    version = rulebook.known_version(options.version)
     world = revision.worlds[version]
     difficulty = options.difficulty or next(iter(world.difficulties), None)
     if difficulty is not None and difficulty not in world.difficulties:
@@ -45,14 +44,6 @@ def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: in
         )
 
     return [Shard(number, head(), 0, version, now) for number in range(revision.shards)]
-
-
-def known_version(rulebook: Rulebook, version: int | None) -> int:
-    latest = rulebook.revision.version
-    if version is not None and not 1 <= version <= latest:
-        name = rulebook.revision.name
-        raise Invalid(f"{name} has no world version {version}: the latest is {latest}.")
-    return version or latest
 
 
 class Step:
@@ -133,16 +124,3 @@ class Step:
                 filling = shelf is not None and shelf.key == key
                 if isinstance(page, ObjectPage) and not filling and not page.living():
                     del shard.pages[key]
-
-
-def placed_by(action: Callable[[StepContext], object]) -> Callable[[StepContext], list[ObjectView]]:
-    """The same action, answering with the objects that it placed or gave, contents nested."""
-
-    def act(context: StepContext) -> list[ObjectView]:
-        # Shards in memory may share one list.
-        marks = {id(s.events): (s.events, len(s.events)) for s in context.shards.values()}
-        action(context)
-        new: list[Event] = [event for events, mark in marks.values() for event in events[mark:]]
-        return nest([event.object for event in new if isinstance(event, Spawned | Given)])
-
-    return act

@@ -1,7 +1,8 @@
 """The steps of a script, as they are written."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from typing import Annotated
+from typing import Annotated, Any
 
 from spawnworker.definition.layout import AlsoKeysOf
 from spawnworker.definition.limits import MOST_REPORT_ENTRIES
@@ -21,6 +22,16 @@ from spawnworker.definition.values import (
     whole,
 )
 from spawnworker.definition.wording import listed, show
+from spawnworker.engine.commands.base import Command
+from spawnworker.engine.commands.instance import LoadRule, StartRate
+from spawnworker.engine.commands.playing import SendEvent
+from spawnworker.engine.commands.spawners import (
+    DespawnObjects,
+    RepopulateScene,
+    RunSpawners,
+    SetPaused,
+    just,
+)
 from spawnworker.engine.model.inputs import Facts, GameEvent, Load, SetRate
 
 _TIMING = ("after", "every", "until")
@@ -87,6 +98,25 @@ class Cue(Record):
             raise ValueError(f"this step does nothing: give it {listed(actions)}")
         if self.until is not None and (self.every is None or self.until <= self.after):
             raise ValueError("until goes with every, and comes later than after")
+
+    def commands(self) -> Iterator[Command[Any]]:
+        """What it orders, after its reports."""
+        if self.event:
+            yield SendEvent(self.event)
+        if self.pause:
+            yield SetPaused(just(self.pause), True)
+        if self.resume:
+            yield SetPaused(just(self.resume), False)
+        if self.despawn:
+            yield DespawnObjects(just(self.despawn))
+        if self.run:
+            yield RunSpawners(just(self.run))
+        if self.repopulate:
+            yield RepopulateScene(self.repopulate)
+        if self.load:
+            yield LoadRule(self.load)
+        if self.rate:
+            yield StartRate(self.rate)
 
 
 def read_take(text: str) -> Take:

@@ -5,6 +5,7 @@ from heapq import heapify, heappop, heappush
 from itertools import count, islice
 from random import Random
 
+from spawnworker.engine.commands.playing import TakeReport
 from spawnworker.engine.model.inputs import Addition, Report, Start
 from spawnworker.engine.model.state import GAME_ID_PREFIX
 from spawnworker.engine.rules.rulebook import Rulebook
@@ -52,17 +53,12 @@ class Playthrough:
             )
         if cue.remove and (taken := self._taken(cue.remove)):
             self._report(removed=taken)
-        if cue.event:
-            simulation.send_event(cue.event)
-        for command in ("pause", "resume", "despawn", "run", "repopulate", "load"):
-            if target := getattr(cue, command):
-                getattr(simulation, command)(target)
-        if cue.rate:
-            simulation.set_rate(cue.rate)
+        for command in cue.commands():
+            simulation.perform(command)
 
     def _report(self, **parts: object) -> None:
         # Not validated again: a script may remove more at once than one report may.
-        self.simulation.report(Report().model_copy(update=parts))
+        self.simulation.perform(TakeReport(Report().model_copy(update=parts), players_lapse=False))
 
     def _additions(self, drop: Drop) -> list[Addition]:
         ids = (f"{GAME_ID_PREFIX}{number}" for number in islice(self._ids, drop.count))

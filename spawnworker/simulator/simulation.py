@@ -6,11 +6,10 @@ from typing import TypeVar
 from spawnworker.definition import Checked
 from spawnworker.definition.revision import revise
 from spawnworker.engine.agenda import SpawnerFailed
-from spawnworker.engine.changes import commands
-from spawnworker.engine.changes.reports import take_report
+from spawnworker.engine.commands.base import Command
 from spawnworker.engine.context import LiveSpawner, StepContext
-from spawnworker.engine.model.events import Event, Receipt
-from spawnworker.engine.model.inputs import GameEvent, Load, Report, SetRate, Start
+from spawnworker.engine.model.events import Event
+from spawnworker.engine.model.inputs import Start
 from spawnworker.engine.model.state import SALT_LENGTH
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step, new_shards
@@ -81,36 +80,10 @@ class Simulation:
         context.move_to(max(self.now - 1, *(shard.time for shard in context.shards.values())))
         return [question(context, copy) for copy in context.copies(self._rulebook.spawners)]
 
-    def report(self, report: Report) -> Receipt:
-        return self._act(lambda context: take_report(context, report, players_lapse=False))
-
-    def send_event(self, event: GameEvent) -> None:
-        self._act(lambda context: commands.send_event(context, event))
-
-    def run(self, spawner: str) -> None:
-        self._act(lambda context: commands.run(context, [self._rulebook.named(spawner)]))
-
-    def pause(self, spawner: str) -> None:
-        self._act(
-            lambda context: commands.set_paused(context, [self._rulebook.named(spawner)], True)
-        )
-
-    def resume(self, spawner: str) -> None:
-        self._act(
-            lambda context: commands.set_paused(context, [self._rulebook.named(spawner)], False)
-        )
-
-    def despawn(self, spawner: str) -> None:
-        self._act(lambda context: commands.despawn(context, [self._rulebook.named(spawner)], None))
-
-    def repopulate(self, scene: str) -> None:
-        self._act(lambda context: commands.repopulate(context, scene))
-
-    def load(self, request: Load) -> None:
-        self._act(lambda context: commands.load(context, request))
-
-    def set_rate(self, request: SetRate) -> None:
-        self._act(lambda context: commands.set_rate(context, request.scene, request))
+    def perform(self, command: Command[Answer]) -> Answer:
+        result = self._step.act(command.apply)
+        self._publish()
+        return result
 
     def apply(self, checked: Checked) -> None:
         before = self._rulebook.revision.named
@@ -124,11 +97,6 @@ class Simulation:
     @property
     def _rulebook(self) -> Rulebook:
         return self._step.context.rulebook
-
-    def _act(self, action: Callable[[StepContext], Answer]) -> Answer:
-        answer = self._step.act(action)
-        self._publish()
-        return answer
 
     def _publish(self) -> None:
         if not self._events:

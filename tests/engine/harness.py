@@ -7,18 +7,35 @@ from datetime import datetime
 import msgspec
 
 from spawnworker.definition import check_document, read_document
-from spawnworker.definition.calendar import to_ms
+from spawnworker.definition.calendar import from_ms, to_ms
 from spawnworker.definition.revision import revise
 from spawnworker.definition.times import read_duration
-from spawnworker.engine.changes import commands
-from spawnworker.engine.changes.reports import take_report
+from spawnworker.engine.commands.instance import ChangeVersion, EndRates, LoadRule, StartRate
+from spawnworker.engine.commands.playing import SendEvent, TakeReport
+from spawnworker.engine.commands.spawners import (
+    DespawnObjects,
+    RepopulateScene,
+    RescheduleTimer,
+    RunSpawners,
+    SetPaused,
+    just,
+)
 from spawnworker.engine.model.events import encode
-from spawnworker.engine.model.inputs import GameEvent, Load, Report, Selection, SetRate, Start
+from spawnworker.engine.model.inputs import (
+    GameEvent,
+    Load,
+    MoveTimer,
+    Report,
+    Selection,
+    SetRate,
+    Start,
+    Upgrade,
+)
 from spawnworker.engine.model.state import SALT_LENGTH
 from spawnworker.engine.queries import explain
+from spawnworker.engine.queries.instance import view_of
 from spawnworker.engine.rules.rulebook import Rulebook
-from spawnworker.engine.step import Step, known_version, new_shards, placed_by
-from spawnworker.operations.running.instances import view_of
+from spawnworker.engine.step import Step, new_shards
 
 START = "2027-01-04T08:00Z"  # a Monday
 
@@ -162,6 +179,47 @@ class Played:
     def removals(self):
         return [(self.since_start(event.time), event.reason) for event in self.feed("removed")]
 
+    def report(self, **parts):
+        return self.perform(TakeReport(Report(**parts)))
+
+    def send(self, name, **keys):
+        return self.perform(SendEvent(GameEvent(name=name, **keys))).objects
+
+    def run(self, spawner):
+        return self.perform(RunSpawners(just(spawner))).objects
+
+    def repopulate(self, scene="park"):
+        return self.perform(RepopulateScene(scene)).objects
+
+    def load(self, **keys):
+        return self.perform(LoadRule(Load(**keys))).objects
+
+    def despawn(self, spawner):
+        self.perform(DespawnObjects(just(spawner), "gm"))
+
+    def pause(self, spawner=None, **keys):
+        return self.perform(
+            SetPaused(just(spawner) if spawner else Selection(**keys), True)
+        ).spawners
+
+    def resume(self, spawner=None, **keys):
+        return self.perform(
+            SetPaused(just(spawner) if spawner else Selection(**keys), False)
+        ).spawners
+
+    def move_timer(self, spawner, timer, to):
+        due = MoveTimer(due_at=from_ms(self.started_at + ms(to)))
+        self.perform(RescheduleTimer(spawner, timer, due))
+
+    def set_rate(self, rate, length, scene=None):
+        self.perform(StartRate(SetRate(**{"rate": rate, "for": length, "scene": scene})))
+
+    def clear_rate(self, scene=None):
+        self.perform(EndRates(scene, only=True))
+
+    def upgrade(self, version=None):
+        self.perform(ChangeVersion(Upgrade(version=version)))
+
     def kill(self, type=None, number=None, **keys):
         """Report the oldest that match as removed."""
         return self.report(removed=[each.id for each in self.live(type, **keys)[:number]])
@@ -225,47 +283,6 @@ class InMemory(Played):
             self._step.catch_up(self.rulebook)
             self.work()
 
-    def report(self, **parts):
-        return self._act(lambda context: take_report(context, Report(**parts), players_lapse=True))
-
-    def send(self, name, **keys):
-        event = GameEvent(name=name, **keys)
-        return self._act(placed_by(lambda context: commands.send_event(context, event)))
-
-    def run(self, spawner):
-        return self._act(placed_by(lambda context: commands.run(context, self._select(spawner))))
-
-    def repopulate(self, scene="park"):
-        return self._act(placed_by(lambda context: commands.repopulate(context, scene)))
-
-    def load(self, **keys):
-        return self._act(placed_by(lambda context: commands.load(context, Load(**keys))))
-
-    def despawn(self, spawner):
-        self._act(lambda context: commands.despawn(context, self._select(spawner), "gm"))
-
-    def pause(self, spawner=None, **keys):
-        return self._act(lambda t: commands.set_paused(t, self._select(spawner, **keys), True))
-
-    def resume(self, spawner=None, **keys):
-        return self._act(lambda t: commands.set_paused(t, self._select(spawner, **keys), False))
-
-    def move_timer(self, spawner, timer, to):
-        saved, due = self.rulebook.named(spawner), self.started_at + ms(to)
-        self._act(lambda context: commands.move_timer(context, saved, timer, due))
-
-    def set_rate(self, rate, length, scene=None):
-        request = SetRate(**{"rate": rate, "for": length, "scene": scene})
-        self._act(lambda context: commands.set_rate(context, scene, request))
-
-    def clear_rate(self, scene=None):
-        self._act(lambda context: commands.set_rate(context, scene, None))
-
-    def upgrade(self, version=None):
-        self._act(
-            lambda context: commands.upgrade(context, known_version(context.rulebook, version))
-        )
-
     def detail(self, spawner):
         id = self.rulebook.named(spawner).id
         return as_json(self._step.look(lambda context: explain.detail(context, context.copy(id))))
@@ -277,11 +294,8 @@ class InMemory(Played):
         file = checked(document)
         return revise(previous, file.game, file.document, **flags)[0]
 
-    def _select(self, spawner, **keys):
-        return commands.select(self.rulebook, Selection(spawners=spawner and [spawner], **keys))
-
-    def _act(self, action):
+    def perform(self, command):
         self._step.work(before_now=True)
-        answer = as_json(self._step.act(action))
+        answer = as_json(self._step.act(command.apply))
         self.work()
         return answer

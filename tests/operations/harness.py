@@ -2,30 +2,22 @@
 
 import itertools
 from contextlib import suppress
-from functools import partial
 
 import sqlalchemy as sa
 
-from spawnworker.definition.calendar import from_ms
 from spawnworker.engine.model.inputs import (
-    GameEvent,
-    Load,
-    MoveTimer,
-    Report,
-    Selection,
-    SetRate,
     Start,
-    Upgrade,
 )
 from spawnworker.errors import NotFound
 from spawnworker.operations import feed, games
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed import Cursor
-from spawnworker.operations.running import commands, due_work, instances, status
+from spawnworker.operations.running import due_work, instances, status
+from spawnworker.operations.running.write_instance import Call, perform
 from spawnworker.store import tables
 from tests.engine.harness import START, Played, as_json, checked, ms
 
-CALL = commands.Call("gm")
+CALL = Call("gm")
 
 _numbers = itertools.count(1)
 
@@ -112,43 +104,6 @@ class Stored(Played):
             self.work()
         return applied
 
-    def report(self, **parts):
-        return self._call(commands.report, Report(**parts))
-
-    def send(self, name, **keys):
-        return self._call(commands.send_event, GameEvent(name=name, **keys)).objects
-
-    def run(self, spawner):
-        return self._call(commands.run, spawner).objects
-
-    def repopulate(self, scene="park"):
-        return self._call(commands.repopulate, scene).objects
-
-    def load(self, **keys):
-        return self._call(commands.load, Load(**keys)).objects
-
-    def despawn(self, spawner):
-        self._call(commands.despawn, spawner)
-
-    def pause(self, spawner=None, **keys):
-        return self._call(commands.pause, spawner or Selection(**keys)).spawners
-
-    def resume(self, spawner=None, **keys):
-        return self._call(commands.resume, spawner or Selection(**keys)).spawners
-
-    def move_timer(self, spawner, timer, to):
-        due = MoveTimer(due_at=from_ms(self.started_at + ms(to)))
-        self._call(commands.move_timer, spawner, timer, due)
-
-    def set_rate(self, rate, length, scene=None):
-        self._call(commands.set_rate, SetRate(**{"rate": rate, "for": length, "scene": scene}))
-
-    def clear_rate(self, scene=None):
-        self._call(partial(commands.clear_rate, only=True), scene)
-
-    def upgrade(self, version=None):
-        self._call(commands.upgrade, Upgrade(version=version))
-
     def detail(self, spawner):
         return as_json(status.spawner(*self.address, spawner))
 
@@ -158,8 +113,8 @@ class Stored(Played):
     def history(self, id):
         return as_json(status.object_history(*self.address, id))
 
-    def _call(self, operation, *arguments):
-        answer = as_json(operation(*self.address, *arguments, CALL))
+    def perform(self, command):
+        answer = as_json(perform(*self.address, command, CALL))
         self.work()
         return answer
 

@@ -4,9 +4,11 @@ from functools import partial
 
 import pytest
 
+from spawnworker.engine.commands.playing import TakeReport
 from spawnworker.engine.model.inputs import Report
 from spawnworker.errors import Invalid
-from spawnworker.operations.running import commands, due_work
+from spawnworker.operations.running import due_work
+from spawnworker.operations.running.write_instance import perform
 from tests.engine.harness import as_json, moments
 from tests.operations.harness import CALL
 from tests.operations.threads import together
@@ -15,7 +17,7 @@ SHARDS = "shards: 2"
 
 
 def reporting(game, **parts):
-    return lambda: as_json(commands.report(*game.address, Report(**parts), CALL))
+    return lambda: as_json(perform(*game.address, TakeReport(Report(**parts)), CALL))
 
 
 def test_an_instance_s_limit_holds_while_its_shards_are_worked_side_by_side(start):

@@ -4,10 +4,12 @@ import psycopg
 import pytest
 from sqlalchemy import func, insert, select, text
 
+from spawnworker.engine.commands.spawners import SetPaused, just
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.running import commands, instances
+from spawnworker.operations.running import instances
 from spawnworker.operations.running.due_work import due, work
+from spawnworker.operations.running.write_instance import Call, perform
 from spawnworker.operations.upkeep.housekeeping import keep_house
 from spawnworker.settings import HOUR
 from spawnworker.store.database import transaction
@@ -96,11 +98,11 @@ def test_a_call_that_waited_in_vain_ends_the_stalled_holder_without_any_tick(fle
     with pytest.raises(Unavailable), transaction(fleet.backend.db) as frozen:
         frozen.execute(select(shards.c.id).with_for_update())
         with pytest.raises(Unavailable, match="holds the same rows"):
-            commands.pause(web, "park", "i0", "coins0", commands.Call("tester"))
+            perform(web, "park", "i0", SetPaused(just("coins0"), True), Call("tester"))
         assert fleet.ask(select(shards.c.id).with_for_update())
-    assert b"coins0" in commands.pause(
-        fleet.backend, "park", "i0", "coins0", commands.Call("tester")
-    )
+    assert perform(
+        fleet.backend, "park", "i0", SetPaused(just("coins0"), True), Call("tester")
+    ).spawners == ["coins0"]
     web.db.dispose()
 
 

@@ -7,14 +7,15 @@ from flask import Blueprint
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.pages.instance import INSTANCE, call, render_instance
+from spawnworker_admin.console.pages.instance import INSTANCE, order, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import FactValue, Name
+from spawnworker.engine.commands.playing import SetFactByHand
 from spawnworker.engine.model.inputs import Report
-from spawnworker.operations.running import commands, instances
+from spawnworker.operations.running import instances
 from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("facts", __name__, url_prefix=f"{INSTANCE}/facts")
@@ -49,7 +50,7 @@ def set_fact(game: str, instance: str) -> ResponseReturnValue:
             scene = form.text("scene")
             change = {"scene_facts": {scene: {name: value}}} if scene else {"facts": {name: value}}
             report = Report.model_validate(change | {"by": current_actor().name})
-            commands.report(backend, game, instance, report, call(), action="set fact")
+            order(game, instance, SetFactByHand(report))
             return done(f"{'Unset' if value is None else 'Set'} the fact {name}.")
     return form.render("dialogs/fact.html", world=fleet.running(backend, game, instance).world)
 

@@ -4,16 +4,18 @@ from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.pages.instance import INSTANCE, call
+from spawnworker_admin.console.pages.instance import INSTANCE, order
 from spawnworker_admin.console.replies import done, go_to
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.values import Name
 from spawnworker.definition.wording import counted
+from spawnworker.engine.commands.instance import ChangeVersion
 from spawnworker.engine.model.inputs import Start, Upgrade
 from spawnworker.errors import Conflict
 from spawnworker.operations import games
-from spawnworker.operations.running import commands, instances
+from spawnworker.operations.running import instances
+from spawnworker.operations.running.trial import try_out
 from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("lifecycle", __name__)
@@ -42,11 +44,11 @@ def upgrade(game: str, instance: str) -> ResponseReturnValue:
     backend, form = current_backend(), Form()
     if form.accepted:
         with form.checking("version"):
-            wanted = Upgrade.model_validate(form.filled("version"))
-            removed = fleet.removed_by_upgrade(backend, game, instance, wanted)
+            wanted = ChangeVersion(Upgrade.model_validate(form.filled("version")))
+            removed = try_out(backend, game, instance, wanted).removed
             if removed and not form.text("agreed"):
                 return form.render("dialogs/upgrade_removes.html", removed=removed)
-            commands.upgrade(backend, game, instance, wanted, call())
+            order(game, instance, wanted)
             return done(f"Changed the world version of {instance}.")
     return form.render("dialogs/upgrade.html", running=fleet.running(backend, game, instance))
 

@@ -7,16 +7,18 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.pages.instance import INSTANCE, call, count_placed
+from spawnworker_admin.console.pages.instance import INSTANCE, order
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.geometry import At, spell_point
 from spawnworker.definition.values import Count, PointValue
 from spawnworker.definition.wording import counted, unknown
+from spawnworker.engine.commands.instance import LoadRule
+from spawnworker.engine.commands.playing import RemoveByHand
+from spawnworker.engine.commands.spawners import RepopulateScene
 from spawnworker.engine.model.inputs import Load, Report
 from spawnworker.errors import Invalid
-from spawnworker.operations.running import commands
 from spawnworker.operations.upkeep import fleet
 from spawnworker.operations.upkeep.fleet import Running
 
@@ -36,7 +38,7 @@ def load(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking():
             wanted = Load.model_validate(rule | form.filled("scene"))
-            placed = count_placed(commands.load(backend, game, instance, wanted, call()))
+            placed = len(order(game, instance, LoadRule(wanted)).objects)
             return done(f"Loaded {counted(placed, 'object')}.", "good" if placed else "warn")
     kits = [KIT + name for name in running.revision.kits]
     return form.render("dialogs/load.html", world=running.world, kits=kits)
@@ -49,7 +51,7 @@ def repopulate(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking("scene"):
             scene = form.text("scene")
-            placed = count_placed(commands.repopulate(backend, game, instance, scene, call()))
+            placed = len(order(game, instance, RepopulateScene(scene)).objects)
             return done(f"Repopulated {scene} with {counted(placed, 'object')}.")
     return form.render(
         "dialogs/repopulate.html", world=fleet.running(backend, game, instance).world
@@ -63,7 +65,7 @@ def remove(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking():
             report = Report(removed=[object_id], by=current_actor().name)
-            commands.report(current_backend(), game, instance, report, call(), action="remove")
+            order(game, instance, RemoveByHand(report))
             return done("The object is gone.")
     return form.render(
         "confirm.html",

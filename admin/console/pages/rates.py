@@ -4,13 +4,13 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form
-from spawnworker_admin.console.pages.instance import INSTANCE, call
+from spawnworker_admin.console.pages.instance import INSTANCE, order
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
+from spawnworker.engine.commands.instance import EndRates, StartRate
 from spawnworker.engine.model.inputs import SetRate
 from spawnworker.operations import games
-from spawnworker.operations.running import commands
 
 blueprint = Blueprint("rates", __name__)
 
@@ -26,7 +26,7 @@ def set_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
             if instance is None:
                 games.set_rate(backend, game, wanted, current_actor().name)
             else:
-                commands.set_rate(backend, game, instance, wanted, call())
+                order(game, instance, StartRate(wanted))
             return done(f"Set the rate to {wanted.rate:g}×.")
     _, revision = games.current(backend, game)
     return form.render("dialogs/rate.html", world=revision.game.world, instance=instance)
@@ -40,5 +40,5 @@ def clear_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
     if instance is None:
         games.clear_rate(backend, game, current_actor().name, scene=scene, only=True)
     else:
-        commands.clear_rate(backend, game, instance, scene, call(), only=True)
+        order(game, instance, EndRates(scene, only=True))
     return done("Ended the rate.")

@@ -2,12 +2,11 @@
 
 from typing import Literal
 
-import msgspec
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
-from spawnworker_admin.console.access import needs
+from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.pages.instance import INSTANCE, call, count_placed
+from spawnworker_admin.console.pages.instance import INSTANCE, order
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.console.templating import now
 from spawnworker_admin.context import current_backend
@@ -15,10 +14,16 @@ from spawnworker_admin.context import current_backend
 from spawnworker.definition.calendar import from_ms
 from spawnworker.definition.values import Duration, read_name
 from spawnworker.definition.wording import counted
+from spawnworker.engine.commands.spawners import (
+    DespawnObjects,
+    RescheduleTimer,
+    RunSpawners,
+    SetPaused,
+)
 from spawnworker.engine.model.inputs import MoveTimer, Selection
 from spawnworker.errors import Invalid
 from spawnworker.operations.games.directory import directory_of
-from spawnworker.operations.running import commands, status
+from spawnworker.operations.running import status
 from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("steering", __name__, url_prefix=INSTANCE)
@@ -32,7 +37,7 @@ _duration = parser(Duration)
 @needs("game_master")
 def run(game: str, instance: str) -> ResponseReturnValue:
     backend, names = current_backend(), _chosen()
-    placed = count_placed(commands.run(backend, game, instance, Selection(spawners=names), call()))
+    placed = len(order(game, instance, RunSpawners(Selection(spawners=names))).objects)
     if placed or len(names) > 1:
         return done(f"Ran {_naming(names)}, and placed {counted(placed, 'object')}.")
     [spawner] = status.spawners(backend, game, instance, names)
@@ -65,8 +70,8 @@ def switch_group(game: str, instance: str, command: Switch) -> ResponseReturnVal
 def despawn(game: str, instance: str) -> ResponseReturnValue:
     backend, names = current_backend(), _chosen()
     if request.method == "POST":
-        answer = commands.despawn(backend, game, instance, Selection(spawners=names), call())
-        gone = msgspec.json.decode(answer, type=commands.Despawned).despawned
+        command = DespawnObjects(Selection(spawners=names), current_actor().name)
+        gone = order(game, instance, command).despawned
         return done(f"Despawned {counted(gone, 'object')}.")
     live = counted(
         sum(each.live for each in status.spawners(backend, game, instance, names)), "object"
@@ -87,15 +92,13 @@ def move_timer(game: str, instance: str, name: str, timer: str) -> ResponseRetur
     if form.accepted:
         with form.checking("after"):
             moved = MoveTimer(due_at=from_ms(now() + _duration(form.text("after"))))
-            commands.move_timer(current_backend(), game, instance, name, timer, moved, call())
+            order(game, instance, RescheduleTimer(name, timer, moved))
             return done("Moved the timer.")
     return form.render("dialogs/timer.html", name=name)
 
 
 def _switch(game: str, instance: str, command: Switch, selection: Selection) -> ResponseReturnValue:
-    operation = commands.pause if command == "pause" else commands.resume
-    answer = operation(current_backend(), game, instance, selection, call())
-    switched = msgspec.json.decode(answer, type=commands.Switched).spawners
+    switched = order(game, instance, SetPaused(selection, command == "pause")).spawners
     return done(f"{command.capitalize()}d {_naming(switched)}.")
 
 

@@ -22,6 +22,8 @@ Code = Literal[
     "waiting_for_event",
     "scheduled",
 ]
+# The id of the timer that stands for a spawner's next run.
+NEXT_RUN = "run"
 Cause = Literal["schedule", "respawn", "event", "command"]
 
 

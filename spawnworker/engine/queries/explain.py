@@ -9,9 +9,9 @@ from spawnworker.definition.model import FewerThan, OnEvent
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND, spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.engine.agenda import LATE_AFTER
-from spawnworker.engine.changes.commands import NEXT_RUN
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.views import (
+    NEXT_RUN,
     Code,
     ConditionCheck,
     Counters,

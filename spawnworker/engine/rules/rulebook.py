@@ -21,7 +21,7 @@ from spawnworker.definition.revision import Revision, Saved, reach
 from spawnworker.definition.wording import unknown
 from spawnworker.engine.model.state import ShardHead, shard_of_scene
 from spawnworker.engine.rules.blueprint import Blueprint, Stage, otherwise, placed_types
-from spawnworker.errors import NotFound
+from spawnworker.errors import Invalid, NotFound
 
 Topic = tuple[str, str | None, str]
 """Something that held-back work may wait for: its kind, its scene (None for any), its name."""
@@ -58,6 +58,13 @@ class Rulebook:
         if name not in self.revision.named:
             raise NotFound(f"{self.revision.name}: {unknown('spawner', name, self.revision.named)}")
         return self.revision.named[name]
+
+    def known_version(self, version: int | None) -> int:
+        """That version of the world, or by default the latest."""
+        name, latest = self.revision.name, self.revision.version
+        if version is not None and not 1 <= version <= latest:
+            raise Invalid(f"{name} has no world version {version}: the latest is {latest}.")
+        return version or latest
 
     def changed_since(self, revision: int) -> list[Saved]:
         if revision not in self._changed_since:

@@ -2,18 +2,16 @@
 
 import secrets
 import time
-from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import structs
 from sqlalchemy import Connection
 
-from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.times import spell_duration
 from spawnworker.definition.values import read_name
 from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.inputs import Start
-from spawnworker.engine.model.state import Shard
+from spawnworker.engine.queries.instance import InstanceSummary, InstanceView, summary_of, view_of
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step, new_shards
 from spawnworker.errors import Conflict, Invalid
@@ -28,49 +26,6 @@ from spawnworker.store.tables import shard_id
 
 # A large start lets the process's other requests in after each this many events.
 EVENTS_BETWEEN_PAUSES = 1_000
-
-
-class RateInForce(Struct):
-    """`whole_game` is false for a rate that was set for this instance alone."""
-
-    rate: float
-    scene: str | None
-    until: str
-    whole_game: bool
-
-
-class Rates(Struct):
-    rates: list[RateInForce]
-
-
-class SceneView(Struct):
-    """A scene's players and facts, and its top-level objects by type."""
-
-    players: int
-    facts: dict[str, Any]
-    objects: dict[str, int]
-
-
-class InstanceSummary(Struct):
-    """`live` counts every object, contents included."""
-
-    game: str
-    name: str
-    version: int
-    seed: int
-    difficulty: str | None
-    time_zone: str
-    shards: int
-    started_at: str
-    live: int
-
-
-class InstanceView(InstanceSummary):
-    facts: dict[str, Any]
-    scenes: dict[str, SceneView]
-    rates: list[RateInForce]
-    origin: dict[str, Any] | None
-    idle_timeout: str | None = None
 
 
 def start(
@@ -137,45 +92,7 @@ def list_instances(
         all_loaded, _ = peek(
             backend, connection, instances.page(connection, game_id, after or "", limit)
         )
-    return [_summary(loaded.rulebook, list(loaded.shards)) for loaded in all_loaded]
-
-
-def view_of(context: StepContext) -> InstanceView:
-    names = list(context.world.scenes)
-    return InstanceView(  # type: ignore[misc]
-        *structs.astuple(_summary(context.rulebook, list(context.shards.values()))),
-        facts=context.head.facts,
-        scenes={
-            name: SceneView(page.players, page.facts, page.counts)
-            for name, page in zip(names, context.scenes(names), strict=True)
-        },
-        rates=rates_in_force(context),
-        origin=context.head.origin,
-    )
-
-
-def rates_in_force(context: StepContext) -> list[RateInForce]:
-    return [
-        RateInForce(rate.rate, rate.scene, rfc3339(rate.until), whole_game)
-        for whole_game, rates in ((False, context.head.rates), (True, context.head.game_rates))
-        for rate in rates
-        if context.time < rate.until
-    ]
-
-
-def _summary(rulebook: Rulebook, shards: list[Shard]) -> InstanceSummary:
-    head, revision = shards[0].head, rulebook.revision
-    return InstanceSummary(
-        revision.name,
-        head.instance,
-        shards[0].version,
-        head.seed,
-        head.difficulty,
-        head.time_zone or revision.time_zone,
-        head.shards,
-        rfc3339(head.started_at),
-        sum(shard.live for shard in shards),
-    )
+    return [summary_of(loaded.rulebook, list(loaded.shards)) for loaded in all_loaded]
 
 
 def _with_timeout(view: InstanceView, idle_timeout: int | None) -> InstanceView:

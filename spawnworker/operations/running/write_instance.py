@@ -1,13 +1,14 @@
-"""Applying one input to one instance: lock, load, do the earlier work, step, commit."""
+"""Carrying out a command in one instance: lock, load, do the earlier work, apply it, commit."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import msgspec
 from sqlalchemy import Connection
 
 from spawnworker.engine.agenda import SpawnerFailed
-from spawnworker.engine.context import ShardNeeded, StepContext
+from spawnworker.engine.commands.base import Command, Result, all_shards
+from spawnworker.engine.context import ShardNeeded
 from spawnworker.engine.model.events import encode
 from spawnworker.engine.model.state import ObjectPage, locate
 from spawnworker.engine.prefetch import pages_for_objects
@@ -21,6 +22,8 @@ from spawnworker.store.tables import shard_id
 
 MOST_ADDRESSES = 50_000
 
+ShardChoice = Callable[[int], Iterable[int]]
+
 
 class Call(NamedTuple):
     """Who asks. With an idempotency key comes a digest of what is asked."""
@@ -30,39 +33,31 @@ class Call(NamedTuple):
     fingerprint: bytes = b""
 
 
-@dataclass
-class Act:
-    apply: Callable[[StepContext], object]
-    # What the audit log says of it, if anything.
-    action: str | None = None
-    detail: Mapping[str, Any] = field(default_factory=dict)
-    # The objects that it names, and the shards that are likely to do, given how many there are.
-    ids: Collection[str] = ()
-    shards: Callable[[int], Iterable[int]] = range
-
-
 class _AddressOutdated(Exception):
     """Since the instance was last found, it has been stopped, or its game saved or restored."""
 
 
-def perform(backend: Backend, game: str, name: str, act: Act, call: Call) -> bytes:
-    """Returns the act's answer as JSON."""
+def perform(backend: Backend, game: str, name: str, command: Command[Result], call: Call) -> Result:
+    """A call that repeats an idempotency key has no second effect, and gets the first result."""
     failed: dict[int, str] = {}
+    shards_wanted = command.shards
     while True:
         try:
             with transaction(backend.db, by_key=True) as connection:
-                answer, news = _attempt(backend, connection, game, name, act, call, failed)
+                result, news = _attempt(
+                    backend, connection, game, name, command, shards_wanted, call, failed
+                )
         except _AddressOutdated:
             backend.addresses.pop((game, name), None)
         except ShardNeeded:
-            if act.shards is range:
+            if shards_wanted is all_shards:
                 raise
-            act.shards = range
+            shards_wanted = all_shards
         except SpawnerFailed as error:
             note_failure(failed, error, game, name)
         else:
             backend.hints.send_soon(news)
-            return answer
+            return result
 
 
 def _attempt(
@@ -70,34 +65,36 @@ def _attempt(
     connection: Connection,
     game: str,
     name: str,
-    act: Act,
+    command: Command[Result],
+    shards_wanted: ShardChoice,
     call: Call,
     failed: Mapping[int, str],
-) -> tuple[bytes, set[int]]:
+) -> tuple[Result, set[int]]:
     remembered = backend.addresses.get((game, name))
     game_id, _, _, instance = found = remembered or _find(backend, connection, game, name)
     first_answer = idempotency.claim(connection, game_id, call.key, call.fingerprint)
     if first_answer is not None:
-        return first_answer, set()
-    rows = _lock(connection, instance, act) if instance else []
+        return msgspec.json.decode(first_answer, type=command.result_type), set()
+    rows = _lock(connection, instance, shards_wanted) if instance else []
     if remembered and not (rows and found.leads_to(rows[0])):
         raise _AddressOutdated
     if not rows:
         raise instances.not_running(game, name)
     loaded, now = LoadedInstance.of(backend, connection, rows), time_of(backend, rows)
-    _read(connection, loaded, now, act.ids)
+    _read(connection, loaded, now, command.object_ids())
 
     step = loaded.step(now, failed)
     step.work(before_now=True)
-    answer = encode(step.act(act.apply))
+    result = step.act(command.apply)
     step.work()
 
     changes = loaded.changes()
     changes.write(connection)
-    if act.action is not None:
-        audit.record(connection, game_id, call.actor, act.action, name, act.detail)
-    idempotency.remember(connection, game_id, call.key, answer)
-    return answer, changes.instances_with_news
+    if note := command.audit(result):
+        audit.record(connection, game_id, call.actor, note.action, name, note.detail)
+    if call.key is not None:
+        idempotency.remember(connection, game_id, call.key, encode(result))
+    return result, changes.instances_with_news
 
 
 def _find(backend: Backend, connection: Connection, game: str, name: str) -> Found:
@@ -111,10 +108,10 @@ def _find(backend: Backend, connection: Connection, game: str, name: str) -> Fou
     return found
 
 
-def _lock(connection: Connection, instance: Instance, act: Act) -> list[shards.ShardRow]:
+def _lock(connection: Connection, instance: Instance, wanted: ShardChoice) -> list[shards.ShardRow]:
     if instance.idle_timeout is not None:
         instances.touch(connection, [instance.id])
-    numbers = set(act.shards(instance.shards)) or {0}
+    numbers = set(wanted(instance.shards)) or {0}
     return shards.select(connection, (shard_id(instance.id, n) for n in numbers), shards.WAIT)
 
 

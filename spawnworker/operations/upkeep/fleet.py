@@ -4,12 +4,8 @@ from dataclasses import dataclass
 
 from spawnworker.definition.model import World
 from spawnworker.definition.revision import Revision
-from spawnworker.engine.changes import commands
-from spawnworker.engine.model.events import Removed
-from spawnworker.engine.model.inputs import Upgrade
-from spawnworker.engine.step import known_version
+from spawnworker.engine.queries.instance import RateInForce, rates_in_force
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.running.instances import RateInForce, rates_in_force
 from spawnworker.operations.running.read_instance import look_at
 from spawnworker.store import fleet
 from spawnworker.store.database import transaction
@@ -79,15 +75,3 @@ def running(backend: Backend, game: str, instance: str) -> Running:
 def rates(backend: Backend, game: str, instance: str) -> list[RateInForce]:
     with look_at(backend, game, instance) as (hand, now, _):
         return hand.step(now).look(rates_in_force)
-
-
-def removed_by_upgrade(backend: Backend, game: str, instance: str, to: Upgrade) -> int:
-    """Tries the change of version, and keeps nothing."""
-    with look_at(backend, game, instance) as (hand, now, _):
-        step = hand.step(now)
-        for shard in hand.shards:
-            shard.events.clear()
-        step.act(
-            lambda context: commands.upgrade(context, known_version(context.rulebook, to.version))
-        )
-        return sum(isinstance(event, Removed) for shard in hand.shards for event in shard.events)

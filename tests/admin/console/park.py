@@ -6,9 +6,11 @@ import re
 from spawnworker_admin.context import backend_of
 
 from spawnworker.definition import check_document
+from spawnworker.engine.commands.playing import TakeReport
 from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.operations import feed, games, people
-from spawnworker.operations.running import commands, instances, status
+from spawnworker.operations.running import instances, status
+from spawnworker.operations.running.write_instance import Call, perform
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'><script>alert(2)</script>{{7*7}}"
 
@@ -76,7 +78,7 @@ class Park:
         instances.start(self.backend, self.name, instance, Start(**options), "test")
 
     def report(self, **report):
-        commands.report(self.backend, self.name, "one", Report(**report), commands.Call("test"))
+        perform(self.backend, self.name, "one", TakeReport(Report(**report)), Call("test"))
 
     def objects(self, **filters):
         return feed.snapshot(self.backend, self.name, "one", **filters).objects

@@ -9,10 +9,12 @@ from spawnworker_admin.context import backend_of
 from spawnworker_admin.security import content_policy
 
 from spawnworker.definition import load
+from spawnworker.engine.commands.spawners import SetPaused, just
 from spawnworker.engine.model.inputs import Start
 from spawnworker.operations import games, people
 from spawnworker.operations.feed import Cursor
-from spawnworker.operations.running import commands, instances
+from spawnworker.operations.running import instances
+from spawnworker.operations.running.write_instance import Call, perform
 from tests.admin.console.park import Park, signed_in
 
 
@@ -103,7 +105,7 @@ def test_a_spawner_is_grouped_by_reason_across_instances(client_as, park, backen
     park.start("festive", facts={"festival": True})
     park.start("idle")
     park.start("two")
-    commands.pause(backend, park.name, "idle", "coins", commands.Call("test"))
+    perform(backend, park.name, "idle", SetPaused(just("coins"), True), Call("test"))
     page = client_as("viewer").get(f"/games/{park.name}/across/coins")
     assert listed(page) == ["idle", "one", "two", "festive"]
     assert "Condition 2 instances" in text_of(page)

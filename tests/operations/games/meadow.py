@@ -4,9 +4,11 @@ from collections import Counter
 from copy import deepcopy
 
 from spawnworker.definition import check_document, read_document
+from spawnworker.engine.commands.playing import TakeReport
 from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.operations import feed, games
-from spawnworker.operations.running import commands, instances, status
+from spawnworker.operations.running import instances, status
+from spawnworker.operations.running.write_instance import Call, perform
 
 FILE = b"""
 world:
@@ -64,7 +66,7 @@ class Meadow:
         instances.start(self.backend, self.name, instance, Start(), "test")
 
     def report(self, instance="one", **keys):
-        commands.report(self.backend, self.name, instance, Report(**keys), commands.Call("test"))
+        perform(self.backend, self.name, instance, TakeReport(Report(**keys)), Call("test"))
 
     def objects(self, instance="one", **filters):
         self.report(instance)  # any call does the work that is due

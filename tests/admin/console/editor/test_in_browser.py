@@ -7,9 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from spawnworker.definition import read_document, write_yaml
+from spawnworker.engine.commands.playing import TakeReport
 from spawnworker.engine.model.inputs import Report
 from spawnworker.operations import games
-from spawnworker.operations.running import commands
+from spawnworker.operations.running.write_instance import Call, perform
 from tests.admin.console.park import HOSTILE, document
 
 SPAWN_LIST = b"""<list enabled="true"><spawn name="camp">
@@ -69,9 +70,7 @@ def saved(park, name):
 
 
 def count(park, type):
-    commands.report(
-        park.backend, park.name, "one", Report(), commands.Call("test")
-    )  # takes saves in
+    perform(park.backend, park.name, "one", TakeReport(Report()), Call("test"))  # takes saves in
     return len(park.objects(type=type))
 
 

@@ -1,0 +1,166 @@
+"""What a game master can do to spawners in one instance."""
+
+from dataclasses import dataclass
+from math import inf
+
+from msgspec import Struct
+
+from spawnworker.definition.calendar import rfc3339, to_ms
+from spawnworker.definition.wording import unknown
+from spawnworker.engine.changes import edits
+from spawnworker.engine.commands.base import AuditNote, Command, PlacingCommand, as_sent
+from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model.events import Placed
+from spawnworker.engine.model.inputs import MoveTimer, Selection
+from spawnworker.engine.model.views import NEXT_RUN
+from spawnworker.engine.spawning import population, runs, seats
+from spawnworker.engine.spawning.conditions import Occasion
+from spawnworker.errors import Invalid, NotFound
+
+
+class Switched(Struct):
+    """The spawners that were paused or resumed. Those that already were are left out."""
+
+    spawners: list[str]
+
+
+class Despawned(Struct):
+    """How many objects were removed, their contents aside."""
+
+    despawned: int
+
+
+class MovedTimer(Struct):
+    id: str
+    due_at: str
+
+
+@dataclass(frozen=True)
+class RunSpawners(PlacingCommand):
+    selection: Selection
+
+    def place(self, context: StepContext) -> None:
+        for copy in _selected(context, self.selection):
+            if _owe_every_seat(context, copy):
+                runs.perform(context, copy, "command", Occasion())
+
+    def audit(self, result: Placed) -> AuditNote:
+        return AuditNote("run", as_sent(self.selection))
+
+
+@dataclass(frozen=True)
+class RepopulateScene(PlacingCommand):
+    scene: str
+
+    def place(self, context: StepContext) -> None:
+        if self.scene not in context.world.scenes:
+            lacking = unknown("scene", self.scene, context.world.scenes)
+            raise NotFound(f"{context.head.instance}: {lacking}")
+        for copy in context.copies(context.rulebook.select(self.scene)):
+            if copy.blueprint.seats and _owe_every_seat(context, copy) and copy.state.owed:
+                copy.state.runs += 1
+                runs.fill(context, copy, "command")
+
+    def audit(self, result: Placed) -> AuditNote:
+        return AuditNote("repopulate", {"scene": self.scene})
+
+
+@dataclass(frozen=True)
+class DespawnObjects(Command[Despawned]):
+    """Removes the spawners' objects, each as a loss."""
+
+    selection: Selection
+    by: str | None = None
+
+    result_type = Despawned
+
+    def apply(self, context: StepContext) -> Despawned:
+        chosen = _selected(context, self.selection)
+        owned = [context.owned(copy.id, copy.state, copy.shard) for copy in chosen]
+        for things in owned:
+            population.remove(context, things, "despawned", self.by)
+        return Despawned(sum(map(len, owned)))
+
+    def audit(self, result: Despawned) -> AuditNote:
+        return AuditNote("despawn", as_sent(self.selection))
+
+
+@dataclass(frozen=True)
+class SetPaused(Command[Switched]):
+    selection: Selection
+    paused: bool
+
+    result_type = Switched
+
+    def apply(self, context: StepContext) -> Switched:
+        chosen = _selected(context, self.selection)
+        changed = [copy for copy in chosen if copy.state.paused != self.paused]
+        for copy in changed:
+            copy.state.paused = self.paused
+            edits.look_again(context, copy)
+        return Switched([copy.blueprint.name for copy in changed])
+
+    def audit(self, result: Switched) -> AuditNote:
+        return AuditNote("pause" if self.paused else "resume", as_sent(self.selection))
+
+
+@dataclass(frozen=True)
+class RescheduleTimer(Command[MovedTimer]):
+    """Moves the end of a respawn timer, or the next run. The new end is never in the past."""
+
+    spawner: str
+    timer: str
+    to: MoveTimer
+
+    result_type = MovedTimer
+
+    def apply(self, context: StepContext) -> MovedTimer:
+        copy = context.copy(context.rulebook.named(self.spawner).id)
+        state, due = copy.state, max(to_ms(self.to.due_at), context.time)
+        timer = next((timer for timer in state.timers if timer.id == self.timer), None)
+        if timer is not None:
+            state.timers.remove(timer)
+            timer.due, timer.announced = due, False
+            seats.start_timer(state, timer)
+        elif self.timer == NEXT_RUN and state.next_run is not None:
+            state.next_run, state.waiting, state.resting = due, False, False
+        else:
+            raise NotFound(f"{self.spawner} has no running timer {self.timer}: it may have ended.")
+        context.stirred[copy.id] = copy
+        return MovedTimer(self.timer, rfc3339(due))
+
+    def audit(self, result: MovedTimer) -> AuditNote:
+        due_at = self.to.due_at.isoformat()
+        return AuditNote(
+            "move timer", {"spawner": self.spawner, "timer": self.timer, "due_at": due_at}
+        )
+
+
+def just(spawner: str) -> Selection:
+    """Selects one spawner. The name is not validated, so that a wrong one is "not found"."""
+    return Selection.model_construct(spawners=[spawner])
+
+
+def _selected(context: StepContext, selection: Selection) -> list[LiveSpawner]:
+    rulebook, revision = context.rulebook, context.rulebook.revision
+    world = revision.worlds[revision.version]
+    for what, name, known in (
+        ("scene", selection.scene, world.scenes),
+        ("type", selection.type, world.types),
+    ):
+        if name is not None and name not in known:
+            raise Invalid(f"{revision.name}: {unknown(what, name, known)}")
+    chosen = rulebook.select(selection.scene, selection.type)
+    if selection.spawners is not None:
+        named = {rulebook.named(name).id for name in selection.spawners}
+        chosen = [saved for saved in chosen if saved.id in named]
+    return context.copies(chosen)
+
+
+def _owe_every_seat(context: StepContext, copy: LiveSpawner) -> bool:
+    if copy.halted or runs.unmet(context, copy):
+        return False
+    seats.end_timers(copy.state, inf)
+    seats.owe_empty(copy.state)
+    context.stirred[copy.id] = copy
+    return True

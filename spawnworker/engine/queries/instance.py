@@ -1,0 +1,91 @@
+"""An instance as a whole: its settings, facts, scenes and rates."""
+
+from typing import Any
+
+from msgspec import Struct, structs
+
+from spawnworker.definition.calendar import rfc3339
+from spawnworker.engine.context import StepContext
+from spawnworker.engine.model.state import Shard
+from spawnworker.engine.rules.rulebook import Rulebook
+
+
+class RateInForce(Struct):
+    """`whole_game` is false for a rate that was set for this instance alone."""
+
+    rate: float
+    scene: str | None
+    until: str
+    whole_game: bool
+
+
+class Rates(Struct):
+    rates: list[RateInForce]
+
+
+class SceneView(Struct):
+    """A scene's players and facts, and its top-level objects by type."""
+
+    players: int
+    facts: dict[str, Any]
+    objects: dict[str, int]
+
+
+class InstanceSummary(Struct):
+    """`live` counts every object, contents included."""
+
+    game: str
+    name: str
+    version: int
+    seed: int
+    difficulty: str | None
+    time_zone: str
+    shards: int
+    started_at: str
+    live: int
+
+
+class InstanceView(InstanceSummary):
+    facts: dict[str, Any]
+    scenes: dict[str, SceneView]
+    rates: list[RateInForce]
+    origin: dict[str, Any] | None
+    idle_timeout: str | None = None
+
+
+def view_of(context: StepContext) -> InstanceView:
+    names = list(context.world.scenes)
+    return InstanceView(  # type: ignore[misc]
+        *structs.astuple(summary_of(context.rulebook, list(context.shards.values()))),
+        facts=dict(context.head.facts),
+        scenes={
+            name: SceneView(page.players, dict(page.facts), dict(page.counts))
+            for name, page in zip(names, context.scenes(names), strict=True)
+        },
+        rates=rates_in_force(context),
+        origin=context.head.origin,
+    )
+
+
+def rates_in_force(context: StepContext) -> list[RateInForce]:
+    return [
+        RateInForce(rate.rate, rate.scene, rfc3339(rate.until), whole_game)
+        for whole_game, rates in ((False, context.head.rates), (True, context.head.game_rates))
+        for rate in rates
+        if context.time < rate.until
+    ]
+
+
+def summary_of(rulebook: Rulebook, shards: list[Shard]) -> InstanceSummary:
+    head, revision = shards[0].head, rulebook.revision
+    return InstanceSummary(
+        revision.name,
+        head.instance,
+        shards[0].version,
+        head.seed,
+        head.difficulty,
+        head.time_zone or revision.time_zone,
+        head.shards,
+        rfc3339(head.started_at),
+        sum(shard.live for shard in shards),
+    )
