@@ -1,6 +1,7 @@
 """The console on real servers, through Flask's test client or through Chromium."""
 
 import re
+import shutil
 import threading
 from contextlib import ExitStack
 
@@ -10,6 +11,7 @@ from spawnworker_admin.app import create_app
 from spawnworker_admin.context import backend_of
 from werkzeug.serving import WSGIRequestHandler, make_server
 
+from spawnworker.local.folder import free_port
 from spawnworker.operations import people
 from tests import chromium
 from tests.admin.console.network import Network
@@ -126,3 +128,31 @@ def visit(browser, console, console_url, network):
 
         yield open_page
         assert not complaints
+
+
+@pytest.fixture
+def visit_in_firefox(console, console_url, network, tmp_path):
+    """Opens a path in the system's Firefox, and returns its Marionette driver."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    if path is None:
+        pytest.skip("no Firefox on PATH")
+    marionette = pytest.importorskip("marionette_driver.marionette", exc_type=ImportError)
+    driver = marionette.Marionette(
+        bin=path,
+        port=free_port(),
+        headless=True,
+        workspace=str(tmp_path),
+        gecko_log=str(tmp_path / "gecko.log"),
+    )
+    driver.start_session()
+    driver.timeout.implicit = 20
+
+    def open_page(path, role="admin"):
+        driver.navigate(f"{console_url}/no-such-page")
+        cookie = signed_in(console, role).get_cookie("spawnworker")
+        driver.add_cookie({"name": cookie.key, "value": cookie.value})
+        driver.navigate(console_url + path)
+        return driver
+
+    yield open_page
+    driver.cleanup()

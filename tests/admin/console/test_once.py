@@ -55,3 +55,15 @@ def test_a_key_belongs_to_one_user_and_one_filling_of_a_form(client_as, park):
     assert load("admin", 2) == load("admin", 2) == load("designer", 2)
     load("admin", 1)
     assert len(park.objects(scene="park", type="wolf")) == 5
+
+
+def test_firefox_sends_the_same_key_again(visit_in_firefox, park, network):
+    firefox = visit_in_firefox(f"{park.url}?scene=park")
+    firefox.find_element("xpath", "//button[.='Load']").click()
+    firefox.find_element("id", "field-type").send_keys("wolf")
+    network.drop_next_reply()
+    firefox.find_element("css selector", "#dialog .primary").click()
+    firefox.find_element("css selector", "#dialog [role=alert]:not([hidden])")
+    firefox.find_element("css selector", "#dialog .primary").click()
+    assert "Loaded 1 object" in firefox.find_element("css selector", "#toasts p").text
+    assert len(park.objects(scene="park", type="wolf")) == 1
