@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Float, Select, cast, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Float, Select, Text, cast, func, or_, select, true
+from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
 from spawnworker.definition.times import MINUTE
 from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.store.catalog import games
+from spawnworker.store.failures import failures, is_current
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE, instances, shards
 
 _FADED_AFTER = 30 * MINUTE  # far later, exp() would underflow, which PostgreSQL calls an error
@@ -35,6 +37,9 @@ class InstanceRow:
     worked_at: int
     overdue_since: int | None
     error: str | None
+    # The spawners that failed at their last try, and the error of the first.
+    failing: list[str] | None
+    failure: str | None
 
 
 def totals(connection: Connection, now: int, only: int | None = None) -> list[Totals]:
@@ -83,7 +88,10 @@ def page_of_instances(
             in_trouble = in_trouble.where(shards.c.instance_id.in_(matching))
             troubled = _count(connection, in_trouble)
         worst_first = in_trouble.order_by(
-            func.count(shards.c.error).desc(), func.min(shards.c.due_at), shards.c.instance_id
+            func.count(shards.c.error).desc(),
+            _has_failures(now).desc(),
+            func.min(shards.c.due_at),
+            shards.c.instance_id,
         )
         ids += connection.scalars(worst_first.offset(offset).limit(limit))
         matching = matching.where(instances.c.id.not_in(in_trouble))
@@ -113,16 +121,28 @@ def _rows(connection: Connection, now: int, which: ColumnElement[bool]) -> dict[
         .where(shards.c.id.between(first, first + SHARD_IDS_PER_INSTANCE - 1))
         .lateral()
     )
+    in_order = aggregate_order_by(failures.c.spawner, failures.c.spawner)
+    errors = aggregate_order_by(failures.c.error, failures.c.spawner)
+    failing = (
+        select(func.array_agg(in_order), func.array_agg(errors, type_=ARRAY(Text))[1])
+        .where(failures.c.instance_id == instances.c.id, is_current(now))
+        .lateral()
+    )
     query = (
-        select(instances.c.id, instances.c.name, instances.c.started_at, own)
+        select(instances.c.id, instances.c.name, instances.c.started_at, own, failing)
         .join_from(instances, own, true())
+        .join(failing, true())
         .where(which)
     )
     return {row[0]: InstanceRow(*row[1:]) for row in connection.execute(query)}
 
 
 def _in_trouble(now: int) -> ColumnElement[bool]:
-    return or_(shards.c.error.is_not(None), shards.c.due_at < now - LATE_AFTER)
+    return or_(shards.c.error.is_not(None), shards.c.due_at < now - LATE_AFTER, _has_failures(now))
+
+
+def _has_failures(now: int) -> ColumnElement[bool]:
+    return shards.c.instance_id.in_(select(failures.c.instance_id).where(is_current(now)))
 
 
 def _spawn_rate(now: int) -> ColumnElement[float]:

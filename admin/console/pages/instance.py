@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import render_template
 from spawnworker_admin.console.access import current_actor
+from spawnworker_admin.console.once import form_key
 from spawnworker_admin.context import current_backend
 
 from spawnworker.engine.commands.base import Command, Result
@@ -26,4 +27,6 @@ def render_instance(template: str, running: Running, **context: Any) -> str:
 
 def order(game: str, instance: str, command: Command[Result]) -> Result:
     """Carry out a command as whoever is signed in."""
-    return perform(current_backend(), game, instance, command, Call(current_actor().name))
+    return perform(
+        current_backend(), game, instance, command, Call(current_actor().name, form_key())
+    )
