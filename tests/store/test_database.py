@@ -6,7 +6,9 @@ from sqlalchemy import exc, text
 
 from spawnworker.errors import Unavailable
 from spawnworker.local.folder import free_port
-from spawnworker.store.database import connect, now, transaction
+from spawnworker.store import database
+from spawnworker.store.database import Locked, connect, now, transaction
+from tests.servers import pgbouncer
 
 
 @pytest.fixture(scope="module")
@@ -55,12 +57,22 @@ def test_a_snapshot_sees_one_moment_and_cannot_write(open_engine):
         assert connection.scalar(text("SHOW transaction_read_only")) == "on"
 
 
-def test_no_setting_outlives_a_transaction(open_engine):
+def test_no_setting_outlives_a_transaction_behind_a_pooler(open_engine, url, tmp_path):
+    with pgbouncer(url, tmp_path) as pooled:
+        engine = open_engine(database_url=pooled, pool_size=1)
+        for _ in range(10):
+            assert ask(engine, "SHOW lock_timeout") == "5s"
+            assert database.ask(engine, "SHOW lock_timeout") == [("5s",)]
+        with psycopg.connect(pooled, autocommit=True, prepare_threshold=None) as other:
+            assert {other.execute("SHOW lock_timeout").fetchone() for _ in range(8)} == {("0",)}
+
+
+def test_a_lone_statement_commits_and_outlasts_a_dead_connection(open_engine):
     engine = open_engine(pool_size=1)
-    for _ in range(10):
-        assert ask(engine, "SHOW lock_timeout") == "5s"
-    with engine.connect() as connection:
-        assert connection.scalar(text("SHOW lock_timeout")) == "0"
+    [(pid,)] = database.ask(engine, "SELECT pg_backend_pid()")
+    assert ask(open_engine(), f"SELECT pg_terminate_backend({pid}, 10000)")
+    assert database.ask(engine, "INSERT INTO notes VALUES (%s)", [7]) == []
+    assert ask(open_engine(), "SELECT count(*) FROM notes WHERE number = 7") == 1
 
 
 def test_statements_are_prepared_on_a_direct_connection(open_engine):
@@ -96,7 +108,7 @@ def test_waiting_for_a_lock_or_a_connection_ends(open_engine):
         connection.execute(text("LOCK notes"))
         with pytest.raises(Unavailable, match="no connection came free"):
             ask(small, "SELECT 1")
-        with pytest.raises(Unavailable, match="another transaction"):
+        with pytest.raises(Locked, match="another transaction"):
             ask(open_engine(lock_timeout_seconds=0.01), "SELECT * FROM notes")
 
 
