@@ -18,14 +18,20 @@ from tests.benchmarks.suites import BENCHMARKS, QUICK
 @click.option("--scale", type=click.FloatRange(0.01), default=1.0, help="Scales the fleets.")
 @click.option("--trials", type=click.IntRange(1), default=5, help="Turns for each contender.")
 @click.option("--minutes", type=click.FloatRange(0.1), default=10.0, help="Of the sustained run.")
+@click.option("--seconds", type=click.FloatRange(1), default=8.0, help="Of a trial of live play.")
+@click.option("--rate", type=click.IntRange(1), help="Deaths a second, for the CPU time of one.")
+@click.option("--fresh", is_flag=True, help="Do not age the instances first.")
+@click.option("--alone", is_flag=True, help="In live play, give only the CPU time of a death.")
 @click.option("--publish", is_flag=True, help="Write the figures into docs/performance.md.")
 def main(names, full, publish, **options):
     """Measure the whole product, on real servers of its own.
 
     It fails if a benchmark cannot finish or finds work undone, but not for a missed target.
     """
-    if publish and options["scale"] != 1:
-        raise click.UsageError("Only figures at full scale can be published.")
+    if publish and (
+        options["scale"] != 1 or options["rate"] or options["fresh"] or options["alone"]
+    ):
+        raise click.UsageError("Only figures of the standard workloads can be published.")
     failed, missed = [], []
     with open_lab(**options) as lab:
         machine = publishing.describe_machine(lab)

@@ -61,3 +61,16 @@ def npcs(name, count):
 def scattered(name):
     """Each spawner runs every two seconds on average, at moments of its own."""
     return game(name, when={"every": "1s-3s"}, limits={"in_scene": 10_000})
+
+
+# Live play, which its peer plays too.
+LIVE_INSTANCES, MOBS, RESPAWN_SECONDS = 200, 200, (2, 4)
+
+
+def hunting_ground(name, *, mobs=MOBS, respawn=None, props=None):
+    """Camps of ten mobs, each of which comes back a while after its death."""
+    respawn = respawn or "{}s-{}s".format(*RESPAWN_SECONDS)
+    file = population(name, keep=10, respawn=respawn, spawners=mobs // 10, limits=None)
+    for type in file["world"]["types"].values():
+        type.update(kind="mob", props=props or {})
+    return file

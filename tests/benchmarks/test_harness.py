@@ -5,6 +5,7 @@ import pytest
 from tests.benchmarks.harness.checks import Work, WorkNotDone
 from tests.benchmarks.harness.figures import Figure
 from tests.benchmarks.harness.publishing import PAGE, with_machine, with_rows
+from tests.benchmarks.live.ledger import Ledger
 from tests.benchmarks.suites import BENCHMARKS
 
 WORK = Work(instances=2, spawned=2, removed=1, live=1)
@@ -30,6 +31,40 @@ def test_work_that_is_left_out_or_doubled_fails(events, live, complaint):
     feeds = {"one": EVENTS, "two": events} if events else {"one": EVENTS}
     with pytest.raises(WorkNotDone, match=complaint):
         WORK.check(feeds, {"one": 1, "two": live})
+
+
+DEATH, RESPAWN = {"kind": "removed", "id": "a"}, {"kind": "spawned", "object": {"id": "b"}}
+
+
+def play_one_death(won=("a",), events=(DEATH, RESPAWN), seconds=3, snapshot=("b",)):
+    ledger = Ledger("one", ["a"], clock=lambda: seconds)
+    ledger.answered(ledger.kill(at=0), list(won))
+    for event in events:
+        ledger.hear(event)
+    ledger.check_against(snapshot)
+    return ledger
+
+
+def test_a_death_is_timed_until_its_event():
+    assert play_one_death().delays == [(0, 3)]
+
+
+@pytest.mark.parametrize(
+    ("fault", "complaint"),
+    [
+        ({"won": []}, "removals won"),
+        ({"events": [DEATH]}, "every receipt, event and respawn"),
+        ({"events": [RESPAWN]}, "every receipt, event and respawn"),
+        ({"events": [DEATH, DEATH, RESPAWN]}, "not due"),
+        ({"events": [DEATH, RESPAWN, RESPAWN | {"object": {"id": "c"}}]}, "not due"),
+        ({"events": [DEATH, RESPAWN | {"object": {"id": "a"}}]}, "not due"),
+        ({"seconds": 1}, "not due"),
+        ({"snapshot": ["b", "c"]}, "feed and snapshot differ"),
+    ],
+)
+def test_live_play_that_loses_doubles_or_hurries_anything_fails(fault, complaint):
+    with pytest.raises(WorkNotDone, match=complaint):
+        play_one_death(**fault)
 
 
 @pytest.mark.parametrize(

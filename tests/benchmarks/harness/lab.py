@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import signal
 import sys
 from contextlib import contextmanager, suppress
@@ -23,8 +24,9 @@ ROOT = Path(__file__).parents[3]
 
 
 class Lab:
-    def __init__(self, servers, *, scale, trials, minutes):
+    def __init__(self, servers, *, scale, trials, minutes, seconds, rate, fresh, alone):
         self.servers, self.scale, self.trials, self.minutes = servers, scale, trials, minutes
+        self.seconds, self.rate, self.fresh, self.alone = seconds, rate, fresh, alone
         self.few_trials = min(trials, 3)  # for the slow ones, and those with no target
         self.folder = servers.folder.path
         self.server_programs = list(servers.supervisor.children)
@@ -82,6 +84,8 @@ def open_lab(**options):
         if name.startswith((PREFIX, "CELERY_")) and not name.endswith(("_SHARED", "_CACHE")):
             del os.environ[name]
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile itself
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_000), most_files))
     gc.freeze()  # a full collection of all that is imported would show in a p99
     with running_servers() as servers:
         try:

@@ -8,6 +8,7 @@ from tests.benchmarks.games import OBJECTS_PER_RUN, SCENES, SPAWNERS, TYPES
 from tests.benchmarks.harness.database import Database
 from tests.benchmarks.harness.measuring import Trial, cpu_seconds
 from tests.benchmarks.peers import orm
+from tests.benchmarks.peers.deployment import deployed
 from tests.servers import eventually
 
 _PROCESSES = 2
@@ -104,20 +105,6 @@ class Peers:
 
 @contextmanager
 def running_peers(lab, task, work):
-    database = Database(lab.servers.new_database("template0"))
-    engine = orm.connect(database.url)
-    orm.Base.metadata.create_all(engine)
-    engine.dispose()
-    orm.app.conf.broker_url = lab.servers.redis_url.removesuffix("/0") + "/1"
-    worker = lab.start(
-        "peer",
-        *("celery", "--app", orm.__name__, "worker", f"--concurrency={_PROCESSES}"),
-        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
-        environment={"PEER_DATABASE_URL": database.url, "PEER_REDIS_URL": orm.app.conf.broker_url},
-    )
-    try:
-        yield Peers(lab, database, worker, task, work)
-    finally:
-        lab.stop(worker)
-        database.close()
-        lab.servers.drop_database(database.url)
+    with deployed(lab, orm.Base) as peer:
+        orm.app.conf.broker_url = peer.redis_url
+        yield Peers(lab, peer.database, peer.start_worker(orm), task, work)

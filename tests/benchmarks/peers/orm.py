@@ -86,7 +86,7 @@ def respawn(instance):
     with _turn(instance) as (session, now, events):
         live = _count(session, instance)
         ended = delete(Timer).where(Timer.instance == instance, Timer.due_at <= now)
-        owed = Counter(_returned(session, ended, Timer.spawner).scalars())
+        owed = Counter(returned(session, ended, Timer.spawner).scalars())
         owing = select(Spawner).where(Spawner.instance == instance, Spawner.number.in_(owed))
         for spawner in session.scalars(owing).all():
             events += _spawn(session, spawner, owed[spawner.number], live, None)
@@ -96,23 +96,23 @@ def respawn(instance):
 def expire(instance):
     with _turn(instance) as (session, now, events):
         expired = delete(Thing).where(Thing.instance == instance, Thing.expires_at <= now)
-        for id, scene in _returned(session, expired, Thing.id, Thing.scene):
+        for id, scene in returned(session, expired, Thing.id, Thing.scene):
             events.append({"kind": "removed", "id": id, "scene": scene, "time": now})
 
 
 def connect(url):
     url = url.replace("postgresql:", "postgresql+psycopg:", 1)
-    return create_engine(url, json_serializer=msgspec.json.encode)
+    return create_engine(url, pool_size=10, json_serializer=msgspec.json.encode)
 
 
 @cache  # first called after the fork
-def _servers():
+def servers():
     return connect(os.environ["PEER_DATABASE_URL"]), Redis.from_url(app.conf.broker_url)
 
 
 @contextmanager
 def _turn(instance):
-    engine, redis = _servers()
+    engine, redis = servers()
     with redis.lock(f"instance:{instance}", timeout=30), Session(engine) as session:
         events = []
         yield session, datetime.now(UTC), events
@@ -126,7 +126,7 @@ def _count(session, instance):
     return Counter({(scene, type): count for scene, type, count in session.execute(counts)})
 
 
-def _returned(session, statement, *columns):
+def returned(session, statement, *columns):
     options = {"synchronize_session": False}
     return session.execute(statement.returning(*columns), execution_options=options)
 

@@ -1,6 +1,5 @@
 """The calls that a game server makes all the time."""
 
-import resource
 import selectors
 import time
 from contextlib import contextmanager
@@ -15,7 +14,8 @@ from tests.benchmarks.harness.checks import require
 from tests.benchmarks.harness.figures import Figure, compared
 from tests.benchmarks.harness.measuring import interleaved, p99
 from tests.benchmarks.harness.registry import benchmark
-from tests.benchmarks.peers.bare_flask import running_bare_flask
+from tests.benchmarks.peers import bare_flask
+from tests.benchmarks.peers.deployment import deployed
 from tests.benchmarks.workloads import Hunter, made_up
 
 WAITERS = 2_000
@@ -34,7 +34,8 @@ def reports(lab):
         require(len(caller.answer["events"]), 1, "events read")
         return seconds
 
-    with running_bare_flask(lab) as flask:
+    with deployed(lab) as peer:
+        flask = peer.start_web(f"{bare_flask.__name__}:app", processes=1)
         bare, one, keyed, read, hundred = interleaved(
             lab.trials,
             _typical(partial(Caller(flask).timed, "POST", "/deaths", {"removed": ["k3f9"]})),
@@ -94,8 +95,6 @@ def _typical(call, calls=100):
 @contextmanager
 def _waiting(api, game, cursors, count, pace):
     """Afterwards, checks that all of them were still waiting, and that news reaches each."""
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 10_000), most))
     names, callers = list(cursors), []
     for number in range(count):
         name = names[number % len(names)]
