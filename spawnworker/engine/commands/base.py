@@ -66,3 +66,11 @@ def shards_for(scene: str | None, count: int) -> Iterable[int]:
 
 def as_sent(request: BaseModel) -> dict[str, Any]:
     return request.model_dump(exclude_none=True, by_alias=True, warnings=False)
+
+
+def placed_detail(result: Placed, ran: Iterable[str] | None = None) -> dict[str, Any]:
+    """For the audit log: how many objects were placed, and by which spawners."""
+    placing = {each.spawner for each in result.objects if each.spawner}
+    idle = sorted(set(ran or ()) - placing)
+    detail = {"spawners": sorted(placing), "placed_nothing": idle}
+    return {"placed": len(result.objects)} | {key: names for key, names in detail.items() if names}

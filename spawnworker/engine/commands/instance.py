@@ -15,6 +15,7 @@ from spawnworker.engine.commands.base import (
     PlacingCommand,
     all_shards,
     as_sent,
+    placed_detail,
     shards_for,
 )
 from spawnworker.engine.context import StepContext
@@ -36,6 +37,10 @@ class LoadRule(PlacingCommand):
     request: Load
 
     def place(self, context: StepContext) -> None:
+        self.load(context)
+
+    def load(self, context: StepContext) -> list[str]:
+        """Returns what held objects back, in words."""
         request, document = self.request, self.request.model_extra or {}
         rule, kits = parse_rule(document), context.rulebook.revision.kits
         scene = request.scene and known_scene(context, request.scene)
@@ -54,9 +59,10 @@ class LoadRule(PlacingCommand):
         placer.created_by = "manual"
         placer.asked = {"rule": {key: document[key] for key in _PLACING if key in document}}
         placer.apply(node, roll)
+        return [hindrance.text for hindrance in placer.hindrances]
 
     def audit(self, result: Placed) -> AuditNote:
-        return AuditNote("load", as_sent(self.request))
+        return AuditNote("load", as_sent(self.request) | placed_detail(result))
 
     def shards(self, count: int) -> Iterable[int]:
         return shards_for(self.request.scene or "", count)
@@ -113,7 +119,7 @@ class ChangeVersion(Command[InstanceView]):
         return view_of(context)
 
     def audit(self, result: InstanceView) -> AuditNote:
-        return AuditNote("upgrade", as_sent(self.request))
+        return AuditNote("upgrade", {"version": result.version})
 
 
 def _replace_rate(context: StepContext, scene: str | None, new: Rate | None) -> None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from spawnworker.definition.calendar import rfc3339, to_ms
 from spawnworker.definition.wording import unknown
 from spawnworker.engine.changes import edits
-from spawnworker.engine.commands.base import AuditNote, Command, PlacingCommand, as_sent
+from spawnworker.engine.commands.base import AuditNote, Command, PlacingCommand, placed_detail
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.events import Placed
 from spawnworker.engine.model.inputs import MoveTimer, Selection
@@ -25,9 +25,10 @@ class Switched(Struct):
 
 
 class Despawned(Struct):
-    """How many objects were removed, their contents aside."""
+    """How many objects were removed, their contents aside, and from which spawners."""
 
     despawned: int
+    spawners: list[str] = []
 
 
 class MovedTimer(Struct):
@@ -45,7 +46,9 @@ class RunSpawners(PlacingCommand):
                 runs.perform(context, copy, "command", Occasion())
 
     def audit(self, result: Placed) -> AuditNote:
-        return AuditNote("run", as_sent(self.selection))
+        return AuditNote(
+            "run", _scope(self.selection) | placed_detail(result, self.selection.spawners)
+        )
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class RepopulateScene(PlacingCommand):
                 runs.fill(context, copy, "command")
 
     def audit(self, result: Placed) -> AuditNote:
-        return AuditNote("repopulate", {"scene": self.scene})
+        return AuditNote("repopulate", {"scene": self.scene} | placed_detail(result))
 
 
 @dataclass(frozen=True)
@@ -79,10 +82,12 @@ class DespawnObjects(Command[Despawned]):
         owned = [context.owned(copy.id, copy.state, copy.shard) for copy in chosen]
         for things in owned:
             population.remove(context, things, "despawned", self.by)
-        return Despawned(sum(map(len, owned)))
+        emptied = [copy.blueprint.name for copy, own in zip(chosen, owned, strict=True) if own]
+        return Despawned(sum(map(len, owned)), emptied)
 
-    def audit(self, result: Despawned) -> AuditNote:
-        return AuditNote("despawn", as_sent(self.selection))
+    def audit(self, result: Despawned) -> AuditNote | None:
+        detail = {"spawners": result.spawners, "despawned": result.despawned}
+        return AuditNote("despawn", _scope(self.selection) | detail) if result.despawned else None
 
 
 @dataclass(frozen=True)
@@ -100,8 +105,9 @@ class SetPaused(Command[Switched]):
             edits.look_again(context, copy)
         return Switched([copy.blueprint.name for copy in changed])
 
-    def audit(self, result: Switched) -> AuditNote:
-        return AuditNote("pause" if self.paused else "resume", as_sent(self.selection))
+    def audit(self, result: Switched) -> AuditNote | None:
+        detail = _scope(self.selection) | {"spawners": result.spawners}
+        return AuditNote("pause" if self.paused else "resume", detail) if result.spawners else None
 
 
 @dataclass(frozen=True)
@@ -130,15 +136,18 @@ class RescheduleTimer(Command[MovedTimer]):
         return MovedTimer(self.timer, rfc3339(due))
 
     def audit(self, result: MovedTimer) -> AuditNote:
-        due_at = self.to.due_at.isoformat()
         return AuditNote(
-            "move timer", {"spawner": self.spawner, "timer": self.timer, "due_at": due_at}
+            "move timer", {"spawner": self.spawner, "timer": self.timer, "due_at": result.due_at}
         )
 
 
 def just(spawner: str) -> Selection:
     """Selects one spawner. The name is not validated, so that a wrong one is "not found"."""
     return Selection.model_construct(spawners=[spawner])
+
+
+def _scope(selection: Selection) -> dict[str, object]:
+    return selection.model_dump(include={"scene", "type"}, exclude_none=True, warnings=False)
 
 
 def _selected(context: StepContext, selection: Selection) -> list[LiveSpawner]:
