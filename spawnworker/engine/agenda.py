@@ -121,7 +121,9 @@ class Agenda:
         context.move_to(time)
         context.stirred[spawner_id] = copy
         if spawner_id in self._failed:
-            state.error, state.retry_at = self._failed[spawner_id], time + RETRY_AFTER
+            error = self._failed[spawner_id]
+            shard.ledger.failures.append((time, name, error, state.error is None))
+            state.error, state.retry_at = error, time + RETRY_AFTER
             self.outcomes["error"] += 1
             return
         try:

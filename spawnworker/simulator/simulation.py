@@ -99,6 +99,8 @@ class Simulation:
         return self._step.context.rulebook
 
     def _publish(self) -> None:
+        for shard in self._step.context.shards.values():
+            shard.ledger.clear()
         if not self._events:
             return
         self.census.follow(self._events)

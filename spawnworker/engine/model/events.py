@@ -44,11 +44,14 @@ class Spawned(_Event, tag="spawned"):
 
 
 class Removed(_Event, tag="removed"):
-    """An object is gone."""
+    """An object is gone. `spawner` placed it, and `by` is who the report or command names."""
 
     id: str
     reason: Reason
     scene: str
+    type: str | None = None
+    spawner: str | None = None
+    by: str | None = None
 
 
 class Moved(_Event, tag="moved"):

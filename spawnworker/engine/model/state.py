@@ -12,6 +12,7 @@ from msgspec import Struct, field, msgpack
 
 from spawnworker.definition.revision import Rate
 from spawnworker.engine.model.events import At, CreatedBy, Event, Reason
+from spawnworker.engine.model.ledger import Ledger
 from spawnworker.engine.model.views import Cause, Code
 
 FORMAT = 1
@@ -256,6 +257,7 @@ class Shard(Struct):
     spawned: int = 0
     # Numbers of events. Those before each come before the later ones of the other shards.
     fences: list[int] = field(default_factory=list)
+    ledger: Ledger = field(default_factory=Ledger)
 
     def read(self, keys: Iterable[str]) -> None:
         """Bring those of these pages that exist into `pages`."""

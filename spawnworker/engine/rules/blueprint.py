@@ -28,6 +28,7 @@ from spawnworker.definition.model import (
     World,
 )
 from spawnworker.definition.revision import Saved
+from spawnworker.engine.rules.fingerprints import table_fingerprint
 from spawnworker.engine.rules.identity import rule_keys
 from spawnworker.engine.rules.placement import Ground, Terrain
 
@@ -111,6 +112,10 @@ class CompiledRule:
     @cached_property
     def thresholds(self) -> list[float]:
         return list(accumulate(entry.weight for entry in self.entries))
+
+    @cached_property
+    def fingerprint(self) -> int:
+        return table_fingerprint(self.rule)
 
     @property
     def weight(self) -> float:

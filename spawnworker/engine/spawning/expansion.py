@@ -17,6 +17,9 @@ class Sieve(Protocol):
     def has_room(self, node: CompiledRule) -> bool:
         """Whether one more object of this `type` rule could be placed."""
 
+    def drew(self, table: CompiledRule, entry: CompiledRule) -> None:
+        """Note a draw for the statistics."""
+
 
 class PlannedObject(NamedTuple):
     """An object that is about to be made."""
@@ -39,6 +42,8 @@ def expand(
     for _ in range(times):
         parts = _draw(node, roll, sieve) if node.rule.pick else filter(sieve.applies, node.parts)
         for part in parts:
+            if node.rule.pick:
+                sieve.drew(node, part)
             yield from expand(part, whole(part.rule.count, roll), roll, sieve)
 
 

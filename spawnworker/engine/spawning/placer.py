@@ -90,6 +90,11 @@ class Placer:
             return ground is not None
         return self._find_room(node, ground, dice(f"{self.context.time} {self.placed}")) is not None
 
+    def drew(self, table: CompiledRule, entry: CompiledRule) -> None:
+        if self.copy is not None:
+            index = int(entry.key.rpartition("/")[2])
+            self.shard.ledger.draws.append((self.copy.blueprint.name, table.fingerprint, index))
+
     def locator(self, node: CompiledRule) -> Callable[[Roll], Position | None] | None:
         """What finds a position for one more object of the rule, unless it has no ground."""
         ground = self._ground(node)
@@ -234,6 +239,7 @@ class Placer:
         assert self.occasion
         assert self.occasion.player
         gift = self._wrap(draft, None, roll)
+        self.shard.ledger.given(self.context.time, gift)
         self.shard.events.append(
             Given(self.context.stamp, self.occasion.player.id, gift, gift.scene)
         )
@@ -291,6 +297,9 @@ class _Unlimited:
 
     def has_room(self, node: CompiledRule) -> bool:
         return True
+
+    def drew(self, table: CompiledRule, entry: CompiledRule) -> None:
+        self._placer.drew(table, entry)
 
 
 def lacking(context: StepContext, what: str) -> Hindrance:

@@ -8,6 +8,7 @@ from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.revision import Revision
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.events import ObjectView, Reason, Removed, Spawned
+from spawnworker.engine.model.ledger import SPAWNED
 from spawnworker.engine.model.state import Shard, Thing, page_number_of
 from spawnworker.engine.rules.blueprint import root_of
 from spawnworker.engine.spawning import seats
@@ -70,10 +71,12 @@ def enter(
         if not holder.live:
             context.changed["alive", None, spawner or ""] = None
         holder.live += number
+        shard.ledger.shifts.append((context.time, spawner or "", number))
     if first.parent is None:
         count(context, first.scene, first.type, number)
     shard.live += number
     shard.spawned += number
+    shard.ledger.count(context.time, spawner or "", things, SPAWNED)
     for thing in things:
         shard.events.append(Spawned(stamp, view(thing, spawner, stamp), on_spawn))
 
@@ -88,6 +91,7 @@ def disown(context: StepContext, things: Sequence[Thing]) -> None:
         if not state.pages[page]:
             del state.pages[page]
         state.live -= number
+        copy.shard.ledger.shifts.append((context.time, copy.blueprint.name, -number))
         if not state.live:
             context.changed["alive", None, copy.blueprint.name] = None
         if first.seated:
@@ -153,13 +157,16 @@ def _in_groups(things: Iterable[Thing]) -> Iterator[list[Thing]]:
 
 
 def _likeness(t: Thing) -> object:
-    return t.id[:-2], t.spawner, t.rule, t.type, t.scene, t.parent, t.packed, t.seated
+    return t.id[:-2], t.spawner, t.placed_by, t.rule, t.type, t.scene, t.parent, t.packed, t.seated
 
 
 def _bury(context: StepContext, alike: list[Thing], reason: Reason, by: str | None) -> None:
     disown(context, alike)
     shard, time, stamp = context.shard_of(alike[0].id), context.time, context.stamp
     shard.live -= len(alike)
+    placed_by = alike[0].placed_by
+    spawner = None if placed_by is None else context.rulebook.revision.spawners[placed_by].name
+    shard.ledger.removed(time, spawner or "", alike, reason)
     for thing in alike:
         thing.removed_at, thing.reason, thing.removed_by = time, reason, by
-        shard.events.append(Removed(stamp, thing.id, reason, thing.scene))
+        shard.events.append(Removed(stamp, thing.id, reason, thing.scene, thing.type, spawner, by))
