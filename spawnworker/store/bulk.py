@@ -8,17 +8,16 @@ import psycopg
 from sqlalchemy import Connection
 
 from spawnworker.errors import Unavailable
-from spawnworker.store.database import passing_trouble
+from spawnworker.store.database import as_unavailable, driver_of
 
 
 def run(connection: Connection, statement: str, parameters: Sequence[Any]) -> list[Any]:
     """The rows of a statement, if it has any. Results come in binary, which halves a bytea."""
-    driver = cast("psycopg.Connection[Any]", connection.connection.driver_connection)
     try:
-        cursor = driver.execute(statement.encode(), parameters, binary=True)
+        cursor = driver_of(connection).execute(statement.encode(), parameters, binary=True)
     except psycopg.OperationalError as error:
         # Pages are read from inside the engine, which must not take this for a spawner's fault.
-        raise Unavailable(passing_trouble(error) or str(error)) from None
+        raise as_unavailable(error) or Unavailable(str(error)) from None
     return cursor.fetchall() if cursor.rownumber is not None else []
 
 

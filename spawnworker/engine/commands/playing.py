@@ -47,7 +47,7 @@ class TakeReport(Command[Receipt]):
 
 class RemoveByHand(TakeReport):
     def audit(self, result: Receipt) -> AuditNote | None:
-        return AuditNote("remove", _filled(self.report))
+        return AuditNote("remove", {"removed": result.removed}) if result.removed else None
 
 
 class SetFactByHand(TakeReport):
@@ -83,4 +83,4 @@ class SendEvent(PlacingCommand):
 
 
 def _filled(report: Report) -> dict[str, object]:
-    return report.model_dump(exclude_defaults=True, warnings=False)
+    return report.model_dump(exclude={"by"}, exclude_defaults=True, warnings=False)

@@ -178,6 +178,8 @@ class SpawnerState(Stored):
     announced_run: int | None = None
     error: str | None = None
     retry_at: int | None = None
+    # While it is deleted its objects do not expire. These are their expiries, by id.
+    expiries: dict[str, int] = {}
 
     def remember(self, run: Run) -> None:
         self.recent.append(_encode(run))
