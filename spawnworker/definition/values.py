@@ -6,16 +6,15 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Annotated, Any, NamedTuple
-from zoneinfo import available_timezones
 
 import msgspec
 from cronsim import CronSim, CronSimError
 from pydantic import GetPydanticSchema
 from pydantic_core import core_schema
 
-from spawnworker.definition import limits, times
+from spawnworker.definition import limits, times, zones
 from spawnworker.definition.times import DASH
 from spawnworker.definition.times import Window as Window
 from spawnworker.definition.times import spell_duration as spell_duration
@@ -216,18 +215,7 @@ def _inside(value: Json) -> list[Json]:
 
 
 def read_time_zone(value: object) -> str:
-    name, zones = read_text(value), _time_zones()
-    if name == "UTC":
-        return name
-    if name.lower() not in zones:
-        raise ValueError(unknown("time zone", name, zones.values()))
-    return zones[name.lower()]
-
-
-@cache
-def _time_zones() -> dict[str, str]:
-    # "localtime" would mean another zone on each machine.
-    return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
+    return zones.canonical(read_text(value))
 
 
 def read_cron(value: object) -> str:
