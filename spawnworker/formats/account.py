@@ -76,8 +76,9 @@ class Account:
             raise FormatError(heading, problems)
 
     def nothing_found(self, what: str) -> FormatError:
+        """`what` ends the sentence "No file ..."."""
         problems = [Problem(each.file, each.line, (), each.text) for each in self.remarks]
-        return FormatError(f"nothing was imported, because no file is {what}.", problems)
+        return FormatError(f"nothing was imported, because no file {what}.", problems)
 
     def close(
         self, document: Document, summary: list[str], origins: Mapping[Path, Origin]

@@ -1,8 +1,11 @@
 """Small packs, written in the tests or kept in `samples`."""
 
+import os
+from functools import cache
 from pathlib import Path
 
 import pytest
+from lxml import etree
 
 from spawnworker.formats import FormatError, NamedFile, export_l2j, import_l2j, import_stationeers
 
@@ -40,5 +43,25 @@ def problems(action, *arguments, **options):
     return list(map(str, caught.value.problems))
 
 
+@cache
+def _schema(dialect):
+    """What the dialect's server accepts. The schemas are other people's, and may be absent."""
+    path = Path(os.environ.get("SPAWNWORKER_SHARED", ""), f"data/l2j-schemas/{dialect}.xsd")
+    return etree.XMLSchema(etree.parse(path)) if path.exists() else None
+
+
+def exported(document, dialect=None):
+    """The files of an export, which L2J must accept and must not misread."""
+    files = export_l2j(document, dialect)
+    for root in map(etree.fromstring, files.values()):
+        is_flat = "enabled" in root.attrib
+        if schema := _schema("flat" if is_flat else "grouped"):
+            schema.assertValid(root)
+        assert not root.xpath("//npc[@zone or (@x and not(@z))]")
+        assert not (is_flat and root.xpath("//spawn[territory]/npc[@x]"))
+        assert not (is_flat and root.xpath("//spawn[count(territory) > 1]"))
+    return files
+
+
 def there_and_back(document, dialect=None):
-    return import_l2j(named(export_l2j(document, dialect)), document["game"]).document
+    return import_l2j(named(exported(document, dialect)), document["game"]).document

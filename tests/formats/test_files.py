@@ -134,6 +134,6 @@ def test_a_damaged_file_is_refused_with_lines_or_makes_a_valid_game(importer, te
             document = importer(named({"a.xml": etree.tostring(root)}), "g").document
         except FormatError as error:
             assert all(each.file for each in error.problems)
-            assert all(each.line for each in error.problems) or "no file is" in str(error)
+            assert all(each.line for each in error.problems) or "because no file" in str(error)
         else:
             assert load(write_yaml(document).encode(), "g.yaml").errors == []

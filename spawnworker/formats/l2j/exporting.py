@@ -2,22 +2,18 @@
 
 from collections import defaultdict
 from pathlib import PureWindowsPath
-from typing import Literal
 
 from spawnworker.definition import check_document
-from spawnworker.definition.model import Area, Document, Game, Spawner
+from spawnworker.definition.model import Area, AtPlace, Document, Game, Rule, Spawner, World
 from spawnworker.definition.problems import Path, Problem
 from spawnworker.definition.wording import counted
 from spawnworker.formats.account import FormatError
+from spawnworker.formats.l2j.dialects import ONLY_GROUPED, Dialect
 from spawnworker.formats.l2j.gaps import gaps_in_spawner, gaps_in_world
 from spawnworker.formats.l2j.list_writing import ListWriter
 from spawnworker.formats.l2j.naming import scene_names
 from spawnworker.formats.names import Names
 from spawnworker.memory import collector_paused
-
-Dialect = Literal["flat", "grouped"]
-
-_LATER_PROPS = {"ai", "db_name", "db_save", "group", "locations", "minions", "parameters"}
 
 
 @collector_paused()
@@ -40,23 +36,21 @@ def export_l2j(document: Document, dialect: Dialect | None = None) -> dict[str, 
         if game.world.coordinates == "flat" and all(rule.type for rule in spawner.rules):
             lists[_path(spawner.source, spawner.scene)][name] = spawner
 
-    grouped = dialect == "grouped" if dialect else _is_of_later_chronicle(game)
-    sources = {} if grouped else _set_disabled_apart(lists)
+    dialect = dialect or ("grouped" if _is_of_later_chronicle(game) else "flat")
+    sources = {} if dialect == "grouped" else _set_disabled_apart(lists)
     scenes = {path: next(iter(spawners.values())).scene for path, spawners in lists.items()}
-    for scene in game.world.scenes.keys() - {each.scene for each in game.spawners.values()}:
+    for scene in _scenes_of_places_alone(game):
         scenes.setdefault(_path(None, scene), scene)
     scenes = dict(sorted(scenes.items(), key=lambda item: item[0].split("/")))
 
     zones = Names()
-    for place in {place for scene in game.world.scenes.values() for place in scene.places}:
-        zones.claim(place)
     files = {
-        path: ListWriter(game.world, grouped, zones, cannot_say).write(
+        path: ListWriter(game.world, dialect, zones, cannot_say).write(
             path, scene, scene == implied, lists[path], sources.get(path)
         )
         for (path, scene), implied in zip(scenes.items(), scene_names(list(scenes)), strict=True)
     }
-    if problems:
+    if problems := list(dict.fromkeys(problems)):
         raise FormatError(
             f"nothing was exported, because of {counted(len(problems), 'error')}:", problems
         )
@@ -82,11 +76,28 @@ def _set_disabled_apart(lists: dict[str, dict[str, Spawner]]) -> dict[str, str]:
     return sources
 
 
+def _scenes_of_places_alone(game: Game) -> list[str]:
+    """A scene with neither spawners nor areas gets no file, as L2J refuses an empty list."""
+    filled = {spawner.scene for spawner in game.spawners.values()}
+    return [
+        name
+        for name, scene in game.world.scenes.items()
+        if name not in filled and any(place.area for place in scene.places.values())
+    ]
+
+
 def _is_of_later_chronicle(game: Game) -> bool:
     """Whether the game uses what only the grouped dialect has."""
-    return any(
-        not _LATER_PROPS.isdisjoint(rule.props)
-        or (isinstance(where := rule.where or spawner.where, Area) and where.one_of)
+    return bool(_scenes_of_places_alone(game)) or any(
+        _needs_grouped(game.world, spawner, rule)
         for spawner in game.spawners.values()
         for rule in spawner.rules
     )
+
+
+def _needs_grouped(world: World, spawner: Spawner, rule: Rule) -> bool:
+    scene = world.scenes[spawner.scene]
+    where = rule.where or spawner.where or scene.area
+    area = scene.places[where.place].area if isinstance(where, AtPlace) else where
+    props = world.types[rule.type].props | rule.props if rule.type else {}
+    return not ONLY_GROUPED.isdisjoint(props) or (isinstance(area, Area) and bool(area.one_of))

@@ -43,7 +43,7 @@ def gaps_in_world(game: Game) -> Iterator[Gap]:
     for name, object_type in world.types.items():
         if name not in used:
             continue
-        if not re.fullmatch("0|[1-9][0-9]{0,9}", name) or int(name) >= 2**31:
+        if not re.fullmatch("[1-9][0-9]{0,9}", name) or int(name) >= 2**31:
             yield ("world", "types", name), "a type whose name is not an NPC's number"
         if object_type.kind != "mob":
             yield ("world", "types", name, "kind"), "any kind but mob"

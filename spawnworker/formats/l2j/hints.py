@@ -9,6 +9,7 @@ from spawnworker.definition.values import Json
 from spawnworker.formats.markup import Element, XmlNode
 
 _TARGET = "spawnworker"
+_NOT_TEXT: dict[str, tuple[type, ...]] = {"scatter": (int, float), "rule": (int,), "props": (dict,)}
 
 
 def add_hints(element: Element, **hints: Json) -> None:
@@ -24,8 +25,7 @@ def read_hints(node: XmlNode) -> Document:
             except (ValueError, RecursionError):
                 hints = None
             if isinstance(hints, dict) and all(
-                isinstance(value, int | float if key == "scatter" else str)
-                for key, value in hints.items()
+                isinstance(value, _NOT_TEXT.get(key, str)) for key, value in hints.items()
             ):
                 return hints
             node.error(f"the <?{_TARGET}?> instruction in this element is damaged: remove it")

@@ -50,13 +50,14 @@ def import_l2j(
             definitions.read(file, root, account)
         else:
             pack.read(file, root)
+    pack.name_other_dialects()
     pack.place_rows()
     account.stop_on_errors()
     spare = pack.atlas.unused()
     if not pack.lists and not spare:
-        raise account.nothing_found("a spawn list (a <list> of <spawn> blocks)")
+        raise account.nothing_found("is a spawn list (a <list> of <spawn> blocks)")
     if npcs and not definitions.known:
-        raise account.nothing_found("an NPC file (a <list> of <npc> definitions)")
+        raise account.nothing_found("is an NPC file (a <list> of <npc> definitions)")
 
     rows = [row for each in pack.lists for block in each.blocks for row in block.rows]
     _review(rows, definitions, account)
@@ -182,9 +183,12 @@ def _wheres(
         part = first_use[scene, ground]
         budget.take(part.block.origin, ground.area)
         wheres[scene, ground] = ground.area
-        if number > _MOST_COPIES:
-            place = names[scene].claim(to_name(ground.name or "") or part.name)
-            scenes[scene].setdefault("places", {})[place] = {"area": ground.area}
+        if number > _MOST_COPIES or ground.place:
+            places = scenes[scene].setdefault("places", {})
+            place = to_name(ground.place or ground.name or "") or part.name
+            if not ground.place or places.get(place) != {"area": ground.area}:
+                place = names[scene].claim(place)
+            places[place] = {"area": ground.area}
             wheres[scene, ground] = {"place": place}
     return wheres
 

@@ -3,6 +3,7 @@
 from spawnworker.definition.model import Document
 from spawnworker.definition.values import Json
 from spawnworker.definition.wording import show
+from spawnworker.formats.l2j.dialects import AI_DATA_ORDER
 from spawnworker.formats.markup import (
     Element,
     XmlNode,
@@ -84,8 +85,9 @@ def read_ai_data(node: XmlNode) -> Document:
 
 def write_ai_data(parent: Element, settings: Document) -> None:
     element = add(parent, "AIData")
-    for key, value in settings.items():
-        fill(add(element, key), value)
+    for key in dict.fromkeys([*AI_DATA_ORDER, *settings]):
+        if key in settings:
+            fill(add(element, key), settings[key])
 
 
 def write_props(row: Element, props: Document) -> None:

@@ -1,5 +1,6 @@
 """Reading the files of a pack into blocks of rows that each know where they spawn."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from spawnworker.formats.l2j.hints import read_hints
 from spawnworker.formats.l2j.props import add_element_props, attribute_props, overlay, read_ai_data
 from spawnworker.formats.l2j.rows import SpawnRow, read_row
 from spawnworker.formats.l2j.shapes import read_shape
-from spawnworker.formats.l2j.territories import Atlas, Site
+from spawnworker.formats.l2j.territories import Atlas, Ground, Site
 from spawnworker.formats.markup import Element, XmlNode, descendants, spelled_tag
 
 DAY_AND_NIGHT = "DayNightSpawns"
@@ -56,6 +57,7 @@ class Pack:
         self.sources: dict[str, str] = {}  # The name in the pack of each file, by its label.
         self.water: list[Document] = []
         self.zones = 0
+        self._of_acis: list[str] = []
         self._account = account
         self._with_water = with_water
         self.atlas = Atlas(account)
@@ -66,8 +68,11 @@ class Pack:
         nodes = list(top) if top.tag == "list" else [top]
         blocks = [node for node in nodes if node.tag == "spawn"]
         zones = [node for node in nodes if node.tag == "zone"]
+        if not blocks and any(node.tag == "npcmaker" for node in nodes):
+            self._of_acis.append(file.label)
+            return
         if nodes and not blocks and not zones and not any(map(_is_row, nodes)):
-            hint = "; for NPC definitions, use --npcs" * (nodes[0].tag == "npc")
+            hint = "; give NPC definitions as the NPC files" * (nodes[0].tag == "npc")
             text = f"no spawn list or zone file{hint}"
             self._account.remark("passed over", Origin(file.label), text)
             return
@@ -81,7 +86,13 @@ class Pack:
         self._read_zones(zones, enabled)
         if blocks or not zones:
             read = [self._read_block(node, enabled) for node in blocks]
-            self.lists.append(SpawnList(file, read_hints(top), read))
+            self.lists.append(SpawnList(file, read_hints(top), _joined(read)))
+
+    def name_other_dialects(self) -> None:
+        if files := self._of_acis:
+            others = f", like {counted(len(files) - 1, 'more file')}," * (len(files) > 1)
+            text = f"this{others} is in aCis's <npcmaker> dialect, which is not read"
+            self._account.remark("passed over", Origin(files[0]), text)
 
     def _pass_over(self, node: XmlNode) -> None:
         tag = spelled_tag(node.element)
@@ -191,10 +202,23 @@ class Pack:
         """Give each row its territory. A zone may be defined in any file, so this comes last."""
         for spawn_list in self.lists:
             for block in spawn_list.blocks:
-                for row, holders in zip(block.rows, block.holders, strict=True):
-                    site = self._site_of(row, holders, block)
-                    if site and not row.spots:
-                        row.ground = self.atlas.ground(site, holders[0].site.outwards())
+                self._place_rows_of(block)
+
+    def _place_rows_of(self, block: Block) -> None:
+        for row, holders in zip(block.rows, block.holders, strict=True):
+            site = self._site_of(row, holders, block)
+            if site and not row.spots:
+                row.ground = self.atlas.ground(site, holders[0].site.outwards())
+        # A territory that the block spells out several times is one.
+        grounds = dict.fromkeys(row.ground for row in block.rows if row.ground)
+        if len(grounds) > 1:
+            spelled: dict[str, Ground] = {}
+            first = {
+                each: spelled.setdefault(repr((each.area, each.place)), each) for each in grounds
+            }
+            for row in block.rows:
+                row.ground = row.ground and first[row.ground]
+        block.rows.sort(key=lambda row: row.hints.get("rule", math.inf))
 
     def _site_of(self, row: SpawnRow, holders: tuple[Holder, ...], block: Block) -> Site | None:
         if row.zone:
@@ -206,6 +230,20 @@ class Pack:
             if holder.site.areas:
                 return holder.site
         return None
+
+
+def _joined(blocks: list[Block]) -> list[Block]:
+    """Puts together again the blocks that an export made of one spawner."""
+    joined: list[Block] = []
+    for block in blocks:
+        last = joined[-1] if joined else None
+        if last and (last.name, last.enabled) == (block.hints.get("continues", ""), block.enabled):
+            last.rows += block.rows
+            last.holders += block.holders
+            last.named |= block.named
+        else:
+            joined.append(block)
+    return joined
 
 
 def _is_row(node: XmlNode) -> bool:
@@ -221,7 +259,9 @@ def _add_territory(node: XmlNode, block: Block, site: Site, holder_names: list[s
         names = [name] if (name := node.text("name")) else holder_names
         site.areas.append(area)
         site.name = site.name or next(iter(names), None)
+        site.place = read_hints(node).get("place")
         for name in dict.fromkeys(names):
-            block.named.setdefault(name, Site(node.origin, name, within=site)).areas.append(area)
+            named = Site(node.origin, name, within=site, place=site.place)
+            block.named.setdefault(name, named).areas.append(area)
     else:
         node.error(f"expected <territory> or <banned_territory>, not <{spelled_tag(node.element)}>")

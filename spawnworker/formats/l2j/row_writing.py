@@ -17,6 +17,8 @@ def spots_of(area: Area) -> list[list[int]]:
         return []
     if any(not each.at or each.radius or each.z or each.excepts for each in members):
         return []
+    if any(len(each.at or ()) < 3 for each in members):
+        raise ValueError("a point without a height; write it as [x, y, z]")
     return [whole_numbers(each.at or ()) for each in members]
 
 

@@ -78,6 +78,7 @@ def read_row(node: XmlNode) -> SpawnRow:
     )
     if len(node.element):
         row.hints = read_hints(node)
+        row.props = row.hints.get("props", {}) | row.props
         for child in node:
             if child.tag == "locations":
                 _read_locations(child, row)

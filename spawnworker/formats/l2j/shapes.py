@@ -9,9 +9,10 @@ from shapely.geometry.base import BaseGeometry
 from spawnworker.definition.checks.areas import crosses_itself
 from spawnworker.definition.limits import MOST_POLYGON_POINTS
 from spawnworker.definition.model import Area, Document
+from spawnworker.definition.wording import counted
 from spawnworker.formats.markup import Element, XmlNode, add, spelled_tag
 
-_NODES_OF = {"NPoly": "at least 3 nodes", "Cuboid": "2 nodes", "Cylinder": "1 node"}
+_NODES_OF = {"NPoly": "at least 1 node", "Cuboid": "2 nodes", "Cylinder": "1 node"}
 _ATTRIBUTES = frozenset({"name", "shape", "minz", "maxz", "rad"})
 _MOST_PIECES = 50  # An outline that is more tangled than this is replaced by its hull.
 
@@ -46,15 +47,25 @@ def read_shape(territory: XmlNode) -> Document | None:
         area = {"at": points[0], "radius": radius}
     elif shape == "Cuboid" and len(points) == 2:
         area = {"box": points}
-    elif shape != "NPoly" or len(points) < 3:
+    elif shape != "NPoly" or not points:
         territory.error(f"the shape {shape} has {_NODES_OF[shape]}, not {len(points)}")
         return None
+    elif len(points) < 3:
+        area = _point_or_line(points, territory)
     elif len(points) > MOST_POLYGON_POINTS:
         territory.error(f"a polygon has at most {MOST_POLYGON_POINTS:,} nodes, not {len(points):,}")
         return None
     else:
         area = {"polygon": _sound(points, territory)}
     return {**area, "z": sorted(heights)} if heights else area
+
+
+def _point_or_line(points: list[Any], territory: XmlNode) -> Document:
+    first, last = points[0], points[-1]
+    what = "point" if first == last else "line"
+    text = f"a territory of {counted(len(points), 'node')} is read as that {what}"
+    territory.account.remark("note", territory.origin, text)
+    return {"at": first} if first == last else {"polygon": [first, last, list(first)]}
 
 
 def _sound(points: list[Any], territory: XmlNode) -> list[list[int]]:
@@ -110,22 +121,23 @@ def _largest(geometry: BaseGeometry) -> Polygon:
     return max(_pieces(geometry), key=lambda piece: piece.area, default=Polygon())
 
 
-def write_shape(parent: Element, tag: str, area: Area, name: str | None = None) -> None:
+def write_shape(parent: Element, tag: str, area: Area, name: str | None = None) -> Element:
     """Raises ValueError, with what it is, for an area that no territory has the shape of."""
     points: Any = area.polygon or area.box or (area.at,)
-    if area.at and not (area.radius and area.radius.high):
-        raise ValueError("a single point as a territory")
     if area.radius and area.radius.low:
         raise ValueError("a ring")
     if any(len(point) > 2 for point in points):
         raise ValueError("an area whose points have heights; give it a z band")
-    low, high = whole_numbers(area.z) if area.z else (None, None)
-    shape = "Cuboid" if area.box else "Cylinder" if area.at else None
-    radius = whole_numbers(area.radius)[1] if area.radius else None
+    if not area.z:
+        raise ValueError("an area without heights; give it and each of its except areas a z band")
+    low, high = whole_numbers(area.z)
+    radius = whole_numbers(area.radius or (0, 0))[1] or None
+    shape = "Cuboid" if area.box else "Cylinder" if radius else None
     values = {"name": name, "shape": shape, "minZ": low, "maxZ": high, "rad": radius}
     territory = add(parent, tag, values)
     for point in points:
         add(territory, "node", dict(zip("xy", whole_numbers(point), strict=True)))
+    return territory
 
 
 def whole_numbers(numbers: tuple[float, ...]) -> list[int]:

@@ -18,6 +18,7 @@ class Site:
     areas: list[Document] = field(default_factory=list)
     banned: list[Document] = field(default_factory=list)
     within: "Site | None" = None  # Its banned territories hold here too.
+    place: str | None = None  # The place that an export wrote it for.
 
     def outwards(self) -> list["Site"]:
         return [self, *self.within.outwards()] if self.within else [self]
@@ -29,6 +30,7 @@ class Ground:
 
     name: str | None
     area: Document
+    place: str | None = None
 
     @property
     def corner(self) -> list[int]:
@@ -76,7 +78,7 @@ class Atlas:
                 if banning not in self._bans:
                     self._bans[banning] = [shape for each in banning for shape in each.banned]
                 area["except"] = self._bans[banning]
-            self._grounds[key] = Ground(site.name, area)
+            self._grounds[key] = Ground(site.name, area, site.place)
         return self._grounds[key]
 
     def unused(self) -> list[Site]:

@@ -161,7 +161,7 @@ def import_stationeers(
                 budget.take(trigger.node.origin, part)
     account.stop_on_errors()
     if not spawn_data.files:
-        raise account.nothing_found("Stationeers spawn data (a <GameData>, <Spawn> or thing)")
+        raise account.nothing_found("holds a Stationeers <StartCondition>, <Spawn> or thing")
 
     facts: Document = {}
     for fact, value in spawn_data.chosen:

@@ -105,7 +105,7 @@ class Kits:
                 "left out", node.origin, f"the spawn {name}, which no file defines"
             )
         else:
-            advice = "add the base game's files, or pass --skip-missing"
+            advice = "add the base game's files, or choose to skip missing references"
             node.error(f"no file defines the spawn {name}: {advice}")
         return []
 

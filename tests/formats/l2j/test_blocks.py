@@ -101,7 +101,7 @@ def test_splitting_does_not_go_by_the_order_of_rows(crowd):
 
 
 def test_one_row_may_be_above_the_ceiling():
-    document = l2j('<spawn><npc id="7" x="1" y="2" count="1201"/></spawn>').document
+    document = l2j('<spawn><npc id="7" x="1" y="2" z="3" count="1201"/></spawn>').document
     assert list(map(kept, document["spawners"].values())) == [500, 500, 201]
     assert there_and_back(document) == document
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from spawnworker.formats import import_l2j
 from tests.formats.packs import TRIANGLE, l2j, named, problems, remarks, there_and_back
 
+HEIGHTS = 'minZ="-10" maxZ="10"'
 CORNERS = [[0, 0], [90, 0], [0, 90]]
 ZONE_FILE = """<list><zone name="far" type="NpcSpawnTerritory" shape="Cylinder" rad="4"
     minZ="0" maxZ="1"><node X="5" Y="5"/><stat name="any" val="1"/></zone></list>"""
@@ -68,7 +69,7 @@ def test_an_unnamed_territory_answers_to_its_block_from_any_file(name):
 
 
 def test_a_territory_that_many_blocks_use_is_written_once():
-    blocks = "".join(f'<spawn zone="far"><npc id="{npc}"/></spawn>' for npc in range(5))
+    blocks = "".join(f'<spawn zone="far"><npc id="{npc}"/></spawn>' for npc in range(1, 6))
     imported = l2j(blocks, {"zones.xml": ZONE_FILE})
     assert wheres(imported) == [{"place": "far"}] * 5
     assert there_and_back(imported.document) == imported.document
@@ -97,6 +98,31 @@ def nodes_of(corners):
     return "".join(f'<node x="{x}" y="{y}"/>' for x, y in corners)
 
 
+@pytest.mark.parametrize(
+    ("corners", "shape", "said"),
+    [
+        ([(120, 340)], {"at": [120, 340]}, "1 node is read as that point"),
+        ([(1, 2), (1, 2)], {"at": [1, 2]}, "2 nodes is read as that point"),
+        ([(1, 2), (9, 5)], {"polygon": [[1, 2], [9, 5], [1, 2]]}, "2 nodes is read as that line"),
+    ],
+)
+def test_one_or_two_nodes_are_a_point_or_a_line(corners, shape, said):
+    imported = l2j(
+        f'<spawn><territory {HEIGHTS}>{nodes_of(corners)}</territory><npc id="1"/></spawn>'
+    )
+    assert wheres(imported) == [shape | {"z": [-10, 10]}]
+    assert said in remarks(imported)
+    assert there_and_back(imported.document) == imported.document
+
+
+def test_the_dialect_of_acis_is_named_once():
+    acis = (
+        f'<list><territory name="t">{TRIANGLE}</territory><npcmaker><npc id="1"/></npcmaker></list>'
+    )
+    (problem,) = problems(import_l2j, named({f"{n}.xml": acis for n in range(3)}), "g")
+    assert "like 2 more files, is in aCis's <npcmaker> dialect" in problem
+
+
 def test_a_bow_tie_keeps_both_of_its_halves():
     corners = [(0, 0), (1000, 1000), (1000, 0), (0, 1000)]
     imported = l2j(f'<spawn><territory>{nodes_of(corners)}</territory><npc id="1"/></spawn>')
@@ -112,14 +138,14 @@ def test_a_bow_tie_keeps_both_of_its_halves():
 )
 def test_any_outline_is_imported_and_needs_no_second_repair(corners, scale):
     nodes = nodes_of((x * scale, y * scale) for x, y in corners)
-    document = l2j(f'<spawn><territory>{nodes}</territory><npc id="1"/></spawn>').document
+    document = l2j(f'<spawn><territory {HEIGHTS}>{nodes}</territory><npc id="1"/></spawn>').document
     assert there_and_back(document) == document
 
 
 @pytest.mark.parametrize(
     ("attributes", "nodes", "cause"),
     [
-        ("", '<node x="1" y="1"/>', "at least 3 nodes, not 1"),
+        ("", "", "at least 1 node, not 0"),
         ("", TRIANGLE + '<nod x="1" y="1"/>', "expected <node>, not <nod>"),
         ('shape="Cuboid"', TRIANGLE, "2 nodes, not 3"),
         ('shape="Cylinder"', '<node x="1" y="1"/>', "needs a rad"),

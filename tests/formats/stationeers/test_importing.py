@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from spawnworker.formats import NamedFile, gather, import_stationeers
+from spawnworker.formats import FormatError, NamedFile, gather, import_stationeers
 from tests.definition.games import yaml
 from tests.formats.packs import SAMPLES, named, problems, remarks, rules, stationeers
 
@@ -126,7 +126,7 @@ def test_references_lead_to_any_file_and_the_later_definition_wins():
 
 def test_unresolved_references_are_errors_unless_skipped():
     crate = '<Item Id="Crate">\n<Spawn Id="One"/>\n<Spawn Id="Two"/></Item>'
-    advice = "add the base game's files, or pass --skip-missing"
+    advice = "add the base game's files, or choose to skip missing references"
     assert problems(stationeers, crate) == [
         f"a.xml:2: no file defines the spawn One: {advice}",
         f"a.xml:3: no file defines the spawn Two: {advice}",
@@ -247,11 +247,15 @@ def placed(rules):
 @pytest.mark.parametrize("mod", ["titan", "loulan"])
 def test_every_thing_of_a_real_mod_is_imported(shared, mod):
     path = shared / f"data/stationeers/{mod}-startconditions.xml"
-    assert all(
-        "--skip-missing" in each for each in problems(import_stationeers, gather([path]), "g")
-    )
+    assert all("skip missing" in each for each in problems(import_stationeers, gather([path]), "g"))
     kits = import_stationeers(gather([path]), "g", skip_missing=True).document["kits"]
     things = ("Item", "DynamicThing", "Structure")
     written = [each.get("Id") for each in ElementTree.parse(path).iter() if each.tag in things]
     imported = [name for kit in kits.values() for name in placed(kit) if name]
     assert Counter(imported) == Counter(written)
+
+
+def test_game_data_without_spawns_is_told_just_that():
+    with pytest.raises(FormatError, match="no file holds a Stationeers <StartCondition>") as caught:
+        stationeers("<Recipe/>")
+    assert "1 <Recipe> element" in str(caught.value)
