@@ -48,6 +48,13 @@ def check_document(document: Json) -> Checked:
     game = _read_game(document, findings)
     if game is None:
         return Checked(None, document, findings.problems)
+    return check_game(game, document, findings)
+
+
+@collector_paused()
+def check_game(game: Game, document: Json, findings: Findings | None = None) -> Checked:
+    """Checks the parts of a parsed game against each other. `findings` are those of parsing."""
+    findings = findings or Findings()
     checks = GameChecks(game.world, game.kits, game.spawners, findings)
     checks.kits()
     checks.world()
@@ -101,7 +108,7 @@ def check_rule(
 def _read_game(document: Json, findings: Findings) -> Game | None:
     """As much of the game as can be read. Spawners are read one by one, so each fails alone."""
     if document is None:
-        findings.add((), "the file is empty; `spawnworker init` writes a game to start from")
+        findings.add((), "the file is empty; a game needs at least its name, as in `game: meadow`")
         return None
     if not isinstance(document, dict):
         findings.add((), f"a game file is a mapping with the key 'game', not {show(document)}")

@@ -116,6 +116,10 @@ class Game(Record):
         "How many parts an instance's scenes are spread over, so that workers can share it.",
         default=1,
     )
+    exported_from: Text | None = key(
+        "The revision that `export` wrote. Edits made up to then do not stand in this file's way.",
+        default=None,
+    )
     world: World = key(
         "Object types and scenes. Each change makes a new version.", default_factory=World
     )
