@@ -3,6 +3,7 @@ FROM python:3.13-slim AS build
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./
 COPY admin admin
+COPY examples examples
 COPY spawnworker spawnworker
 RUN python -m venv /opt/spawnworker \
     && /opt/spawnworker/bin/pip install --no-cache-dir --constraint constraints.txt .

@@ -39,8 +39,13 @@ class Instance(Resource[AnyMode]):
 
     @call
     async def stop(self) -> None:
-        """Stop it, which deletes its objects."""
+        """Stop it. It is kept for a while, in which `revive` brings it back."""
         await self._ask("DELETE")
+
+    @call
+    async def revive(self, id: int | None = None) -> InstanceView:
+        """Bring it back whole: by default, the last that was stopped under this name."""
+        return cast(InstanceView, await self._ask("POST", "/revive", query={"id": id}))
 
     @call
     async def upgrade(self, version: int | None = None) -> InstanceView:

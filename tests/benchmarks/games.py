@@ -67,10 +67,11 @@ def scattered(name):
 LIVE_INSTANCES, MOBS, RESPAWN_SECONDS = 200, 200, (2, 4)
 
 
-def hunting_ground(name, *, mobs=MOBS, respawn=None, props=None):
+def hunting_ground(name, *, respawn=None, scenes=SCENES, shards=1):
     """Camps of ten mobs, each of which comes back a while after its death."""
     respawn = respawn or "{}s-{}s".format(*RESPAWN_SECONDS)
-    file = population(name, keep=10, respawn=respawn, spawners=mobs // 10, limits=None)
+    camps = MOBS // 10
+    file = population(name, keep=10, respawn=respawn, spawners=camps, scenes=scenes, limits=None)
     for type in file["world"]["types"].values():
-        type.update(kind="mob", props=props or {})
-    return file
+        type["kind"] = "mob"
+    return file | {"shards": shards}

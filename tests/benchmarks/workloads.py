@@ -11,6 +11,7 @@ import msgspec
 
 from tests.benchmarks import games
 from tests.benchmarks.games import INSTANCES, SPAWNERS
+from tests.benchmarks.harness import aging
 from tests.benchmarks.harness.api import Game, side_by_side
 from tests.benchmarks.harness.backlog import Backlog
 from tests.benchmarks.harness.checks import Work, require
@@ -57,11 +58,11 @@ class Subject:
     type: str
 
     @classmethod
-    def of(cls, lab, file, **start):
+    def of(cls, lab, file, facts=None):
         document = msgspec.yaml.decode(file.read_bytes())
         game = Game(lab.product.api, document["game"])
         game.apply(file.read_bytes())
-        game.start("i0", **start)
+        game.start("i0", facts=aging.usual_facts(lab) | (facts or {}))
         name, spawner = next(iter(document["spawners"].items()))
         return cls(game, file, "i0", name, spawner["scene"], spawner["rules"][0]["type"])
 
@@ -115,8 +116,8 @@ def _saved_large_fleet(lab):
 class Hunter:
     """Reports deaths in one instance, picked at random, and refills it when they run out."""
 
-    def __init__(self, subject, caller):
-        self._subject, self._caller = subject, caller
+    def __init__(self, lab, subject, caller):
+        self._lab, self._subject, self._caller = lab, subject, caller
         self._living, self._random = [], random.Random(0)
 
     def kill(self, count=1, headers=None):
@@ -133,5 +134,6 @@ class Hunter:
         game, path = self._subject.game, self._subject.path
         for scene in game.api.call("GET", path)["scenes"]:
             game.api.send("POST", f"{path}/scenes/{scene}/repopulate")
+        aging.age(self._lab, game, [self._subject.instance])
         self._living = game.ids(self._subject.instance)
         self._random.shuffle(self._living)

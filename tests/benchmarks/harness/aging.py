@@ -9,7 +9,7 @@ USUAL_MOVES, USUAL_FACTS = 5, 1_000
 _MOST_ENTRIES = 10_000  # of one report
 
 
-def facts(count=USUAL_FACTS):
+def facts(count):
     """Such as a game keeps of its quests. The values are random, or they would compress away."""
     values = random.Random(0)
     return {f"quest-{number}": values.getrandbits(40) for number in range(count)}
@@ -27,11 +27,15 @@ def move_everything(game, instance, times):
         require(receipt["gone"], [], "objects that could not be moved")
 
 
+def usual_facts(lab):
+    return {} if lab.fresh else facts(USUAL_FACTS)
+
+
 def age(lab, game, instances):
     """Each instance gets many facts, and each of its mobs has wandered."""
 
     def play(instance):
-        game.report(instance, facts=facts())
+        game.report(instance, facts=usual_facts(lab))
         move_everything(game, instance, USUAL_MOVES)
 
     if not lab.fresh:

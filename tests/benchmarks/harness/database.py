@@ -69,8 +69,11 @@ class Database:
 
     def settle(self):
         """Leaves PostgreSQL no chores from the set-up to do during the timing."""
-        self.run(f"VACUUM ANALYZE {', '.join(self._tables())}")
+        self.vacuum()
         self.run("CHECKPOINT")
+
+    def vacuum(self):
+        self.run(f"VACUUM ANALYZE {', '.join(self._tables())}")
 
     def _tables(self):
         query = (

@@ -59,8 +59,11 @@ def compared(what, these, those, **target):
 
 def costs(what, cpu, count):
     """Where the CPU time of `count` runs has gone."""
-    shares = (f"{name} {used / cpu.total():.1%}" for name, used in cpu.most_common())
-    return Figure(what, [1e6 * cpu.total() / count], ", ".join(shares), unit=" µs")
+    return Figure(what, [1e6 * cpu.total() / count], shares(cpu), unit=" µs")
+
+
+def shares(cpu):
+    return ", ".join(f"{name} {used / cpu.total():.1%}" for name, used in cpu.most_common())
 
 
 def number(value):

@@ -16,6 +16,7 @@ from spawnworker.settings import PREFIX, Settings
 from spawnworker.store import redis_keys
 from spawnworker.store.database import NOW
 from spawnworker.store.migrate import VERSION_TABLE
+from tests.benchmarks.harness import aging
 from tests.benchmarks.harness.api import Game
 from tests.benchmarks.harness.checks import require, run_program
 from tests.benchmarks.harness.database import Database
@@ -65,8 +66,9 @@ class Product:
     def start_in_the_past(self, game, names, age, **options):
         """As if the workers had been down for the `age` seconds since."""
         with self._clock_set_back(age):
+            facts = aging.usual_facts(self._lab) | options.pop("facts", {})
             for seed, name in enumerate(names):
-                start = Start(seed=seed, **options)
+                start = Start(seed=seed, facts=facts, **options)
                 instances.start(self.backend, game.name, name, start, "benchmarks")
 
     def work_in_the_past(self, age):

@@ -7,7 +7,18 @@ from tests.benchmarks.harness.registry import BENCHMARKS, QUICK
 __all__ = ["BENCHMARKS", "QUICK"]
 
 for suite in (
-    *("live", "races", "growth", "lateness", "saves", "reports", "pack", "console", "commands"),
+    *(
+        "live",
+        "races",
+        "growth",
+        "lateness",
+        "saves",
+        "reports",
+        "aged",
+        "pack",
+        "console",
+        "commands",
+    ),
     *("calls", "features", "unusual", "sustained"),
 ):
     import_module(f"{__name__}.{suite}")

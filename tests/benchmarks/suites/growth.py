@@ -1,13 +1,14 @@
 """How costs grow with the size of a game and of a fleet."""
 
 import time
+from collections import Counter
 from statistics import mean
 
 from tests.benchmarks import games
 from tests.benchmarks.games import OBJECTS, SCENES, SPAWNERS
 from tests.benchmarks.harness.backlog import HOUR, Backlog, costs_against
 from tests.benchmarks.harness.checks import Work
-from tests.benchmarks.harness.figures import Figure, costs, number, ratios
+from tests.benchmarks.harness.figures import Figure, costs, number, ratios, shares
 from tests.benchmarks.harness.measuring import cpu_seconds, total_cpu
 from tests.benchmarks.harness.registry import benchmark
 from tests.benchmarks.workloads import large_fleet, quiet_fleet, second_runs, standard_backlog
@@ -54,6 +55,22 @@ def idle(lab):
 
 
 @benchmark
+def at_rest(lab):
+    """The whole deployment, web included, with one small game that nobody plays."""
+    product = lab.product
+    quiet_fleet(lab, 1)
+    programs, used = [*product.spawning, product.web], []
+    time.sleep(IDLE_SECONDS)
+    for _ in range(lab.few_trials):
+        before = cpu_seconds(programs)
+        time.sleep(IDLE_SECONDS)
+        used.append(cpu_seconds(programs) - before)
+    percent = [100 * each.total() / IDLE_SECONDS for each in used]
+    detail = shares(sum(used, Counter()))
+    yield Figure("CPU of a deployment at rest", percent, detail, "% of a core", at_most=3)
+
+
+@benchmark
 def scale_out(lab):
     """The standard workload on one worker of one process, and on two such workers."""
     backlog, trials = standard_backlog(lab), []
@@ -70,10 +87,10 @@ def scale_out(lab):
 
 def _idling(lab):
     """The share of a core in each of a few spells, and how many tables were written to."""
-    product, shares = lab.product, []
+    product, loads = lab.product, []
     at_first = product.database.fingerprints()
     for _ in range(lab.few_trials):
         before = cpu_seconds(product.spawning)
         time.sleep(IDLE_SECONDS)
-        shares.append((cpu_seconds(product.spawning) - before).total() / IDLE_SECONDS)
-    return shares, len(product.database.fingerprints() - at_first)
+        loads.append((cpu_seconds(product.spawning) - before).total() / IDLE_SECONDS)
+    return loads, len(product.database.fingerprints() - at_first)

@@ -19,7 +19,7 @@ def standard(lab):
     backlog = standard_backlog(lab)
     # The peer starts with no objects to count, and the product with those of its first runs.
     work = Work(backlog.work.instances, spawned=OBJECTS, live=OBJECTS)
-    yield from _race(lab, backlog, "run", work, SPAWNERS, "runs", of_limit=0.5)
+    yield from _race(lab, backlog, "run", work, SPAWNERS, "runs", of_peer=20, of_limit=0.5)
 
 
 @quick_benchmark
@@ -38,13 +38,13 @@ def expiry(lab):
     yield from _race(lab, Backlog(lab.product, file, work), "expire", work, OBJECTS, "expiries")
 
 
-def _race(lab, backlog, task, work, per_instance, unit, of_limit=None):
+def _race(lab, backlog, task, work, per_instance, unit, of_peer=10, of_limit=None):
     with running_peers(lab, task, work) as peers:
         ours, peer, limit = interleaved(lab.trials, backlog.trial, peers.orm, peers.limit)
     count = work.instances * per_instance
     trials = {"Spawnworker": ours, "the best peer": peer, "the limit": limit}
     rates = {name: [count / each.seconds for each in own] for name, own in trials.items()}
-    for rival, target in (("the best peer", 10), ("the limit", of_limit)):
+    for rival, target in (("the best peer", of_peer), ("the limit", of_limit)):
         speeds = (number(median(rates[name])) for name in ("Spawnworker", rival))
         yield Figure(
             f"{unit} a second, against {rival}",

@@ -25,7 +25,7 @@ WAITERS = 2_000
 def reports(lab):
     """Reports and feed reads, against a bare Flask route that commits one row."""
     subject, caller = made_up(lab, games.npcs("hunt", 2_000)), Caller(lab.product.api)
-    hunter, quiet = Hunter(subject, caller), subject.game.start_many(2)[1]
+    hunter, quiet = Hunter(lab, subject, caller), subject.game.start_many(2)[1]
     cursor = subject.game.snapshot(quiet)["cursor"]
     subject.game.report(quiet, removed=subject.game.ids(quiet)[:1])
 
@@ -54,7 +54,7 @@ def reports(lab):
 def death(lab):
     """One death in a large instance, against one in a small instance."""
     caller = Caller(lab.product.api)
-    hunters = [Hunter(made_up(lab, games.npcs(f"npcs-{n}", n)), caller) for n in (33_000, 30)]
+    hunters = [Hunter(lab, made_up(lab, games.npcs(f"npcs-{n}", n)), caller) for n in (33_000, 30)]
     large, small = interleaved(lab.trials, *(_typical(hunter.kill) for hunter in hunters))
     yield compared("a death among 33,000 NPCs, against one among 30", large, small, at_most=2)
 
@@ -67,7 +67,7 @@ def waiters(lab):
     cursors = quiet.cursors(quiet.start_many(max(1, count // 4)))
     subject = made_up(lab, games.npcs("hunt", 2_000))
     web, api = lab.product.start_web(processes=1)
-    hunter, held = Hunter(subject, Caller(api)), []
+    hunter, held = Hunter(lab, subject, Caller(api)), []
 
     def slowest():
         return p99([hunter.kill() for _ in range(600)])
