@@ -3,8 +3,8 @@
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, ValidationError
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from spawnworker.errors import Invalid
 
@@ -37,6 +37,12 @@ def _redis_url(url: str) -> str:
     return url
 
 
+def _listed(given: object) -> object:
+    if isinstance(given, str):
+        return [each.strip() for each in given.split(",") if each.strip()]
+    return given
+
+
 Hours = Annotated[float, Field(gt=0, le=24 * 3650)]
 Seconds = Annotated[float, Field(ge=0.01, le=3600)]
 LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)]
@@ -67,9 +73,11 @@ class Settings(BaseSettings):
     most_waiters: int = Field(5000, ge=1)
     tile_url: str | None = Field(None, pattern=r"^https?://[\w.{}:-]+/\S+$", repr=False)
     tile_attribution: str = ""
+    webhook_networks: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_listed)] = ()
 
     feed_hours: Hours = 24
     history_hours: Hours = 24
+    start_stop_audit_hours: Hours = 30 * 24
 
     pool_size: int = Field(10, ge=1)
     pool_timeout_seconds: Seconds = 5
@@ -85,6 +93,10 @@ class Settings(BaseSettings):
     @property
     def history_retention(self) -> int:
         return round(self.history_hours * HOUR)
+
+    @property
+    def start_stop_audit_retention(self) -> int:
+        return round(self.start_stop_audit_hours * HOUR)
 
 
 def variable_of(field: str) -> str:

@@ -1,11 +1,15 @@
 """Calls that start, stop and look into instances."""
 
+from typing import Annotated
+
 from flask import Response
 from msgspec import Struct
+from pydantic import Field
 from spawnworker_admin.api.parameters import (
     ALL,
     DEFAULT_PAGE,
     AfterName,
+    AfterNumber,
     PageSize,
     PageSizeOrAll,
     page,
@@ -13,6 +17,7 @@ from spawnworker_admin.api.parameters import (
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.api.routing import GAME, INSTANCE, Routes
 
+from spawnworker.definition.values import Name
 from spawnworker.engine.commands.instance import ChangeVersion
 from spawnworker.engine.model.inputs import Label, Start, Upgrade
 from spawnworker.engine.model.views import ObjectHistory, SpawnerDetail, SpawnerStatus
@@ -20,6 +25,7 @@ from spawnworker.engine.queries.instance import InstanceSummary, InstanceView
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people import Actor
 from spawnworker.operations.running import instances, status
+from spawnworker.operations.running.instances import StoppedInstance
 from spawnworker.operations.running.status import Across
 from spawnworker.operations.running.write_instance import Call, perform
 
@@ -27,9 +33,20 @@ routes = Routes(
     "Instances", "Start and stop running copies of a game, and ask what they are doing."
 )
 
+OfName = Annotated[Name | None, Field(description="Only those of this name.")]
+StopId = Annotated[
+    int | None,
+    Field(ge=0, le=2**53, description="From the list of stopped instances. By default the latest."),
+]
+
 
 class Instances(Struct):
     instances: list[InstanceSummary]
+    next: str | None
+
+
+class StoppedInstances(Struct):
+    instances: list[StoppedInstance]
     next: str | None
 
 
@@ -39,7 +56,12 @@ class Statuses(Struct):
 
 @routes.add(f"GET {GAME}/instances", "viewer")
 def list_instances(
-    backend: Backend, game: str, *, after: AfterName = None, limit: PageSizeOrAll = ALL
+    backend: Backend,
+    actor: Actor,
+    game: str,
+    *,
+    after: AfterName = None,
+    limit: PageSizeOrAll = ALL,
 ) -> Instances:
     """List the running instances, in order of name."""
     found = instances.list_instances(backend, game, after=after, limit=limit + 1)
@@ -72,8 +94,39 @@ def get_instance(backend: Backend, game: str, instance: str) -> InstanceView:
 
 @routes.add(f"DELETE {INSTANCE}", "game_master")
 def stop_instance(backend: Backend, actor: Actor, game: str, instance: str) -> None:
-    """Stop an instance, which deletes its objects."""
+    """Stop an instance.
+
+    It can be revived for `SPAWNWORKER_HISTORY_HOURS`. Starting its name again starts afresh.
+    """
     instances.stop(backend, game, instance, actor.name)
+
+
+@routes.add(f"GET {GAME}/stopped", "viewer")
+def list_stopped(
+    backend: Backend,
+    game: str,
+    *,
+    name: OfName = None,
+    after: AfterNumber = None,
+    limit: PageSize = DEFAULT_PAGE,
+) -> StoppedInstances:
+    """List the stopped instances that can be revived, the latest stop first."""
+    found = instances.list_stopped(backend, game, name=name, after=after, limit=limit + 1)
+    return StoppedInstances(*page(found, limit, lambda each: each.id))
+
+
+@routes.add(
+    f"POST {INSTANCE}/revive", "game_master", statuses={200: "It is running again.", 409: None}
+)
+def revive_instance(
+    backend: Backend, actor: Actor, game: str, instance: str, *, id: StopId = None
+) -> InstanceView:
+    """Bring a stopped instance back whole: objects, timers, counters, history and feed.
+
+    The work that fell due meanwhile is done as after an outage. It is a conflict if an instance
+    runs under the name.
+    """
+    return instances.revive(backend, game, instance, actor.name, id)
 
 
 @routes.add(f"POST {INSTANCE}/upgrade", "game_master")

@@ -9,10 +9,10 @@ from spawnworker.errors import NotFound
 from spawnworker.store.bulk import array, run
 from spawnworker.store.database import NOW
 from spawnworker.store.shards import ShardRow, decode_head
-from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE, shard_id
+from spawnworker.store.tables import shard_id
 
 # A call puts the idle stop off by a little more than it must, so that the next calls need not.
-_NEXT_IDLE_AT = f"{NOW} + idle_timeout + least(idle_timeout / 10, 10000)"
+NEXT_IDLE_AT = f"{NOW} + idle_timeout + least(idle_timeout / 10, 10000)"
 
 
 class Instance(NamedTuple):
@@ -47,8 +47,7 @@ def find(connection: Connection, game: str, name: str) -> Found:
         FROM games g LEFT JOIN instances i ON i.game_id = g.id AND i.name = %s
         WHERE g.name = %s
     """
-    # PostgreSQL takes neither NUL nor lone surrogates, and no name holds them.
-    rows = run(connection, query, [text if text.isprintable() else "" for text in (name, game)])
+    rows = run(connection, query, [storable(name), storable(game)])
     if not rows:
         raise NotFound(f"There is no game {game!r}.")
     game_id, revision, tag, *instance = rows[0]
@@ -59,13 +58,15 @@ def not_running(game: str, name: str) -> NotFound:
     return NotFound(f"No instance {name!r} of {game!r} is running.")
 
 
-def page(connection: Connection, game_id: int, after: str, limit: int) -> list[Instance]:
+def page(
+    connection: Connection, game_id: int, after: str, limit: int, like: str = "%"
+) -> list[Instance]:
     query = """
         SELECT id, name, shards, started_at, idle_timeout FROM instances
-        WHERE game_id = %s AND name > %s ORDER BY name LIMIT %s
+        WHERE game_id = %s AND name > %s AND name LIKE %s ORDER BY name LIMIT %s
     """
-    start = after if after.isprintable() else ""
-    return [Instance(*row) for row in run(connection, query, [game_id, start, limit])]
+    rows = run(connection, query, [game_id, storable(after), like, limit])
+    return [Instance(*row) for row in rows]
 
 
 def count(connection: Connection, game_id: int) -> int:
@@ -75,23 +76,31 @@ def count(connection: Connection, game_id: int) -> int:
 
 
 def insert(
-    connection: Connection, game_id: int, name: str, shards: int, now: int, idle_timeout: int | None
+    connection: Connection,
+    game_id: int,
+    name: str,
+    shards: int,
+    now: int,
+    idle_timeout: int | None,
+    token_id: int | None = None,
 ) -> Instance | None:
     """None if another call has started an instance of this name first."""
     query = f"""
-        INSERT INTO instances (game_id, name, shards, started_at, idle_timeout, idle_at)
-        SELECT %s, %s, %s, %s, idle_timeout, {_NEXT_IDLE_AT}
+        INSERT INTO instances (
+            game_id, name, shards, started_at, started_by_token, idle_timeout, idle_at
+        )
+        SELECT %s, %s, %s, %s, %s, idle_timeout, {NEXT_IDLE_AT}
         FROM (SELECT %s::bigint AS idle_timeout) given
         ON CONFLICT (game_id, name) DO NOTHING RETURNING id
     """
-    rows = run(connection, query, [game_id, name, shards, now, idle_timeout])
+    rows = run(connection, query, [game_id, name, shards, now, token_id, idle_timeout])
     return Instance(rows[0][0], name, shards, now, idle_timeout) if rows else None
 
 
 def touch(connection: Connection, ids: Collection[int]) -> None:
     """Note a call to instances that have an idle timeout. It never waits for a lock."""
     query = f"""
-        UPDATE instances SET idle_at = {_NEXT_IDLE_AT} WHERE id = ANY(ARRAY(
+        UPDATE instances SET idle_at = {NEXT_IDLE_AT} WHERE id = ANY(ARRAY(
             SELECT id FROM instances WHERE id = ANY(%s::bigint[]) AND idle_at < {NOW} + idle_timeout
             FOR NO KEY UPDATE SKIP LOCKED
         ))
@@ -99,27 +108,12 @@ def touch(connection: Connection, ids: Collection[int]) -> None:
     run(connection, query, [array(ids)])
 
 
-def lock_idle(connection: Connection, limit: int) -> list[tuple[int, int, str]]:
-    """The id, game and name of instances that nobody has called for too long."""
-    query = f"""
-        SELECT id, game_id, name FROM instances WHERE idle_at <= (SELECT {NOW})
-        ORDER BY idle_at LIMIT %s FOR UPDATE SKIP LOCKED
-    """
-    return run(connection, query, [limit])
+def lock(connection: Connection, game_id: int, name: str) -> tuple[int, int | None] | None:
+    """The id of the running instance of that name, and of the token that started it."""
+    query = "SELECT id, started_by_token FROM instances WHERE game_id = %s AND name = %s FOR UPDATE"
+    return next(iter(run(connection, query, [game_id, storable(name)])), None)
 
 
-def delete(connection: Connection, ids: Collection[int]) -> int:
-    """Their pages, history and feed are out of reach at once, and are pruned later."""
-    query = f"""
-        WITH gone AS (DELETE FROM instances WHERE id = ANY(%s::bigint[]) RETURNING id, shards),
-        stopped AS (
-            DELETE FROM shards WHERE id = ANY(ARRAY(
-                SELECT id FROM shards WHERE id = ANY(ARRAY(
-                    SELECT id * {SHARD_IDS_PER_INSTANCE} + generate_series(0, shards - 1) FROM gone
-                )) ORDER BY id FOR UPDATE
-            )) RETURNING id
-        ),
-        noted AS (INSERT INTO stopped_shards SELECT id FROM stopped)
-        SELECT count(*) FROM gone
-    """
-    return int(run(connection, query, [array(ids)])[0][0])
+def storable(name: str) -> str:
+    """For looking a name up. PostgreSQL takes neither NUL nor lone surrogates: no name has them."""
+    return name if name.isprintable() else ""

@@ -7,20 +7,28 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    Index,
     Select,
     Table,
+    TextClause,
     any_,
     delete,
     func,
     literal_column,
     select,
+    text,
 )
 
+from spawnworker.store.audit import audit
 from spawnworker.store.tables import feed, history, pages, stopped_shards
 
 _PRUNING = 0x5370_5072  # an advisory lock
 _STOPPED_AT_ONCE = 200
 _ROW_ADDRESS: ColumnElement[Any] = literal_column("ctid")
+
+# A fleet of short matches writes these without end. All other audit entries are kept for good.
+STARTS_AND_STOPS = text("action IN ('start', 'stop')")
+Index("audit_of_starts_and_stops", audit.c.time, postgresql_where=STARTS_AND_STOPS)
 
 
 def take_turn(connection: Connection) -> bool:
@@ -28,15 +36,17 @@ def take_turn(connection: Connection) -> bool:
     return bool(connection.scalar(select(func.pg_try_advisory_xact_lock(_PRUNING))))
 
 
-def prune_older(connection: Connection, written_at: Column[Any], age: int, limit: int) -> bool:
+def prune_older(
+    connection: Connection, written_at: Column[Any], age: int, limit: int, *only: TextClause
+) -> bool:
     """Deletes the oldest rows past `age`. Returns whether there may be more."""
     too_old = written_at < func.now() - timedelta(milliseconds=age)
-    rows = select(_ROW_ADDRESS).where(too_old).order_by(written_at).limit(limit)
+    rows = select(_ROW_ADDRESS).where(too_old, *only).order_by(written_at).limit(limit)
     return _delete(connection, written_at.table, rows) == limit
 
 
 def prune_stopped(connection: Connection, limit: int) -> bool:
-    """Deletes rows that stopped instances left. Returns whether there may be more."""
+    """Deletes rows that forgotten instances left. Returns whether there may be more."""
     stopped = stopped_shards.c.shard_id
     ids = connection.scalars(select(stopped).order_by(stopped).limit(_STOPPED_AT_ONCE)).all()
     if not ids:

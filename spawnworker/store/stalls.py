@@ -17,7 +17,8 @@ _END_STALLED = text("""
           AND state_change < now() - make_interval(secs => :seconds)
           AND EXISTS (
               SELECT FROM pg_locks
-              WHERE pg_locks.pid = pg_stat_activity.pid AND relation = to_regclass('shards')
+              WHERE pg_locks.pid = pg_stat_activity.pid
+                AND relation IN (to_regclass('shards'), to_regclass('instances'))
                 AND mode IN ('RowShareLock', 'RowExclusiveLock'))
         OFFSET 0
     ) AS stalled
@@ -25,7 +26,7 @@ _END_STALLED = text("""
 
 
 def end_stalled(connection: Connection, seconds: float) -> list[int]:
-    """Ends our transactions that hold shards and have kept PostgreSQL waiting that long."""
+    """Ends our transactions that hold shards or instances, and have been silent that long."""
     ended = list(connection.scalars(_END_STALLED, {"seconds": seconds}))
     for pid in ended:
         log.warning("Ended a stalled transaction that held shards", extra={"backend": pid})

@@ -22,6 +22,7 @@ from sqlalchemy import (
     func,
     text,
 )
+from sqlalchemy.dialects.postgresql import JSONB
 
 SHARD_IDS_PER_INSTANCE = 64
 
@@ -50,6 +51,8 @@ instances = Table(
     Column("idle_timeout", BigInteger),
     # When it is stopped unless somebody calls it first.
     Column("idle_at", BigInteger),
+    # The API token that started it, if one did.
+    Column("started_by_token", Integer),
     UniqueConstraint("game_id", "name"),
     Index(None, "idle_at", postgresql_where=text("idle_at IS NOT NULL")),
 )
@@ -126,9 +129,37 @@ feed = Table(
     Index(None, "written_at"),
 )
 
-# Shards of stopped instances whose pages, history and feed are still to be deleted.
+# Instances that can still be revived. Their pages, history and feed stay where they were.
+stopped_instances = Table(
+    "stopped_instances",
+    metadata,
+    Column("id", BigInteger, Identity(), primary_key=True),
+    Column("game_id", Integer, nullable=False),
+    Column("name", Text(collation="C"), nullable=False),
+    Column("stopped_at", BigInteger, nullable=False),
+    Column("stopped_by", Text, nullable=False),
+    Column("live", BigInteger, nullable=False),
+    # Its rows of `instances` and `shards`. A column that is added to those later comes back null.
+    Column("instance", JSONB, nullable=False),
+    Column("shards", JSONB, nullable=False),
+    Index(None, "game_id", "name"),
+    Index(None, "game_id", "id"),
+    Index(None, "stopped_at"),
+)
+
+# Shards of instances that are no longer kept, whose pages, history and feed are to be deleted.
 stopped_shards = Table(
     "stopped_shards",
     metadata,
     Column("shard_id", BigInteger, primary_key=True, autoincrement=False),
+)
+
+# One row, about the deployment as a whole.
+deployment = Table(
+    "deployment",
+    metadata,
+    # Random. With the database's name, it keeps this fleet apart from others in Redis.
+    Column("identity", Text, primary_key=True),
+    # When a web process last showed that it could answer calls.
+    Column("attended_at", BigInteger, nullable=False),
 )

@@ -6,6 +6,7 @@ from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations import feed
 from spawnworker.operations.running import instances
 from spawnworker.store import tables
+from spawnworker.store.database import NOW
 from tests.engine.harness import moments
 
 BOSS = "s: {limits: {total: 2}, rules: [{type: wolf, keep: 1, respawn: 6h}]}"
@@ -100,6 +101,7 @@ def test_an_instance_that_nobody_calls_for_its_idle_timeout_is_stopped(start, ca
     with game.backend.db.begin() as connection:
         two_hours_ago = tables.instances.c.idle_at - 2 * 3_600_000
         connection.execute(sa.update(tables.instances).values(idle_at=two_hours_ago))
+        connection.execute(sa.update(tables.deployment).values(attended_at=NOW))
     CALLS[call](game)
     assert instances.stop_idle(game.backend, 10) == (call == "none")
     running = [each.name for each in instances.list_instances(game.backend, game.game)]

@@ -1,5 +1,5 @@
 import pytest
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 
 from spawnworker.definition import check_document
 from spawnworker.engine.model.inputs import Start
@@ -44,6 +44,10 @@ class Fleet:
     def ask(self, query):
         with transaction(self.backend.db) as connection:
             return connection.scalar(query)
+
+    def change(self, statement):
+        with transaction(self.backend.db) as connection:
+            connection.execute(text(statement))
 
     def rows(self, table):
         return self.ask(select(func.count()).select_from(table))

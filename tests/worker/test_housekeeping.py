@@ -11,7 +11,7 @@ from spawnworker.operations.running import instances
 from spawnworker.operations.running.due_work import due, work
 from spawnworker.operations.running.write_instance import Call, perform
 from spawnworker.operations.upkeep.housekeeping import keep_house
-from spawnworker.settings import HOUR
+from spawnworker.store.audit import audit
 from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import idempotency_keys
 from spawnworker.store.stalls import end_stalled
@@ -50,12 +50,16 @@ def test_rows_past_their_time_go_in_bounded_batches(fleet, table):
     assert rounds == [(True, 3), (False, 2), (False, 2)]
 
 
-def test_a_stopped_instances_rows_go_and_its_neighbours_stay(fleet):
+def test_a_stopped_instances_rows_go_in_time_and_its_neighbours_stay(fleet):
     fleet.start("park", 2, spawners=3, coins=100)
     work(fleet.backend, [shard.id for shard in due(fleet.backend, 10)])
     before = fleet.rows(pages), fleet.rows(feed)
     assert min(before) >= 2
     instances.stop(fleet.backend, "park", "i0", "tester")
+    assert not keep_house(fleet.backend, rows=1)
+    assert (fleet.rows(pages), fleet.rows(feed)) == before
+    fleet.change("UPDATE stopped_instances SET stopped_at = stopped_at - 24 * 3600 * 1000")
+    assert instances.list_stopped(fleet.backend, "park") == []
     assert keep_house(fleet.backend, rows=1)
     assert fleet.rows(pages) == before[0] - 1
     eventually(lambda: not keep_house(fleet.backend, rows=1))
@@ -63,15 +67,15 @@ def test_a_stopped_instances_rows_go_and_its_neighbours_stay(fleet):
     assert fleet.rows(stopped_shards) == 0
 
 
-def test_only_instances_past_their_idle_timeout_are_stopped(fleet):
-    fleet.start("forgotten", 1, idle_timeout="1h")
-    fleet.start("recent", 1, idle_timeout="3h")
-    fleet.start("lasting", 1)
-    with transaction(fleet.backend.db) as connection:
-        connection.execute(text("UPDATE instances SET idle_at = idle_at - :ago"), {"ago": 2 * HOUR})
+def test_of_the_audit_log_only_old_starts_and_stops_go(fleet):
+    fleet.start("park", 2)
+    instances.stop(fleet.backend, "park", "i0", "tester")
+    instances.revive(fleet.backend, "park", "i0", "tester")
+    fleet.change("UPDATE audit SET time = time - interval '31 days' WHERE subject <> 'i1'")
+    before = fleet.ask(select(func.array_agg(audit.c.action)))
     keep_house(fleet.backend)
-    games = ("forgotten", "recent", "lasting")
-    assert [len(instances.list_instances(fleet.backend, game)) for game in games] == [0, 1, 1]
+    left = fleet.ask(select(func.array_agg(audit.c.action)))
+    assert sorted([*left, "start", "stop"]) == sorted(before) and "revive" in left
 
 
 def end_stalled_after(fleet, seconds):

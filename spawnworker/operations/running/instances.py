@@ -1,11 +1,13 @@
-"""Starting, describing and stopping instances."""
+"""Starting, describing, stopping and reviving instances."""
 
 import secrets
 import time
+from collections.abc import Callable
 
-from msgspec import structs
+from msgspec import Struct, structs
 from sqlalchemy import Connection
 
+from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.times import spell_duration
 from spawnworker.definition.values import read_name
 from spawnworker.engine.agenda import SpawnerFailed
@@ -14,11 +16,11 @@ from spawnworker.engine.model.inputs import Start
 from spawnworker.engine.queries.instance import InstanceSummary, InstanceView, summary_of, view_of
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step, new_shards
-from spawnworker.errors import Conflict, Invalid
+from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at, peek
 from spawnworker.operations.running.steps import new_salt, note_failure
-from spawnworker.store import audit, instances
+from spawnworker.store import audit, idleness, instances, stopped
 from spawnworker.store.changes import Changes, new_tag
 from spawnworker.store.database import transaction
 from spawnworker.store.shards import ShardRow, StoredShard
@@ -28,8 +30,20 @@ from spawnworker.store.tables import shard_id
 EVENTS_BETWEEN_PAUSES = 1_000
 
 
+class StoppedInstance(Struct):
+    """It can be revived until `kept_until`. `live` counts the objects that it had."""
+
+    id: int
+    name: str
+    started_at: str
+    stopped_at: str
+    stopped_by: str
+    kept_until: str
+    live: int
+
+
 def start(
-    backend: Backend, game: str, name: str, options: Start, actor: str
+    backend: Backend, game: str, name: str, options: Start, actor: str, token_id: int | None = None
 ) -> tuple[InstanceView, bool]:
     """Also says whether this call started it. Its first objects are in place either way."""
     try:
@@ -44,7 +58,7 @@ def start(
         # The first population is made before the transaction, which then only has to write it.
         context = _populate(rulebook, name, options, now)
         with transaction(backend.db) as connection:
-            if _store(connection, game_id, context, options.idle_timeout):
+            if _store(connection, game_id, context, options.idle_timeout, token_id):
                 audit.record(
                     connection, game_id, actor, "start", name, {"version": context.version}
                 )
@@ -56,26 +70,85 @@ def start(
     return view, False
 
 
-def stop(backend: Backend, game: str, name: str, actor: str) -> None:
+def stop(
+    backend: Backend,
+    game: str,
+    name: str,
+    actor: str,
+    permit: Callable[[str, int | None], None] | None = None,
+) -> None:
+    """`permit` is given the name and the token that started it, and may refuse by raising."""
     with transaction(backend.db) as connection:
-        game_id, _, _, instance = instances.find(connection, game, name)
-        if instance is None or not instances.delete(connection, [instance.id]):
+        game_id = instances.find(connection, game, name).game_id
+        if (running := instances.lock(connection, game_id, name)) is None:
             raise instances.not_running(game, name)
+        id, started_by_token = running
+        if permit:
+            permit(name, started_by_token)
+        stopped.put_aside(connection, [id], actor)
         audit.record(connection, game_id, actor, "stop", name)
-    backend.hints.send([instance.id])
+    backend.hints.send([id])
 
 
 def stop_idle(backend: Backend, limit: int) -> int:
     """Stop instances that nobody has called for their idle timeout, and say how many."""
+    actor = "idle timeout"
     with transaction(backend.db) as connection:
-        idle = instances.lock_idle(connection, limit)
+        idle = idleness.lock_idle(connection, limit)
         ids = [id for id, _, _ in idle]
         if ids:
-            instances.delete(connection, ids)
+            stopped.put_aside(connection, ids, actor)
         for _, game_id, name in idle:
-            audit.record(connection, game_id, "idle timeout", "stop", name)
+            audit.record(connection, game_id, actor, "stop", name)
     backend.hints.send(ids)
     return len(ids)
+
+
+def revive(
+    backend: Backend, game: str, name: str, actor: str, id: int | None = None
+) -> InstanceView:
+    """Brings back the instance that was last stopped under that name, or the one with that id."""
+    kept_for = backend.settings.history_retention
+    with transaction(backend.db) as connection:
+        game_id = instances.find(connection, game, name).game_id
+        kept = stopped.page(connection, game_id, kept_for, name=name, id=id, limit=1)
+        if not (kept and stopped.bring_back(connection, kept[0].id)):
+            if instances.find(connection, game, name).instance:
+                raise Conflict(f"{name} is running. Stop it first to revive an earlier one.")
+            which = f"{name!r}" if id is None else f"{name!r} with the id {id}"
+            raise NotFound(
+                f"No stopped instance {which} of {game!r} is kept. "
+                f"Each is kept for {spell_duration(kept_for)}."
+            )
+        audit.record(connection, game_id, actor, "revive", name)
+    return describe(backend, game, name)
+
+
+def list_stopped(
+    backend: Backend,
+    game: str,
+    *,
+    name: str | None = None,
+    after: int | None = None,
+    limit: int = 100,
+) -> list[StoppedInstance]:
+    """Those that can be revived, the latest stop first. `after` is an id."""
+    kept_for = backend.settings.history_retention
+    with transaction(backend.db, snapshot=True) as connection:
+        game_id, _ = backend.games.find(connection, game)
+        found = stopped.page(connection, game_id, kept_for, name=name, after=after, limit=limit)
+    return [
+        StoppedInstance(
+            each.id,
+            each.name,
+            rfc3339(each.started_at),
+            rfc3339(each.stopped_at),
+            each.stopped_by,
+            rfc3339(each.stopped_at + kept_for),
+            each.live,
+        )
+        for each in found
+    ]
 
 
 def describe(backend: Backend, game: str, name: str) -> InstanceView:
@@ -84,13 +157,13 @@ def describe(backend: Backend, game: str, name: str) -> InstanceView:
 
 
 def list_instances(
-    backend: Backend, game: str, *, after: str | None = None, limit: int = 1_000
+    backend: Backend, game: str, *, after: str | None = None, limit: int = 1_000, like: str = "%"
 ) -> list[InstanceSummary]:
-    """In order of name."""
+    """Those whose names match the SQL pattern, in order of name."""
     with transaction(backend.db, snapshot=True) as connection:
         game_id, _ = backend.games.find(connection, game)
         all_loaded, _ = peek(
-            backend, connection, instances.page(connection, game_id, after or "", limit)
+            backend, connection, instances.page(connection, game_id, after or "", limit, like)
         )
     return [summary_of(loaded.rulebook, list(loaded.shards)) for loaded in all_loaded]
 
@@ -118,11 +191,15 @@ def _populate(rulebook: Rulebook, name: str, options: Start, now: int) -> StepCo
 
 
 def _store(
-    connection: Connection, game_id: int, context: StepContext, idle_timeout: int | None
+    connection: Connection,
+    game_id: int,
+    context: StepContext,
+    idle_timeout: int | None,
+    token_id: int | None,
 ) -> bool:
     head = context.head
     instance = instances.insert(
-        connection, game_id, head.instance, head.shards, head.started_at, idle_timeout
+        connection, game_id, head.instance, head.shards, head.started_at, idle_timeout, token_id
     )
     if instance is None:
         return False

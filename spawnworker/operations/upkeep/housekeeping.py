@@ -3,7 +3,8 @@
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.instances import stop_idle
 from spawnworker.settings import HOUR
-from spawnworker.store import pruning
+from spawnworker.store import pruning, stopped
+from spawnworker.store.audit import audit
 from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import idempotency_keys
 from spawnworker.store.stalls import end_stalled
@@ -11,6 +12,7 @@ from spawnworker.store.tables import feed, history
 
 _IDEMPOTENCY_RETENTION = 24 * HOUR
 _IDLE_INSTANCES_AT_ONCE = 50
+_FORGOTTEN_AT_ONCE = 200
 
 
 def keep_house(backend: Backend, rows: int = 5000) -> bool:
@@ -31,6 +33,16 @@ def keep_house(backend: Backend, rows: int = 5000) -> bool:
                 (idempotency_keys.c.created_at, _IDEMPOTENCY_RETENTION),
             )
         ]
-        more.append(pruning.prune_stopped(connection, rows))
+        more += [
+            pruning.prune_older(
+                connection,
+                audit.c.time,
+                settings.start_stop_audit_retention,
+                rows,
+                pruning.STARTS_AND_STOPS,
+            ),
+            stopped.forget_older(connection, settings.history_retention, _FORGOTTEN_AT_ONCE),
+            pruning.prune_stopped(connection, rows),
+        ]
     more.append(stop_idle(backend, _IDLE_INSTANCES_AT_ONCE) == _IDLE_INSTANCES_AT_ONCE)
     return any(more)

@@ -2,6 +2,7 @@
 
 from alembic import context
 
+import spawnworker.store.pruning  # noqa: F401 (it declares an index)
 from spawnworker.store.migrate import VERSION_TABLE
 from spawnworker.store.schema import metadata
 

@@ -1,0 +1,46 @@
+"""Idle time counts only while a call could have been answered.
+
+Web processes show that it could, by attending twice a second. An instance is idle only as of the
+last attendance, and the first one after a gap gives the gap back to every instance.
+"""
+
+from sqlalchemy import Connection, Engine
+
+from spawnworker.store.bulk import run
+from spawnworker.store.database import NOW, ask
+from spawnworker.store.instances import NEXT_IDLE_AT
+
+ATTENDANCE_INTERVAL = 500
+_OUTAGE = 3 * ATTENDANCE_INTERVAL
+# Clients back off during an outage, so they get this much more to come back.
+_GRACE = 30_000
+
+# One statement, so that a process that freezes holds no lock. Without an instance that may idle,
+# or if another process has just attended, it writes nothing.
+_ATTEND = f"""
+    WITH absence AS (
+        SELECT {NOW} - attended_at AS gap FROM deployment
+        WHERE abs({NOW} - attended_at) > {ATTENDANCE_INTERVAL // 2}
+          AND (SELECT min(idle_at) FROM instances) IS NOT NULL
+        FOR UPDATE SKIP LOCKED
+    ),
+    given_back AS (
+        UPDATE instances SET idle_at = least(idle_at + gap + {_GRACE}, {NEXT_IDLE_AT})
+        FROM absence WHERE gap > {_OUTAGE} AND idle_at IS NOT NULL
+    )
+    UPDATE deployment SET attended_at = attended_at + gap FROM absence
+"""
+
+
+def attend(engine: Engine) -> None:
+    ask(engine, _ATTEND)
+
+
+def lock_idle(connection: Connection, limit: int) -> list[tuple[int, int, str]]:
+    """The id, game and name of instances that nobody has called for too long."""
+    query = f"""
+        SELECT id, game_id, name FROM instances
+        WHERE idle_at <= (SELECT least(attended_at, {NOW}) FROM deployment)
+        ORDER BY idle_at LIMIT %s FOR UPDATE SKIP LOCKED
+    """
+    return run(connection, query, [limit])
