@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from spawnworker.definition.checks.cautions import Cautions
 from spawnworker.definition.checks.game import GameChecks
+from spawnworker.definition.checks.idle_keys import IdleKeys
 from spawnworker.definition.limits import MOST_SPAWNERS, TOO_MANY_SPAWNERS
 from spawnworker.definition.model import Game, Kits, Rule, Spawner, World
 from spawnworker.definition.parsing import salvage
@@ -65,11 +66,13 @@ def check_game(game: Game, document: Json, findings: Findings | None = None) -> 
     if findings.problems:
         return Checked(None, document, findings.problems)
     cautions = Cautions(game.world, checks.survey)
+    idle_keys = IdleKeys(game)
     warnings = [
         warning
         for name, spawner in game.spawners.items()
-        for warning in cautions.of_spawner(name, spawner)
+        for warning in cautions.of_spawner(name, spawner) + idle_keys.of_spawner(name, spawner)
     ]
+    warnings += idle_keys.of_the_rest()
     return Checked(game, document, warnings=warnings)
 
 
@@ -93,7 +96,8 @@ def check_spawner(name: str, document: Json, game: Game) -> Checked:
     if findings.problems:
         return Checked(None, document, findings.problems)
     warnings = Cautions(game.world, checks.survey).of_spawner(name, spawner)
-    return Checked(replace(game, spawners=spawners), document, warnings=warnings)
+    game = replace(game, spawners=spawners)
+    return Checked(game, document, warnings=warnings + IdleKeys(game).of_spawner(name, spawner))
 
 
 def check_rule(
