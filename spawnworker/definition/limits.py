@@ -3,6 +3,8 @@
 CEILING = 500  # live top-level objects of one spawner in one instance
 MOST_FILE_BYTES = 64 * 1024 * 1024
 MOST_SPAWNERS = 100_000
+MOST_PLACES = 500_000  # of one scene
+MOST_TAGS = 100  # of one type, place or selector
 MOST_NESTING = 16  # of rules, kits, conditions and areas
 MOST_FROM_ONE_RUN = 10_000
 MOST_POLYGON_POINTS = 1_000
@@ -22,6 +24,7 @@ MOST_ALIASED_VALUES = 1_000_000  # that YAML aliases add to a file
 MOST_ERRORS = 1_000  # listed for one file
 
 TOO_MANY_SPAWNERS = f"a game has at most {MOST_SPAWNERS:,} spawners"
+TOO_MANY_PLACES = f"a scene has at most {MOST_PLACES:,} places"
 TOO_MANY_OBJECTS = (
     f"one run could place more than {MOST_FROM_ONE_RUN:,} objects, contents and kits included"
 )

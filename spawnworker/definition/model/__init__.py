@@ -39,6 +39,7 @@ from spawnworker.definition.model.schedules import (
     Start,
     When,
 )
+from spawnworker.definition.model.tags import Tagged
 from spawnworker.definition.model.world import Clock, ObjectType, Place, Scene, Slot, World
 from spawnworker.definition.values import Document, GeoPoint, Point, Span, Window
 
@@ -88,6 +89,7 @@ __all__ = [
     "Species",
     "Spots",
     "Start",
+    "Tagged",
     "TimeBetween",
     "ToPlayer",
     "When",

@@ -4,11 +4,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from spawnworker.definition.limits import MOST_PLACES, TOO_MANY_PLACES
 from spawnworker.definition.model.areas import Area
 from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.model.rules import RULES_OF_ONE_RUN, Rule
+from spawnworker.definition.model.tags import Tags
 from spawnworker.definition.values import (
+    Amount,
     FactValue,
+    Heading,
+    Longest,
     Name,
     PositiveDuration,
     Props,
@@ -44,6 +49,7 @@ class ObjectType(Record):
         default_factory=dict,
         hash=False,
     )
+    tags: Tags = key("Names by which {tagged: ...} selects this type.", default=frozenset())
     on_spawn: tuple[Text, ...] = key(
         "Commands for the game, sent with each spawned event.", default=()
     )
@@ -70,6 +76,19 @@ class Place(Record):
         "eligible.",
         default=frozenset(),
     )
+    name: Text | None = key("What people see in place of the key.", default=None)
+    tags: Tags = key("Names by which {tagged: ...} selects this place.", default=frozenset())
+    heading: Heading | None = key(
+        "Which way objects face here, unless their rule has a heading.", default=None
+    )
+    props: Props = key(
+        "Any JSON for objects placed here, laid between the type's props and the rule's.",
+        default_factory=dict,
+        hash=False,
+    )
+    weight: Amount = key(
+        "Its share of the draws among tagged spots. The default is 1; 0 is never drawn.", default=1
+    )
 
 
 @record
@@ -83,9 +102,9 @@ class Scene(Record):
     repopulate_every: PositiveDuration | None = key(
         "The interval of this scene's spawners that have when: repopulate.", default=None
     )
-    places: dict[Name, Place] = key(
-        "Rooms or named parts of the scene.", default_factory=dict, hash=False
-    )
+    places: Annotated[
+        dict[Name, Place], Field(max_length=MOST_PLACES), Longest(MOST_PLACES, TOO_MANY_PLACES)
+    ] = key("Rooms or named parts of the scene.", default_factory=dict, hash=False)
     paths: dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]] = key(
         "Named lists of places.", default_factory=dict, hash=False
     )

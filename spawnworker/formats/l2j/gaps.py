@@ -12,6 +12,7 @@ from spawnworker.definition.model import (
     Game,
     ObjectType,
     Period,
+    Place,
     Rule,
     Scene,
     Spawner,
@@ -26,6 +27,7 @@ Gap = tuple[Path, str]  # A path in the game file, and what stands there that ca
 _CLOCK = Clock(4 * HOUR, Window(0, 6 * HOUR))
 _BLANK_SPAWNER = Spawner("", ())
 _BLANK_RULE = Rule()
+_BLANK_PLACE = Place()
 _SPAWNER_KEYS = ("scene", "rules", "enabled", "notes", "source", "where", "renamed_from")
 _RULE_KEYS = ("type", "keep", "respawn", "where", "heading", "scatter", "props", "id")
 
@@ -39,6 +41,9 @@ def gaps_in_world(game: Game) -> Iterator[Gap]:
     for name, scene in world.scenes.items():
         for key in _set_keys(scene, Scene(), ("name", "area", "places", "paths")):
             yield ("world", "scenes", name, key), key
+        for place_name, place in scene.places.items():
+            for key in _set_keys(place, _BLANK_PLACE, ("area", "flags", "name")):
+                yield ("world", "scenes", name, "places", place_name, key), f"a place's {key}"
     used = {rule.type for spawner in game.spawners.values() for rule in spawner.rules}
     for name, object_type in world.types.items():
         if name not in used:
