@@ -65,7 +65,10 @@ logger_class = JsonLogger
 
 
 def post_worker_init(worker: Any) -> None:
+    from spawnworker.operations.upkeep.attendance import keep_attending  # it imports psycopg
+
     relax_garbage_collection()
+    keep_attending(worker.wsgi.extensions["backend"])
 
 
 def worker_exit(server: Any, worker: Any) -> None:
