@@ -20,6 +20,8 @@ _TILE_ORIGIN = re.compile(r"(https?://)([\w-]*\{s\}[\w-]*\.)?([A-Za-z0-9.-]+(?::
 
 
 def install(app: Flask, settings: Settings) -> None:
+    # That check compares Referer with Host, which is the upstream's name behind many proxies.
+    app.config["WTF_CSRF_SSL_STRICT"] = False
     for_pages = {**_HEADERS, "Content-Security-Policy": content_policy(settings.tile_url)}
     for_data = {"X-Content-Type-Options": "nosniff"}  # few, since game servers read each one
 

@@ -22,6 +22,7 @@ def main():
         browser = playwright.chromium.launch(executable_path=chromium.on_path())
         page = browser.new_page(viewport={"width": 1280, "height": 750}, device_scale_factor=1.5)
         page.goto(re.search(r"http\S+/sign-in/\S+", demo.output)[0])
+        page.get_by_role("button", name="Sign in").click()
         page.wait_for_timeout(PLAY_FOR_MS)
         page.screenshot(path=PICTURE)
     print(f"Wrote {PICTURE}")

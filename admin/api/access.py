@@ -3,13 +3,19 @@
 import time
 
 from flask import Request
-from werkzeug.exceptions import Forbidden, Unauthorized
+from werkzeug.exceptions import Unauthorized
 
-from spawnworker.errors import NotFound
 from spawnworker.operations import people
 from spawnworker.operations.admission import Admission
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people import Actor, Role
+
+# Calls that any role may make, but that tell of every instance of a game.
+_OF_EVERY_INSTANCE = {
+    "api.read_audit_log",
+    "api.compare_instances",
+    "api.list_stopped",
+}
 
 
 class Tokens:
@@ -26,15 +32,19 @@ class Tokens:
         )
 
     def admit(self, request: Request, role: Role, game: str | None) -> Actor:
-        scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+        """Checks what the path names. A route checks the instances that its body names."""
+        actor = self.identify(request.headers.get("Authorization", ""))
+        instance = (request.view_args or {}).get("instance")
+        actor.require(role, game, instance)
+        if instance is None and (role == "game_master" or request.endpoint in _OF_EVERY_INSTANCE):
+            actor.require_every_instance()
+        return actor
+
+    def identify(self, authorization: str) -> Actor:
+        scheme, _, token = authorization.strip().partition(" ")
         if scheme.lower() != "bearer" or not (token := token.strip()):
             raise Unauthorized("Send a token in the header `Authorization: Bearer TOKEN`.")
-        actor = self._remembered(token, time.monotonic()) or self._look_up(token)
-        if not actor.may(role):
-            raise Forbidden(f"This needs the role {role}, and the token has {actor.role}.")
-        if game is not None and not actor.sees(game):
-            raise NotFound(f"There is no game {game!r}.")  # whether or not there is
-        return actor
+        return self._remembered(token, time.monotonic()) or self._look_up(token)
 
     def _remembered(self, token: str, asked_at: float) -> Actor | None:
         known = self._known.get(token)

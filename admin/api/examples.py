@@ -35,7 +35,16 @@ _BOAR = {
 _PAGE = {
     "events": [
         {"kind": "spawned", "time": _TIME, "object": _BOAR, "on_spawn": []},
-        {"kind": "removed", "time": _LATER, "id": "k3f9", "reason": "reported", "scene": "meadow"},
+        {
+            "kind": "removed",
+            "time": _LATER,
+            "id": "k3f9",
+            "reason": "reported",
+            "scene": "meadow",
+            "type": "boar",
+            "spawner": "boars",
+            "by": "player-17",
+        },
     ],
     "cursor": _CURSOR,
     "more": False,
@@ -73,6 +82,25 @@ _SPAWNER = {
 _RATE = {"rate": 2, "scene": "meadow", "until": "2027-01-06T08:00:00.000Z"}
 _SAVED = {"revision": 1, "saved_at": _TIME}
 
+_APPLE = {key: _BOAR[key] for key in ("id", "scene", "at", "props", "spawned_at")} | {
+    "type": "apple"
+}
+
+# By the name of the route, where the schema's example is not what that route would answer.
+ANSWERS: dict[str, Any] = {
+    "load_rule": {"objects": [_APPLE | {"created_by": "manual"}]},
+    "send_event": {
+        "objects": [
+            _APPLE
+            | {
+                "created_by": "spawner",
+                "spawner": "windfall",
+                "expires_at": "2027-01-04T08:10:00.000Z",
+            }
+        ]
+    },
+}
+
 # By the name of the schema.
 EXAMPLES: dict[str, Any] = {
     "Game": {
@@ -102,7 +130,7 @@ EXAMPLES: dict[str, Any] = {
         "facts": {"storm": True},
     },
     "GameEvent": {"name": "gust", "scene": "meadow"},
-    "Load": {"scene": "meadow", "type": "apple", "count": 5},
+    "Load": {"scene": "meadow", "type": "apple", "count": 1},
     "Selection": {"scene": "meadow"},
     "SetRate": {"rate": 2, "for": "2d", "scene": "meadow"},
     "EndRate": {"scene": "meadow"},
@@ -121,6 +149,20 @@ EXAMPLES: dict[str, Any] = {
     "GameRates": {"rates": [_RATE]},
     "Rates": {"rates": [_RATE | {"whole_game": False}]},
     "Instances": {"instances": [_INSTANCE], "next": None},
+    "StoppedInstances": {
+        "instances": [
+            {
+                "id": 41,
+                "name": "eu-1",
+                "started_at": _TIME,
+                "stopped_at": _LATER,
+                "stopped_by": "ada",
+                "kept_until": "2027-01-05T08:05:00.000Z",
+                "live": 3,
+            }
+        ],
+        "next": None,
+    },
     "InstanceView": _INSTANCE
     | {
         "facts": {},

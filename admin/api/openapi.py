@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from pydantic.json_schema import models_json_schema
 from spawnworker_admin.api import problems
-from spawnworker_admin.api.examples import EXAMPLES, PATH_PARTS
+from spawnworker_admin.api.examples import ANSWERS, EXAMPLES, PATH_PARTS
 from spawnworker_admin.api.feed import FeedEnd
 from spawnworker_admin.api.replies import JSON, YAML
 from spawnworker_admin.api.routing import PATH_PART, PREFIX, REFERENCE, Route, Routes, reference
@@ -176,14 +176,15 @@ def _responses(route: Route, answer: Json | None) -> Iterator[tuple[int, Json]]:
     if answer is None:
         yield 204, {"description": "Done."}
     else:
-        content = {JSON: {"schema": answer}}
+        own = {"example": ANSWERS[route.name]} if route.name in ANSWERS else {}
+        content = {JSON: {"schema": answer, **own}}
         if "format" in route.in_query:
             content[YAML] = {"schema": answer}
         for status, meaning in ({200: "Done."} | dict(route.statuses)).items():
             if meaning is not None:
                 yield status, {"description": meaning, "content": content}
     applies = {
-        403: route.role != ROLES[0],
+        403: route.role != ROLES[0] or bool(route.in_path),
         404: bool(route.in_path),
         409: _takes_key(route),
         412: "if_match" in route.parameters,

@@ -22,6 +22,7 @@ from spawnworker.errors import (
 )
 from spawnworker.operations.admission import Overloaded
 from spawnworker.operations.games import Changed
+from spawnworker.operations.people import Forbidden
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -29,7 +30,7 @@ MEDIA_TYPE = "application/problem+json"
 MEANINGS = {
     400: ("invalid", "The request could not be read."),
     401: ("unauthorized", "The token is missing, unknown or revoked."),
-    403: ("forbidden", "The token's role does not allow this."),
+    403: ("forbidden", "The token's role or its pattern of instances does not allow this."),
     404: ("not_found", "Something that the path names is not there, or not for this token."),
     405: ("not_allowed", "The path has no such method."),
     409: ("conflict", "The request contradicts what is there, or reuses an Idempotency-Key."),
@@ -44,6 +45,7 @@ MEANINGS = {
 _STATUSES: dict[type, int] = {
     Invalid: 422,
     TooLarge: 413,
+    Forbidden: 403,
     NotFound: 404,
     Conflict: 409,
     Changed: 412,
@@ -84,21 +86,32 @@ def status_of(error: SpawnworkerError) -> int:
     return next((_STATUSES[kind] for kind in type(error).__mro__ if kind in _STATUSES), 500)
 
 
-def respond(status: int, detail: str, faults: Sequence[Fault] = ()) -> Response:
+def problem(status: int, detail: str, faults: Sequence[Fault] = ()) -> Problem:
     code, _ = MEANINGS.get(status) or MEANINGS[400]
-    problem = Problem("about:blank", HTTP_STATUS_CODES[status], status, code, detail, list(faults))
-    body = msgspec.json.encode(problem)
-    return Response(body, status, _HEADERS.get(status), content_type=MEDIA_TYPE)
+    return Problem("about:blank", HTTP_STATUS_CODES[status], status, code, detail, list(faults))
 
 
-def from_error(error: SpawnworkerError) -> Response:
+def described(error: SpawnworkerError) -> Problem:
     status = status_of(error)
     if status == 503:
         log.warning("%s", error)  # it may name hosts, which callers need not learn
-        return respond(status, MEANINGS[status][1])
+        return problem(status, MEANINGS[status][1])
     found = error.problems if isinstance(error, InvalidGame) else []
     faults = [Fault(each.file, each.line, spell_path(each.path), each.text) for each in found]
-    return respond(status, str(error), faults)
+    return problem(status, str(error), faults)
+
+
+def respond(status: int, detail: str, faults: Sequence[Fault] = ()) -> Response:
+    return _as_response(problem(status, detail, faults))
+
+
+def from_error(error: SpawnworkerError) -> Response:
+    return _as_response(described(error))
+
+
+def _as_response(failure: Problem) -> Response:
+    body, status = msgspec.json.encode(failure), failure.status
+    return Response(body, status, _HEADERS.get(status), content_type=MEDIA_TYPE)
 
 
 def from_http(error: HTTPException) -> Response:

@@ -12,7 +12,7 @@ from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
 from spawnworker.settings import PREFIX, load_settings
 
-ROLE = click.Choice(people.ROLES)
+ROLE = click.Choice(people.USER_ROLES)
 
 
 def _backend() -> Backend:
@@ -25,19 +25,25 @@ def token() -> None:
 
     \b
     Examples:
-      spawnworker token create eu-servers --game my-game
-      spawnworker token create deploys --role designer
+      spawnworker token create eu-servers --game my-game --instances 'eu-*'
+      spawnworker token create deploys --role designer --all-games
       spawnworker token revoke 2
     """
 
 
 @token.command("create")
 @click.argument("name")
-@click.option("--role", type=ROLE, default="game_master", show_default=True)
-@click.option("--game", help="The one game that it may reach.  [default: all]")
-def create_token(name: str, role: people.Role, game: str | None) -> None:
+@click.option("--role", type=click.Choice(people.ROLES), default="game_server", show_default=True)
+@click.option("--game", help="The one game that it may reach.")
+@click.option("--all-games", is_flag=True, help="Let it reach every game, also later ones.")
+@click.option("--instances", metavar="PATTERN", help="Only these instances, such as 'eu-*'.")
+def create_token(
+    name: str, role: people.Role, game: str | None, all_games: bool, instances: str | None
+) -> None:
     """Print a new token. NAME is what the audit log calls it."""
-    say(people.create_token(_backend(), name, role, game))
+    if all_games == (game is not None):
+        raise click.UsageError("Give either --game NAME or --all-games.")
+    say(people.create_token(_backend(), name, role, game, instances=instances))
     note("Keep it safe: it cannot be shown again.")
 
 
@@ -47,7 +53,7 @@ def list_tokens(as_json: bool) -> None:
     """List the tokens, without their secrets."""
     found = people.list_tokens(_backend())
     _print_records(
-        ["id", "name", "role", "game", "created_by", "created_at", "revoked_at"],
+        ["id", "name", "role", "game", "instances", "created_by", "created_at", "revoked_at"],
         [asdict(each) for each in found],
         as_json,
     )
@@ -57,8 +63,7 @@ def list_tokens(as_json: bool) -> None:
 @click.argument("token_id", metavar="ID", type=int)
 def revoke_token(token_id: int) -> None:
     """Make a token stop working, at once."""
-    people.revoke_token(_backend(), token_id)
-    say(f"Revoked token {token_id}.")
+    say(f"Revoked token {token_id}, {people.revoke_token(_backend(), token_id)}.")
 
 
 @click.group()
@@ -99,7 +104,7 @@ def list_users(as_json: bool) -> None:
 @user.command()
 @click.argument("name")
 def link(name: str) -> None:
-    """Print a link that signs a user in once."""
+    """Print a link that signs a user in once. It ends any earlier one."""
     _print_link(_backend(), name)
 
 

@@ -52,4 +52,5 @@ tokens = Table(
     Column("created_by", Text, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("revoked_at", BigInteger),
+    Column("instances", Text),  # a pattern; null means every instance
 )

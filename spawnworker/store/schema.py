@@ -2,6 +2,7 @@
 
 import spawnworker.store.audit
 import spawnworker.store.catalog
+import spawnworker.store.failures
 import spawnworker.store.idempotency
 import spawnworker.store.people  # noqa: F401
 from spawnworker.store.tables import metadata

@@ -22,7 +22,7 @@ def run(own_backend):
 def test_a_token_is_created_listed_and_revoked(run, own_backend):
     token = run("token create eu --game park --role viewer").stdout.strip()
     assert people.authenticate_token(own_backend, token) == people.Actor(
-        "token eu", "viewer", "park"
+        "token eu", "viewer", "park", None, 1
     )
     assert token not in run("token list").output
 
@@ -53,8 +53,27 @@ def test_mistakes_get_one_line_and_change_nothing(run, own_backend):
         ("user create ada --password", "10 to 1,000 characters"),
         ("token revoke 7", "No token in force"),
         ("token create eu --game 'two words'", "not a name"),
+        ("token create eu --game park --instances 'eu-[12]'", "not a pattern"),
+        ("token create eu --game park --instances 'eu-*' --role designer", "whole game"),
     ]:
         result = run(command, input="short\n")
         assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
         assert said in result.stderr
     assert (people.list_users(own_backend), people.list_tokens(own_backend)) == ([], [])
+
+
+def test_a_token_is_a_game_servers_unless_more_is_asked_for(run, own_backend):
+    for unclear in ("", "--game park --all-games"):
+        assert "--all-games" in run(f"token create eu {unclear}").stderr
+    run("token create eu --game park --instances 'eu-*'")
+    assert "is in force" in run("token create eu --all-games").stderr
+    run("token create all --all-games")
+    assert [(t.name, t.role, t.game, t.instances) for t in people.list_tokens(own_backend)] == [
+        ("all", "game_server", None, None),
+        ("eu", "game_server", "park", "eu-*"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["प्रिया", "தமிழ்", "น้ำ", "zoë"])
+def test_a_name_may_be_in_any_script(run, name):
+    assert run(f"user create {name}").exit_code == run(f"user link {name}").exit_code == 0

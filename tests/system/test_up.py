@@ -111,7 +111,8 @@ def test_no_secret_is_printed_logged_or_on_a_command_line(up):
 
 def test_the_printed_link_signs_in(up):
     link = re.search(r"http\S+/sign-in/\S+", up.output)[0]
-    assert httpx.get(link, trust_env=False).status_code < 400
+    answer = httpx.post(link, headers={"Sec-Fetch-Site": "same-origin"}, trust_env=False)
+    assert (answer.status_code, answer.headers["Location"]) == (303, "/")
 
 
 def test_a_second_up_on_the_folder_or_the_port_is_refused(up, tmp_path):

@@ -1,6 +1,6 @@
 """Users and API tokens."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
@@ -8,10 +8,13 @@ from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
 from spawnworker.operations import games, people
+from spawnworker.operations.people.tokens import check_narrowing
 
 blueprint = Blueprint("people", __name__, url_prefix="/people")
 
-_role = parser(people.Role)
+ALL_GAMES = "*"
+
+_role, _token_role = parser(people.UserRole), parser(people.Role)
 
 
 @blueprint.get("")
@@ -72,24 +75,35 @@ def delete_user(user: str) -> ResponseReturnValue:
 @needs("admin")
 def new_token() -> ResponseReturnValue:
     backend, form = current_backend(), Form()
+    game, instances = form.text("game"), form.text("instances") or None
+    if form.accepted:
+        if not game:
+            form.errors["game"] = "Choose a game, or all of them."
+        with form.checking("instances"):
+            role = _token_role(form.text("role"))
+            if instances is not None:
+                check_narrowing(role, instances)
     if form.accepted:
         with form.checking("name"):
-            role, game = _role(form.text("role")), form.text("game") or None
-            secret = people.create_token(backend, form.text("name"), role, game, current_actor())
+            name, only = form.text("name"), None if game == ALL_GAMES else game
+            secret = people.create_token(
+                backend, name, role, only, current_actor(), instances=instances
+            )
             return _show_once("Your new token", "Copy it now: it cannot be shown again.", secret)
     names = [game.name for game in games.list_games(backend)]
-    return form.render("people/new_token.html", games=names)
+    return form.render("people/new_token.html", games=names, all_games=ALL_GAMES)
 
 
 @blueprint.route("/tokens/<int:token_id>/revoke", methods=["GET", "POST"])
 @needs("admin")
 def revoke_token(token_id: int) -> ResponseReturnValue:
     if request.method == "POST":
-        people.revoke_token(current_backend(), token_id, current_actor())
-        return done("Revoked the token.")
+        name = people.revoke_token(current_backend(), token_id, current_actor())
+        return done(f"Revoked the token {name}.")
+    token = people.token_in_force(current_backend(), token_id)
     return render_template(
         "confirm.html",
-        title=f"Revoke token {token_id}?",
+        title=f"Revoke token {token.id}, {token.name}?",
         text="Whatever uses it is refused from then on. This cannot be undone.",
         submit="Revoke token",
     )
@@ -97,10 +111,10 @@ def revoke_token(token_id: int) -> ResponseReturnValue:
 
 def _show_link(user: str) -> ResponseReturnValue:
     backend = current_backend()
-    address = backend.settings.public_url or url_for("console.fleet.games", _external=True)
+    address = backend.settings.public_url or request.origin or request.host_url
     return _show_once(
         f"A sign-in link for {user}",
-        "It works once, within a day. They can then choose a password from the account menu.",
+        "It works once, within a day, and lets them choose a password. Any earlier link has ended.",
         address.rstrip("/") + people.one_time_link(backend, user, current_actor()),
     )
 

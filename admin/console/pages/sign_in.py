@@ -13,6 +13,7 @@ from spawnworker_admin.context import current_backend
 from spawnworker.definition.times import HOUR
 from spawnworker.errors import Invalid
 from spawnworker.operations import people
+from spawnworker.operations.people.digests import new_secret
 
 blueprint = Blueprint("sign_in", __name__)
 
@@ -35,23 +36,36 @@ def by_password() -> ResponseReturnValue:
     return _begin(secret)
 
 
-@blueprint.get("/sign-in/<code>")
+@blueprint.route("/sign-in/<code>", methods=["GET", "POST"])
 @needs(None)
 def by_link(code: str) -> ResponseReturnValue:
-    if request.method == "HEAD":  # a link checker must not use it up
-        return ""
-    if secret := people.sign_in_by_link(current_backend(), code):
-        return _begin(secret, linked_at=now())
+    """Only the page's button uses the link up, so a chat's preview of it does not."""
+    backend, form, browser = current_backend(), Form(), session.get("browser")
+    user = people.user_of_link(backend, code, browser)
+    if user is None:
+        return _link_is_spent()
+    if form.accepted:
+        with form.checking("password"):
+            chosen = request.form.get("password", "")
+            if secret := people.sign_in_by_link(backend, code, browser, new_password=chosen):
+                return _begin(secret, linked_at=0 if chosen else now())
+            return _link_is_spent()
+    session.setdefault("browser", new_secret())
+    return form.render("link.html", user=user)
+
+
+def _link_is_spent() -> ResponseReturnValue:
+    problem = "That link was used, was replaced by a newer one, or has expired."
     if g.actor:
-        return _go_on()
-    return render_template("sign_in.html", problem="That link was used, or has expired."), 410
+        problem += f" This browser is still signed in as {g.actor.name}."
+    return render_template("sign_in.html", problem=problem), 410
 
 
 @blueprint.post("/sign-out")
 @needs("viewer")
 def sign_out() -> ResponseReturnValue:
     people.sign_out(current_backend(), session["pass"])
-    session.clear()
+    _empty_session()
     return go_to(url_for(".by_password"))
 
 
@@ -84,10 +98,18 @@ def _confirm_password(name: str, password: str) -> None:
 
 
 def _begin(secret: str, linked_at: int = 0) -> ResponseReturnValue:
-    session.clear()
+    if earlier := session.get("pass"):
+        people.sign_out(current_backend(), earlier)
+    _empty_session()
     session.update({"pass": secret, "linked_at": linked_at})
     session.permanent = True
     return _go_on()
+
+
+def _empty_session() -> None:
+    """Keeps the token that the forms in the browser's other tabs carry."""
+    for key in session.keys() - {"csrf_token"}:
+        del session[key]
 
 
 def _go_on() -> ResponseReturnValue:

@@ -1,6 +1,15 @@
 """Who may do what: users of the console, their sign-ins, and API tokens."""
 
-from spawnworker.operations.people.actors import COMMAND_LINE, ROLES, Actor, Role
+from spawnworker.operations.patterns import like_pattern
+from spawnworker.operations.people.actors import (
+    COMMAND_LINE,
+    ROLES,
+    USER_ROLES,
+    Actor,
+    Forbidden,
+    Role,
+    UserRole,
+)
 from spawnworker.operations.people.sessions import (
     TooManyAttempts,
     authenticate_session,
@@ -9,14 +18,17 @@ from spawnworker.operations.people.sessions import (
     sign_in,
     sign_in_by_link,
     sign_out,
+    user_of_link,
 )
 from spawnworker.operations.people.tokens import (
     REMEMBERED_SECONDS,
     Token,
     authenticate_token,
     create_token,
+    free_token_name,
     list_tokens,
     revoke_token,
+    token_in_force,
 )
 from spawnworker.operations.people.users import (
     User,
@@ -33,11 +45,14 @@ __all__ = [
     "COMMAND_LINE",
     "REMEMBERED_SECONDS",
     "ROLES",
+    "USER_ROLES",
     "Actor",
+    "Forbidden",
     "Role",
     "Token",
     "TooManyAttempts",
     "User",
+    "UserRole",
     "authenticate_session",
     "authenticate_token",
     "check_password",
@@ -45,7 +60,9 @@ __all__ = [
     "create_user",
     "delete_user",
     "ensure_user",
+    "free_token_name",
     "has_password",
+    "like_pattern",
     "list_tokens",
     "list_users",
     "one_time_link",
@@ -55,4 +72,6 @@ __all__ = [
     "sign_in",
     "sign_in_by_link",
     "sign_out",
+    "token_in_force",
+    "user_of_link",
 ]

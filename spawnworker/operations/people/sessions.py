@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Literal
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from werkzeug.security import check_password_hash, generate_password_hash
 
@@ -12,12 +12,20 @@ from spawnworker.errors import Invalid, SpawnworkerError
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people.actors import COMMAND_LINE, Actor
 from spawnworker.operations.people.digests import digest, new_secret
-from spawnworker.operations.people.users import lock_user, password, user_name
+from spawnworker.operations.people.users import (
+    USERS,
+    User,
+    lock_user,
+    password,
+    store_password,
+    user_name,
+)
 from spawnworker.store import audit
 from spawnworker.store.database import NOW, now, transaction
 from spawnworker.store.people import passes, sign_in_attempts, users
 
 LIFE = {"link": DAY, "session": 14 * DAY}
+LINK_RETRIES_FOR = 10 * MINUTE
 ATTEMPT_WINDOW = 5 * MINUTE
 MOST_FAILURES_PER_NAME = 10
 MOST_FAILURES_PER_ADDRESS = 50
@@ -74,25 +82,57 @@ def _matching_hash(backend: Backend, name: str, secret: str, address: str) -> st
 
 
 def one_time_link(backend: Backend, name: str, by: Actor = COMMAND_LINE) -> str:
-    """A path on the console that signs the user in once, within a day."""
+    """A path on the console that signs the user in once, within a day. It ends any earlier one."""
     with transaction(backend.db) as connection:
         name = lock_user(connection, name)
+        connection.execute(
+            delete(passes).where(passes.c.user_name == name, passes.c.kind == "link")
+        )
         audit.record(connection, None, by.name, "create link", name, {})
         return f"/sign-in/{_issue(connection, name, 'link')}"
 
 
-def sign_in_by_link(backend: Backend, code: str) -> str | None:
+def user_of_link(backend: Backend, code: str, browser: str | None = None) -> User | None:
+    """Whom a link would sign in. Asking does not use it up."""
+    with transaction(backend.db) as connection:
+        row = connection.execute(USERS.join(passes).where(_is_link(code, browser))).first()
+    return User(*row) if row else None
+
+
+def sign_in_by_link(
+    backend: Backend, code: str, browser: str | None = None, *, new_password: str = ""
+) -> str | None:
+    """Returns a session, or None if the link was used or has expired.
+
+    `browser` is a secret that only the asking browser has. With it, that browser may use the link
+    again for a few minutes, in case the reply with its session is lost.
+    """
+    hashed = generate_password_hash(password(new_password)) if new_password else None
+    claimed = _claimed(code, browser or new_secret())
     with transaction(backend.db) as connection:
         name = connection.scalar(
-            delete(passes)
-            .where(
-                passes.c.digest == digest(code),
-                passes.c.kind == "link",
-                passes.c.expires_at > NOW,
+            update(passes)
+            .where(_is_link(code, browser))
+            .values(
+                digest=claimed,
+                expires_at=func.least(passes.c.expires_at, NOW + LINK_RETRIES_FOR),
             )
             .returning(passes.c.user_name)
         )
-        return None if name is None else _open_session(connection, name, "link")
+        if name is None:
+            return None
+        if hashed is not None:
+            store_password(connection, name, hashed, by=name, keep=claimed)
+        return _open_session(connection, name, "link")
+
+
+def _is_link(code: str, browser: str | None) -> ColumnElement[bool]:
+    digests = [digest(code), _claimed(code, browser)] if browser else [digest(code)]
+    return passes.c.digest.in_(digests) & (passes.c.kind == "link") & (passes.c.expires_at > NOW)
+
+
+def _claimed(code: str, browser: str) -> bytes:
+    return digest(f"{code}/{browser}")
 
 
 def authenticate_session(backend: Backend, session: str) -> Actor | None:

@@ -19,6 +19,8 @@ from spawnworker.store.people import passes, users
 SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 1000
 
+USERS = select(users.c.name, users.c.role, users.c.created_at, users.c.password_hash.is_not(None))
+
 
 @dataclass(frozen=True, slots=True)
 class User:
@@ -31,12 +33,18 @@ class User:
 def user_name(typed: str) -> str:
     """The one spelling of a name, whatever its letter case and the keyboard it came from."""
     name = unicodedata.normalize("NFKC", typed).strip().lower()
-    if not re.fullmatch(r"\w[\w.@+-]{0,99}", name):
+    # Many scripts write letters with combining marks, which `\w` leaves out.
+    unmarked = re.sub(r"(?<=.)\W", lambda c: "a" if _is_mark(c[0]) else c[0], name)
+    if not re.fullmatch(r"\w[\w.@+-]{0,99}", unmarked):
         raise Invalid(
             "A user's name starts with a letter or digit, and has up to 100 letters, digits "
             "and . _ - + @"
         )
     return name
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
 
 
 def password(typed: str) -> str:
@@ -67,9 +75,7 @@ def ensure_user(backend: Backend, name: str, role: Role) -> None:
 
 
 def list_users(backend: Backend) -> list[User]:
-    query = select(
-        users.c.name, users.c.role, users.c.created_at, users.c.password_hash.is_not(None)
-    ).order_by(users.c.name)
+    query = USERS.order_by(users.c.name)
     with transaction(backend.db) as connection:
         return [User(*row) for row in connection.execute(query)]
 
@@ -82,15 +88,17 @@ def has_password(backend: Backend, name: str) -> bool:
 def set_password(
     backend: Backend, name: str, secret: str, by: Actor = COMMAND_LINE, *, in_session: str = ""
 ) -> None:
-    """Also ends the user's other sessions and their links, which may be in the wrong hands."""
     hashed = generate_password_hash(password(secret))
     with transaction(backend.db) as connection:
         name = lock_user(connection, name)
-        connection.execute(update(users).where(users.c.name == name).values(password_hash=hashed))
-        connection.execute(
-            delete(passes).where(passes.c.user_name == name, passes.c.digest != digest(in_session))
-        )
-        audit.record(connection, None, by.name, "set password", name, {})
+        store_password(connection, name, hashed, by=by.name, keep=digest(in_session))
+
+
+def store_password(connection: Connection, name: str, hashed: str, *, by: str, keep: bytes) -> None:
+    """Also ends the user's sessions and links, which may be in the wrong hands, but for one."""
+    connection.execute(update(users).where(users.c.name == name).values(password_hash=hashed))
+    connection.execute(delete(passes).where(passes.c.user_name == name, passes.c.digest != keep))
+    audit.record(connection, None, by, "set password", name, {})
 
 
 def set_role(backend: Backend, name: str, role: Role, by: Actor = COMMAND_LINE) -> None:

@@ -69,7 +69,8 @@ def serving(settings):
 
 @cache
 def admin_token(app):
-    return people.create_token(backend_of(app), "tests", "admin")
+    backend = backend_of(app)
+    return people.create_token(backend, people.free_token_name(backend, "tests"), "admin")
 
 
 class Api:
@@ -96,8 +97,10 @@ class Api:
         _check_against_spec(response)
         return response
 
-    def acting_as(self, role, game=None):
-        return Api(self.app, self.game, people.create_token(self.backend, role, role, game))
+    def acting_as(self, role, game=None, instances=None):
+        name = people.free_token_name(self.backend, role)
+        token = people.create_token(self.backend, name, role, game, instances=instances)
+        return Api(self.app, self.game, token)
 
     def ids(self, type):
         return [each["id"] for each in self(f"GET I/objects?type={type}")["objects"]]

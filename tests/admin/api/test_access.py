@@ -12,7 +12,8 @@ LEAST = {
         PUT G, PUT G/spawners/x, DELETE G/spawners/x, POST G/spawners/x/revisions/x/restore
     """,
     "game_master": """
-        PUT G/rate, DELETE G/rate, PUT I, DELETE I, POST I/upgrade, POST I/reports, POST I/events,
+        PUT G/rate, DELETE G/rate, PUT I, DELETE I, POST I/upgrade, POST I/revive,
+        POST I/reports, POST I/events,
         POST I/load, POST I/scenes/x/repopulate, POST I/pause, POST I/resume, PUT I/rate,
         DELETE I/rate, POST I/spawners/x/run, POST I/spawners/x/pause, POST I/spawners/x/resume,
         POST I/spawners/x/despawn, PUT I/spawners/x/timers/x
@@ -78,3 +79,16 @@ def test_a_revoked_token_stops_working(empty):
 
     people.revoke_token(empty.backend, people.list_tokens(empty.backend)[0].id)
     viewer("GET /games", expect=401)
+
+
+def test_a_narrowed_token_reaches_only_its_instances(api):
+    narrowed = api.acting_as("game_master", api.game, instances="e?_*")
+    for name in ("eu_1", "es_"):
+        narrowed(f"PUT G/instances/{name}", expect=201)
+    narrowed("PUT G/instances/eu-1", expect=403)
+
+    elsewhere = [line for line in LINES if line.split()[1].startswith("I")]
+    everywhere = ["PUT G/rate", "DELETE G/rate", "GET G/audit", "GET G/spawners/crabs/instances"]
+    for line in elsewhere + everywhere:
+        assert narrowed.send(line).status_code == 403, line
+    assert narrowed("GET G/spawners/crabs/contents")["items"]

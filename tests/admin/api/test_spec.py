@@ -62,7 +62,7 @@ def test_everything_is_described_and_has_an_example():
 def test_the_examples_play(orchard):
     instance = f"G/instances/{PARTS['instance']}"
     cursor = orchard(f"GET {instance}/objects")["cursor"]
-    first, last = ["report"], ["stopInstance", "deleteSpawner"]
+    first, last = ["report"], ["stopInstance", "reviveInstance", "deleteSpawner"]
     for name in dict.fromkeys([*first, *(name for name in CALLS if name not in last), *last]):
         method, path, operation = CALLS[name]
         body = example_in(operation["requestBody"]) if "requestBody" in operation else None

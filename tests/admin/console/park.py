@@ -90,7 +90,9 @@ class Park:
 def signed_in(app, user):
     client = app.test_client()
     if user is not None:
-        client.get(people.one_time_link(backend_of(app), user))
+        client.post(
+            people.one_time_link(backend_of(app), user), headers={"Sec-Fetch-Site": "same-origin"}
+        )
     return with_csrf_token(client)
 
 

@@ -7,7 +7,7 @@ from spawnworker.operations import people
 from tests.admin.console.park import Park
 
 ANYONE = None
-VIEWER, MASTER, DESIGNER, ADMIN = people.ROLES
+VIEWER, MASTER, DESIGNER, ADMIN = people.USER_ROLES
 
 # The least role for GET and for POST, or for whichever of them a route has.
 LEAST = {
@@ -88,9 +88,9 @@ def requests_to(console, park, **replaced):
     return sorted(found, key=lambda each: (each[0] in LAST, each))
 
 
-@pytest.mark.parametrize("role", [ANYONE, *people.ROLES])
+@pytest.mark.parametrize("role", [ANYONE, *people.USER_ROLES])
 def test_each_route_admits_just_its_roles(console, client_as, park, role):
-    client, ranks = client_as(role), [ANYONE, *people.ROLES]
+    client, ranks = client_as(role), [ANYONE, *people.USER_ROLES]
     requests = requests_to(console, park)
     assert {endpoint for endpoint, _, _ in requests} == LEAST.keys()
     for endpoint, method, url in requests:

@@ -1,9 +1,10 @@
 """Signing in, sessions, users and tokens."""
 
 import re
+from contextlib import suppress
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from spawnworker.operations import people
 from spawnworker.operations.people import sessions
@@ -64,6 +65,7 @@ def test_an_admin_adds_promotes_and_deletes_a_user(visit, game_name):
     admin.get_by_role("button", name="Close").click()
 
     page = visit(link, role=None)
+    page.get_by_role("button", name="Sign in").click()
     expect(page.get_by_role("navigation", name="Main")).to_have_text(re.compile(r"Fleet\s*API"))
     row = admin.get_by_role("row", name=name)
     row.get_by_role("button", name="Change role").click()
@@ -97,16 +99,91 @@ def test_a_token_is_shown_once_and_can_be_revoked(visit, park):
 
     row = page.get_by_role("row").filter(has_text=HOSTILE).first
     row.get_by_role("button", name="Revoke").click()
+    expect(page.locator("#dialog-title")).to_contain_text(HOSTILE)
     page.get_by_role("button", name="Revoke token").click()
     expect(page.locator("#toasts")).to_contain_text("Revoked")
     assert page.request.get(api, headers=headers).status == 401
 
 
-def test_a_link_works_once_and_a_link_checker_does_not_use_it_up(console, backend, user):
+def test_a_link_works_once_and_a_preview_does_not_use_it_up(console, backend, user):
     link = people.one_time_link(backend, user)
-    console.test_client().head(link)
-    assert console.test_client().get(link).location == "/"
-    assert console.test_client().get(link).status_code == 410
+    preview, person, another = (signed_in(console, name) for name in (None, None, "admin"))
+    assert user in preview.get(link).text
+    assert preview.get("/").status_code == 303
+    assert "signed in as admin" in another.get(link).text
+
+    person.get(link)
+    assert person.post(link).location == "/"
+    for client in (preview, person, another):
+        assert (client.get(link).status_code, client.post(link).status_code) == (410, 410)
+
+
+def test_a_new_link_ends_the_earlier_one(client_as, backend, user):
+    earlier, later = (people.one_time_link(backend, user) for _ in range(2))
+    assert [client_as(None).post(link).status_code for link in (earlier, later)] == [410, 303]
+
+
+def test_a_new_user_chooses_a_password_on_a_slow_network(visit, network, backend, game_name):
+    name = people.create_user(backend, f"प्रिया-{game_name}", "viewer")
+    page = visit(people.one_time_link(backend, name), role=None)
+    network.slow()
+    page.get_by_label("Choose a password").fill("short")
+    page.keyboard.press("Enter")
+    expect(page.locator(".error")).to_contain_text("10 to")
+    page.get_by_label("Choose a password").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").dblclick()
+    expect(page).to_have_url("/")
+    assert people.check_password(backend, name, PASSWORD, "here")
+
+
+@pytest.mark.parametrize("password", ["", PASSWORD])
+def test_a_link_survives_a_lost_reply(visit, network, backend, game_name, password):
+    name = people.create_user(backend, f"ada-{game_name}", "viewer")
+    link = people.one_time_link(backend, name)
+    page = visit(link, role=None)
+    page.get_by_label("Choose a password").fill(password)
+    network.drop_next_reply()
+    with suppress(Error), page.expect_navigation():
+        page.get_by_role("button", name="Sign in").click()
+    assert network.dropped.is_set()
+    assert page.request.get(link).status == 200
+    assert people.user_of_link(backend, link.rpartition("/")[2]) is None
+
+    page = page.context.new_page()
+    page.goto(link)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page).to_have_url("/")
+
+
+def test_a_token_whose_reply_was_lost_is_not_made_twice(visit, network, backend, park):
+    page = visit("/people")
+    page.get_by_role("button", name="Create token").click()
+    page.get_by_label("Name").fill(park.name)
+    network.drop_next_reply()
+    page.get_by_label("Name").press("Enter")
+    expect(page.locator("#dialog").get_by_role("alert")).to_be_visible()
+    page.get_by_label("Name").press("Enter")
+    expect(page.locator("#about-name")).to_contain_text("is in force")
+    assert [t.role for t in people.list_tokens(backend) if t.name == park.name] == ["game_server"]
+
+
+def test_a_second_sign_in_tab_still_works(client_as, user):
+    tabs = client_as(None)  # both carry the token of the first page
+    assert [sign_in(tabs, user).status_code for _ in range(2)] == [303, 303]
+    assert tabs.post("/sign-out").status_code == sign_in(tabs, user).status_code == 303
+
+
+@pytest.mark.parametrize("site", ["cross-site", "same-site"])
+def test_a_form_on_another_site_is_refused(client_as, user, site):
+    assert sign_in(client_as(None), user, headers={"Sec-Fetch-Site": site}).status_code == 400
+
+
+@pytest.mark.parametrize("width", [390, 800, 1280])
+def test_long_names_push_nothing_off_the_page(visit, backend, width):
+    people.ensure_user(backend, "w" * 100, "viewer")
+    people.create_token(backend, f"{width:W<100}", "viewer", "g" * 60, instances="i" * 60)
+    page = visit("/people", viewport={"width": width, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @pytest.mark.parametrize(
