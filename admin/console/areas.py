@@ -1,6 +1,7 @@
 """The areas of a scene, as the map's script draws them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from spawnworker.definition.geometry import spell_point
@@ -8,21 +9,27 @@ from spawnworker.definition.model import Area, Scene, Spots, Where
 from spawnworker.definition.revision import Revision, reach
 from spawnworker.operations.games.directory import directory_of
 
+Drawn = tuple[str, dict[str, Any], str | None]  # an area's kind, its spelling and its name
+
 
 def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
-    """Each area of a scene and of its spawners once, with its kind, in the order of drawing."""
-    kinds: dict[str, Iterable[Area | None]] = {
-        "scene": [scene.area],
-        "area": _spawn_areas(revision, name),
-        "place": [place.area for place in scene.places.values()],
-        "excluded": scene.no_spawn,
-    }
-    return [
-        (kind, spell_area(area))
-        for kind, areas in kinds.items()
-        for area in dict.fromkeys(areas)
-        if area
-    ]
+    """Each area of a scene and of its spawners, with its kind."""
+    return [(kind, area) for kind, area, _ in (*spawn_areas(revision, name), *world_areas(scene))]
+
+
+def world_areas(scene: Scene) -> Iterator[Drawn]:
+    if scene.area:
+        yield "scene", spell_area(scene.area), None
+    for name, place in scene.places.items():
+        if place.area:
+            yield "place", spell_area(place.area), name
+    for area in scene.no_spawn:
+        yield "excluded", spell_area(area), None
+
+
+def spawn_areas(revision: Revision, scene: str) -> Iterator[Drawn]:
+    for area in dict.fromkeys(_spawn_areas(revision, scene)):
+        yield "area", spell_area(area), None
 
 
 def has_rooms(scene: Scene) -> bool:
@@ -30,7 +37,7 @@ def has_rooms(scene: Scene) -> bool:
 
 
 def has_map(revision: Revision, name: str, scene: Scene) -> bool:
-    return not has_rooms(scene) or bool(areas_of(revision, name, scene))
+    return not has_rooms(scene) or any(chain(world_areas(scene), spawn_areas(revision, name)))
 
 
 def _spawn_areas(revision: Revision, scene: str) -> Iterator[Area]:

@@ -6,7 +6,7 @@ import msgspec
 from flask import Blueprint, Response, request
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.console.access import needs
-from spawnworker_admin.console.areas import areas_of, has_map, has_rooms
+from spawnworker_admin.console.areas import has_map, has_rooms, spawn_areas, world_areas
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.replies import from_htmx
@@ -18,8 +18,10 @@ from spawnworker.engine.model.events import ObjectView
 from spawnworker.errors import NotFound, StaleCursor
 from spawnworker.operations import feed
 from spawnworker.operations.feed import Cursor
+from spawnworker.operations.games.directory import directory_of
 from spawnworker.operations.running import status
 from spawnworker.operations.upkeep import fleet
+from spawnworker.operations.upkeep.fleet import Running
 
 blueprint = Blueprint("scene", __name__, url_prefix=INSTANCE)
 
@@ -32,12 +34,10 @@ def show(game: str, instance: str) -> str:
     if not running.world.scenes:
         return render_instance("scene.html", running, name=None)
     name, scene = _chosen(running.world)
-    rooms: defaultdict[str | None, list[ObjectView]] = defaultdict(list)
+    rooms: dict[str | None, list[ObjectView]] = {}
     if has_rooms(scene):
-        rooms.update((place, []) for place in scene.places)
-        for each in feed.snapshot(backend, game, instance, scene=name).objects:
-            if each.parent is None and (each.place or not each.at):
-                rooms[each.place].append(each)
+        rooms = {place: [] for place in scene.places}
+        rooms |= _by_room(_outermost(game, instance, name))
     return render_instance(
         "scene.html",
         running,
@@ -54,13 +54,28 @@ def show(game: str, instance: str) -> str:
 def snapshot(game: str, instance: str) -> Response:
     backend = current_backend()
     running = fleet.running(backend, game, instance)
-    name, scene = _chosen(running.world)
+    name, _ = _chosen(running.world)
     taken = feed.snapshot(backend, game, instance, scene=name)
-    areas = areas_of(running.revision, name, scene)
-    names = {key: each.name for key, each in running.world.types.items() if each.name}
+    listed = directory_of(running.revision).in_scene.get(name, [])
     return as_json(
-        {"objects": taken.objects, "cursor": taken.cursor, "areas": areas, "names": names}
+        {
+            "objects": taken.objects,
+            "cursor": taken.cursor,
+            "types": sorted({type for spawner in listed for type in spawner.types}),
+            "names": {key: each.name for key, each in running.world.types.items() if each.name},
+            "stamps": _stamps(running),
+        }
     )
+
+
+@blueprint.get("/map/areas")
+@needs("viewer")
+def areas(game: str, instance: str) -> Response:
+    running = fleet.running(current_backend(), game, instance)
+    name, scene = _chosen(running.world)
+    of_world = request.args.get("of") == "world"
+    drawn = world_areas(scene) if of_world else spawn_areas(running.revision, name)
+    return as_json({"areas": list(drawn)})
 
 
 @blueprint.get("/map/events")
@@ -72,7 +87,27 @@ def events(game: str, instance: str) -> Response:
     if not isinstance(page, feed.Page):
         raise StaleCursor("The map needs a new snapshot.")
     lines = [msgspec.Raw(line) for line in page.lines.splitlines()]
-    return as_json({"events": lines, "cursor": str(page.cursor), "more": page.more})
+    stamps = _stamps(fleet.running(current_backend(), game, instance))
+    return as_json(
+        {"events": lines, "cursor": str(page.cursor), "more": page.more, "stamps": stamps}
+    )
+
+
+@blueprint.get("/objects")
+@needs("viewer")
+def listing(game: str, instance: str) -> str:
+    """The objects in a room, or those that have no position."""
+    backend, place = current_backend(), request.args.get("place")
+    running = fleet.running(backend, game, instance)
+    name, _ = _chosen(running.world)
+    outermost = _outermost(game, instance, name)
+    if place is None:
+        found = [each for each in outermost if not each.at]
+    else:
+        found = _by_room(outermost)[place or None]
+    return render_instance(
+        "object_list.html", running, scene=name, place=place, found=found, page=requested_page(50)
+    )
 
 
 @blueprint.get("/object")
@@ -80,11 +115,35 @@ def events(game: str, instance: str) -> Response:
 def one_object(game: str, instance: str) -> str:
     backend = current_backend()
     found = status.object_history(backend, game, instance, request.args.get("id", "").strip())
+    inside = []
+    if found.live:
+        around = feed.snapshot(backend, game, instance, scene=found.object.scene).objects
+        inside = [each for each in around if each.parent == found.object.id]
     return render_instance(
         "object_dialog.html" if from_htmx() else "object.html",
         fleet.running(backend, game, instance),
         found=found,
+        inside=inside,
     )
+
+
+def _outermost(game: str, instance: str, scene: str) -> list[ObjectView]:
+    objects = feed.snapshot(current_backend(), game, instance, scene=scene).objects
+    return [each for each in objects if each.parent is None]
+
+
+def _by_room(objects: list[ObjectView]) -> defaultdict[str | None, list[ObjectView]]:
+    """Under None are those that have neither a room nor a position."""
+    rooms = defaultdict(list)
+    for each in objects:
+        if each.place or not each.at:
+            rooms[each.place].append(each)
+    return rooms
+
+
+def _stamps(running: Running) -> dict[str, int]:
+    """Each changes when the areas of that part may have."""
+    return {"world": running.row.version, "spawners": running.revision.number}
 
 
 def _chosen(world: World) -> tuple[str, Scene]:

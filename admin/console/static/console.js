@@ -127,4 +127,7 @@ on("keydown", (event) => {
   SHORTCUTS[event.key]();
 });
 
+// After Back, a picker would still name the page that it led to.
+addEventListener("pageshow", () => all("[data-submits]").forEach((picker) => picker.form.reset()));
+
 showSelection();

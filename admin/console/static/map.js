@@ -1,13 +1,8 @@
 // A map of a flat or a geo world that shows and draws areas, spelled as in a game file.
 
+import { BackdropLayer, STYLES } from "./backdrop-layer.js";
 import { colour, onThemeChange } from "./colours.js";
 
-const STYLES = {
-  scene: { tone: "muted", weight: 1.5, fillOpacity: 0.04, dashArray: "6 5" },
-  place: { tone: "info", weight: 1, fillOpacity: 0.08 },
-  area: { tone: "accent", weight: 1.25, fillOpacity: 0.08 },
-  excluded: { tone: "bad", weight: 1, fillOpacity: 0.14, dashArray: "3 4" },
-};
 const round = (number, digits) => Number(number.toFixed(digits));
 
 export class WorldMap {
@@ -24,6 +19,7 @@ export class WorldMap {
       preferCanvas: true,
       attributionControl: false,
     }).setView([0, 0], this.geo ? 2 : 0);
+    this.backdrop = new BackdropLayer(this);
     this.areas = L.featureGroup().addTo(this.leaflet);
     if (this.geo) L.control.scale({ imperial: false }).addTo(this.leaflet);
     if (this.geo && tiles) {
@@ -49,6 +45,11 @@ export class WorldMap {
     this.meridian ??= Number(point.lon);
     const turns = Math.round((this.meridian - point.lon) / 360);
     return L.latLng(point.lat, Number(point.lon) + 360 * turns);
+  }
+
+  /** Where a point of the world lies at zoom 0, in pixels. */
+  project(point) {
+    return this.geo ? this.leaflet.project(this.toLatLng(point), 0) : { x: point[0], y: -point[1] };
   }
 
   toPoint(latLng) {
@@ -85,9 +86,25 @@ export class WorldMap {
     return () => shapes.forEach((shape) => this.areas.removeLayer(shape));
   }
 
-  /** Brings the areas, and any more points, into view. */
+  /** Any number of [kind, area, name] entries. One that was given before must not have changed. */
+  setBackdrop(entries) {
+    this.backdrop.setEntries(entries);
+  }
+
+  /** The smallest entry of the backdrop there that has a name, or null. */
+  backdropAt(latlng) {
+    return this.backdrop.entryAt(this.leaflet.latLngToContainerPoint(latlng));
+  }
+
+  /** Takes null or { url, bounds }: the points of the picture's top left and bottom right corners. */
+  setPicture(picture) {
+    this.backdrop.setPicture(picture);
+  }
+
+  /** Brings the backdrop, the areas, and any more points, into view. */
   fit(points = []) {
     const bounds = this.areas.getBounds();
+    for (const { x, y } of this.backdrop.extent()) bounds.extend(this.leaflet.unproject([x, y], 0));
     for (const point of points) bounds.extend(this.toLatLng(point));
     if (!bounds.isValid()) return;
     this.leaflet.invalidateSize();

@@ -1,103 +1,132 @@
-// Live objects on one canvas over a WorldMap. Tens of thousands are too many for a layer each.
+// Live objects over a WorldMap: a mark for each, or one ring for many that lie close together.
 
-import { colour, onThemeChange } from "./colours.js";
+import { CanvasLayer } from "./canvas-layer.js";
+import { colour } from "./colours.js";
+import { COLOURS } from "./marks.js";
 
-// Each creator has a shape as well as a colour. The legend in pages.css matches them.
-const MARKS = {
-  spawner: { tone: "accent", corners: 0 },
-  initial: { tone: "good", corners: 4, turn: Math.PI / 4 },
-  manual: { tone: "warn", corners: 4, turn: 0 },
-  game: { tone: "bad", corners: 3, turn: -Math.PI / 2 },
-};
 const RIPPLE_MS = 900;
 const MOST_RIPPLES = 200;
 const REACH = 12; // pixels within which a click or the pointer finds an object
+const MOST_APART = 400; // with more in view, they are gathered by squares of the size below
+const SQUARE = 64;
+const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
-function trace(context, { x, y }, radius, { corners, turn }) {
-  context.beginPath();
-  if (!corners) context.arc(x, y, radius, 0, 2 * Math.PI);
-  for (let corner = 0; corner < corners; corner++) {
-    const angle = turn + (2 * Math.PI * corner) / corners;
-    context.lineTo(x + 1.3 * radius * Math.cos(angle), y + 1.3 * radius * Math.sin(angle));
+const radiusOf = (count) => (count === 1 ? 0 : 8.5 + 3.5 * Math.log10(count));
+
+export class ObjectLayer extends CanvasLayer {
+  #objects = [];
+  #groups = [];
+  #grouped = null; // the view for which the groups were made
+  #ripples = [];
+  #points = new WeakMap();
+
+  constructor(map, marks) {
+    super(map, "objects");
+    this.marks = marks;
   }
-  context.closePath();
-}
 
-export class ObjectLayer {
-  /** `objects` is called for what to draw: objects that have `at` and `created_by`. */
-  constructor(map, objects) {
-    this.map = map;
-    this.objects = objects;
-    this.drawn = [];
-    this.ripples = [];
-    this.canvas = L.DomUtil.create("canvas", "objects", map.leaflet.createPane("objects"));
-    map.leaflet.on("move zoom resize", () => this.redraw());
-    const readColours = () => {
-      const tones = [...Object.values(MARKS).map(({ tone }) => tone), "card"];
-      this.colours = Object.fromEntries(tones.map((tone) => [tone, colour(tone)]));
-      this.redraw();
-    };
-    readColours();
-    onThemeChange(readColours);
+  readColours() {
+    this.colours = Array.from({ length: COLOURS }, (_, index) => colour(`type-${index}`));
+    [this.card, this.text] = [colour("card"), colour("text")];
+  }
+
+  /** Objects that have `at` and `type`. */
+  show(objects) {
+    [this.#objects, this.#grouped] = [objects, null];
+    this.redraw();
   }
 
   ripple(object, appearing) {
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (calm || !object.at || this.ripples.length >= MOST_RIPPLES) return;
-    this.ripples.push({ object, appearing, start: performance.now() });
+    if (calm || !object.at || this.#ripples.length >= MOST_RIPPLES) return;
+    this.#ripples.push({ object, appearing, start: performance.now() });
   }
 
-  nearest(pixel) {
-    let [best, least] = [null, REACH];
-    for (const [object, point] of this.drawn) {
-      const distance = point.distanceTo(pixel);
-      if (distance <= least) [best, least] = [object, distance];
-    }
-    return best;
+  /** The objects under a pixel: those of the nearest ring, or all whose marks overlap there. */
+  under(pixel) {
+    const gap = (group, { x, y }) => Math.hypot(group.x - x, group.y - y) - radiusOf(group.objects.length);
+    const near = this.#groups.filter((group) => gap(group, pixel) <= (group.objects.length > 1 ? 3 : REACH));
+    const [nearest] = near.sort((a, b) => gap(a, pixel) - gap(b, pixel));
+    return nearest ? this.#groups.filter((group) => gap(group, nearest) <= 5).flatMap(({ objects }) => objects) : [];
   }
 
-  redraw() {
-    this.frame ??= requestAnimationFrame(() => {
-      this.frame = null;
-      this.paint();
+  #pointOf({ at }) {
+    let point = this.#points.get(at);
+    if (!point) this.#points.set(at, (point = this.map.project(at)));
+    return point;
+  }
+
+  #gather({ scale, left, top, width, height }) {
+    const within = (pixel, length) => pixel > -SQUARE && pixel < length + SQUARE;
+    const shown = this.#objects.filter((object) => {
+      const { x, y } = this.#pointOf(object);
+      return within(x * scale - left, width) && within(y * scale - top, height);
+    });
+    const square = shown.length > MOST_APART ? SQUARE : 2;
+    // The squares are fixed to the world, so that rings stay as they are while the map is dragged.
+    const squares = Map.groupBy(shown, (object) => {
+      const { x, y } = this.#pointOf(object);
+      return (Math.floor((x * scale) / square) % 8192) * 16384 + (Math.floor((y * scale) / square) % 8192);
+    });
+    return [...squares.values()].map((objects) => {
+      const mean = (axis) => objects.reduce((sum, object) => sum + this.#pointOf(object)[axis], 0) / objects.length;
+      const types = [...Map.groupBy(objects, ({ type }) => this.marks.of(type).colour)].sort(([a], [b]) => a - b);
+      return { objects, types, x: mean("x") * scale - left, y: mean("y") * scale - top };
     });
   }
 
-  paint() {
-    const { leaflet } = this.map;
-    const { canvas, colours } = this;
-    const size = leaflet.getSize();
-    const pixel = (object) => leaflet.latLngToContainerPoint(this.map.toLatLng(object.at));
-    L.DomUtil.setPosition(canvas, leaflet.containerPointToLayerPoint([0, 0]));
-    Object.assign(canvas, { width: size.x * devicePixelRatio, height: size.y * devicePixelRatio });
-    Object.assign(canvas.style, { width: `${size.x}px`, height: `${size.y}px` });
-    const context = canvas.getContext("2d");
-    context.scale(devicePixelRatio, devicePixelRatio);
-
-    const view = L.bounds([-REACH, -REACH], size.add([REACH, REACH]));
-    this.drawn = this.objects()
-      .map((object) => [object, pixel(object)])
-      .filter(([, point]) => view.contains(point));
-    const crowded = this.drawn.length > 400;
-    context.strokeStyle = colours.card;
-    context.lineWidth = 2;
-    for (const [object, point] of this.drawn) {
-      const mark = MARKS[object.created_by];
-      context.fillStyle = colours[mark.tone];
-      trace(context, point, crowded ? 2 : 4.5, mark);
-      if (!crowded) context.stroke();
-      context.fill();
+  paint(context, view) {
+    const key = Object.values(view).join();
+    if (key !== this.#grouped) [this.#groups, this.#grouped] = [this.#gather(view), key];
+    for (const group of this.#groups) {
+      context.save();
+      context.translate(group.x, group.y);
+      if (group.objects.length === 1) this.#paintMark(context, group.objects[0]);
+      else this.#paintRing(context, group);
+      context.restore();
     }
+    this.#paintRipples(context, view);
+  }
 
-    const now = performance.now();
-    this.ripples = this.ripples.filter(({ start }) => now - start < RIPPLE_MS);
-    for (const { object, appearing, start } of this.ripples) {
-      const progress = (now - start) / RIPPLE_MS;
-      context.globalAlpha = 1 - progress;
-      context.strokeStyle = colours[MARKS[object.created_by].tone];
-      trace(context, pixel(object), appearing ? 5 + 16 * progress : 12 * (1 - progress), {});
+  #paintMark(context, { type }) {
+    const { colour, path } = this.marks.of(type);
+    Object.assign(context, { strokeStyle: this.card, lineWidth: 2.5, fillStyle: this.colours[colour] });
+    context.stroke(path);
+    context.fill(path);
+  }
+
+  /** The count, in a ring that is shared out among the colours of the types. */
+  #paintRing(context, { objects, types }) {
+    const radius = radiusOf(objects.length);
+    context.fillStyle = this.card;
+    context.beginPath();
+    context.arc(0, 0, radius + 2.5, 0, 2 * Math.PI);
+    context.fill();
+    context.lineWidth = 3;
+    let angle = -Math.PI / 2;
+    for (const [colour, { length }] of types) {
+      context.strokeStyle = this.colours[colour];
+      context.beginPath();
+      context.arc(0, 0, radius, angle, (angle += (2 * Math.PI * length) / objects.length));
       context.stroke();
     }
-    if (this.ripples.length) this.redraw();
+    context.fillStyle = this.text;
+    context.fillText(SHORT.format(objects.length), 0, 0.5, 2 * radius - 5);
+  }
+
+  #paintRipples(context, { scale, left, top }) {
+    const now = performance.now();
+    this.#ripples = this.#ripples.filter(({ object, start }) => object.at && now - start < RIPPLE_MS);
+    context.lineWidth = 2;
+    for (const { object, appearing, start } of this.#ripples) {
+      const progress = (now - start) / RIPPLE_MS;
+      const { x, y } = this.#pointOf(object);
+      context.globalAlpha = 1 - progress;
+      context.strokeStyle = this.colours[this.marks.of(object.type).colour];
+      context.beginPath();
+      context.arc(x * scale - left, y * scale - top, appearing ? 5 + 16 * progress : 12 * (1 - progress), 0, 2 * Math.PI);
+      context.stroke();
+    }
+    if (this.#ripples.length) this.redraw();
   }
 }

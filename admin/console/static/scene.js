@@ -2,19 +2,24 @@
 
 import { tick } from "./clock.js";
 import { WorldMap } from "./map.js";
+import { Marks } from "./marks.js";
 import { ObjectLayer } from "./object-layer.js";
 
 const POLL_MS = 1000;
-const MOST_ACTIVITY = 8;
+const MOST_ACTIVITY = 20;
 const MOST_TYPES = 300;
+const MOST_LISTED = 8; // a click on more that lie apart zooms in
 
 const byId = (id) => document.getElementById(id);
 const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
-const { scene, snapshotUrl, eventsUrl, objectUrl } = byId("map").dataset;
+const { scene, snapshotUrl, eventsUrl, areasUrl, objectUrl } = byId("map").dataset;
 const withQuery = (url, query) => `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;
 const openDialog = (url) => htmx.ajax("GET", url, { target: "#dialog" });
 
 const map = new WorldMap(byId("map"));
+const marks = new Marks();
+const layer = new ObjectLayer(map, marks);
+const drawn = { world: { areas: [] }, spawners: { areas: [] } }; // each with the `stamp` that it is of
 let objects = new Map();
 let names = new Map();
 let onlyType = null;
@@ -22,30 +27,38 @@ let cursor = null;
 let fitted = false;
 
 const nameOf = (type) => names.get(type) ?? type;
-const placed = () => [...objects.values()].filter((object) => object.at && !object.parent);
-const layer = new ObjectLayer(map, () => placed().filter(({ type }) => type === (onlyType ?? type)));
+const outermost = () => [...objects.values()].filter((object) => !object.parent);
+const showObject = (id) => openDialog(withQuery(objectUrl, { id }));
 
-function showCounts() {
-  const all = [...objects.values()].filter((object) => !object.parent);
+function pickOf(type, value, remark) {
+  const row = Object.assign(copyOf("pick-row"), { value, title: type });
+  marks.show(row.querySelector("svg"), type);
+  row.querySelector("span").textContent = nameOf(type);
+  row.querySelector("b").textContent = remark;
+  return row;
+}
+
+function showObjects() {
+  const all = outermost();
   const creators = Map.groupBy(all, (object) => object.created_by);
   for (const count of document.querySelectorAll("[data-created-by]")) {
     count.textContent = (creators.get(count.dataset.createdBy)?.length ?? 0).toLocaleString();
   }
-  const types = [...Map.groupBy(all, (object) => object.type)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .slice(0, MOST_TYPES)
-    .sort(([a], [b]) => nameOf(a).localeCompare(nameOf(b)));
-  const rows = types.map(([type, { length }]) => {
-    const row = copyOf("type-row");
-    Object.assign(row, { id: `type-${type}`, value: type, title: type, ariaPressed: type === onlyType });
-    row.firstElementChild.textContent = nameOf(type);
-    row.lastElementChild.textContent = length.toLocaleString();
-    return row;
-  });
+  const unplaced = all.filter((object) => !object.at).length;
+  byId("unplaced").hidden = !unplaced;
+  byId("unplaced").querySelector("b").textContent = unplaced.toLocaleString();
+
+  const byType = Map.groupBy(all, (object) => object.type);
+  if (!byType.has(onlyType)) onlyType = null;
+  const weight = (type) => (type === onlyType ? Infinity : byType.get(type).length);
   const list = document.createElement("div");
-  list.append(...rows);
+  const types = [...byType.keys()].sort((a, b) => weight(b) - weight(a)).slice(0, MOST_TYPES);
+  for (const type of types.sort((a, b) => nameOf(a).localeCompare(nameOf(b)))) {
+    const row = pickOf(type, type, byType.get(type).length.toLocaleString());
+    list.append(Object.assign(row, { id: `type-${type}`, ariaPressed: type === onlyType }));
+  }
   Idiomorph.morph(byId("types"), list.innerHTML, { morphStyle: "innerHTML" });
-  layer.redraw();
+  layer.show((byType.get(onlyType) ?? all).filter((object) => object.at));
 }
 
 function noteOf(object, what, time) {
@@ -84,23 +97,40 @@ function apply(event) {
 function begin(snapshot) {
   objects = new Map(snapshot.objects.map((object) => [object.id, object]));
   names = new Map(Object.entries(snapshot.names));
-  map.areas.clearLayers();
-  for (const [kind, area] of snapshot.areas) map.show(area, kind);
-  if (!fitted) map.fit(placed().map(({ at }) => at));
+}
+
+async function ask(url) {
+  const response = await fetch(url);
+  if (response.status === 410) cursor = null;
+  if (!response.ok) throw new Error(response.statusText);
+  return response.json();
+}
+
+/** Fetches the areas that a save or a change of version may have changed. */
+async function showAreas(stamps) {
+  const outdated = Object.keys(drawn).filter((part) => drawn[part].stamp !== stamps[part]);
+  if (!outdated.length) return;
+  for (const part of outdated) drawn[part] = { ...(await ask(withQuery(areasUrl, { of: part }))), stamp: stamps[part] };
+  map.setBackdrop(drawn.spawners.areas.concat(drawn.world.areas));
+  if (!fitted) map.fit(outermost().flatMap(({ at }) => (at ? [at] : [])));
   fitted = true;
 }
 
 /** Takes one step, and says whether there is more to read at once. */
 async function catchUp() {
-  const response = await fetch(cursor ? withQuery(eventsUrl, { cursor }) : snapshotUrl);
-  if (response.status === 410) cursor = null;
-  if (!response.ok) throw new Error(response.statusText);
-  const answer = await response.json();
-  if (cursor) answer.events.forEach(apply);
-  else begin(answer);
-  if (!cursor || answer.events.length) showCounts();
+  const answer = await ask(cursor ? withQuery(eventsUrl, { cursor }) : snapshotUrl);
+  const isSnapshot = !cursor;
+  // Asking in this order gives a type the same mark at each visit.
+  for (const type of answer.types ?? []) marks.of(type);
+  if (isSnapshot) begin(answer);
+  else answer.events.forEach(apply);
   cursor = answer.cursor;
-  tick();
+  try {
+    await showAreas(answer.stamps);
+  } finally {
+    if (isSnapshot || answer.events.length) showObjects();
+    tick();
+  }
   return answer.more;
 }
 
@@ -119,6 +149,7 @@ function offerActions(latlng) {
   const menu = copyOf("spot-menu");
   const position = Object.values(at).join(", ");
   menu.querySelector("code").textContent = position;
+  menu.querySelector("b").textContent = map.backdropAt(latlng)?.[2] ?? "";
   menu.querySelector("button")?.addEventListener("click", ({ target }) => {
     map.leaflet.closePopup();
     openDialog(withQuery(target.value, { position }));
@@ -128,21 +159,42 @@ function offerActions(latlng) {
   L.popup({ closeButton: false }).setLatLng(latlng).setContent(menu).openOn(map.leaflet);
 }
 
-function choose(latlng) {
-  const object = layer.nearest(map.leaflet.latLngToContainerPoint(latlng));
-  if (object) openDialog(withQuery(objectUrl, { id: object.id }));
-  else offerActions(latlng);
+function offerObjects(found) {
+  const list = Object.assign(document.createElement("div"), { className: "picks" });
+  for (const { id, type, spawner, created_by } of found) list.append(pickOf(type, id, spawner ?? created_by));
+  list.addEventListener("click", ({ target }) => target.closest("button") && showObject(target.closest("button").value));
+  L.popup({ closeButton: false, minWidth: 220 }).setLatLng(map.toLatLng(found[0].at)).setContent(list).openOn(map.leaflet);
+  list.firstElementChild.focus({ preventScroll: true });
 }
 
-const tooltip = L.tooltip({ direction: "top", offset: [0, -6] });
-map.leaflet.on("mousemove", ({ containerPoint }) => {
-  const object = layer.nearest(containerPoint);
-  byId("map").classList.toggle("pointing", Boolean(object));
-  if (!object) return tooltip.close();
-  const label = document.createElement("span");
-  label.textContent = `${nameOf(object.type)} · ${object.spawner ?? object.created_by}`;
-  tooltip.setLatLng(map.toLatLng(object.at)).setContent(label).openOn(map.leaflet);
+function choose(latlng) {
+  const { leaflet } = map;
+  const found = layer.under(leaflet.latLngToContainerPoint(latlng));
+  if (!found.length) return offerActions(latlng);
+  if (found.length === 1) return showObject(found[0].id);
+  const bounds = L.latLngBounds(found.map(({ at }) => map.toLatLng(at)));
+  const isStack = bounds.getNorthEast().equals(bounds.getSouthWest()) || leaflet.getZoom() === leaflet.getMaxZoom();
+  if (isStack || found.length <= MOST_LISTED) offerObjects(found);
+  else leaflet.setView(bounds.getCenter(), Math.max(leaflet.getZoom() + 1, leaflet.getBoundsZoom(bounds.pad(0.3))));
+}
+
+function describe(found) {
+  const [{ type, spawner, created_by }] = found;
+  if (found.length === 1) return `${nameOf(type)} · ${spawner ?? created_by}`;
+  const types = [...Map.groupBy(found, (object) => object.type)].sort(([, a], [, b]) => b.length - a.length);
+  const told = types.slice(0, 3).map(([type, { length }]) => `${length.toLocaleString()} × ${nameOf(type)}`);
+  return told.join(", ") + (types.length > 3 ? " and others" : "");
+}
+
+const tooltip = L.tooltip({ direction: "top", offset: [0, -10] });
+map.leaflet.on("mousemove", ({ containerPoint, latlng }) => {
+  const found = layer.under(containerPoint);
+  byId("map").classList.toggle("pointing", found.length > 0);
+  if (!found.length) return tooltip.close();
+  const label = Object.assign(document.createElement("span"), { textContent: describe(found) });
+  tooltip.setLatLng(latlng).setContent(label).openOn(map.leaflet);
 });
+map.leaflet.on("mouseout zoom popupopen", () => tooltip.close());
 map.leaflet.on("click", ({ latlng }) => choose(latlng));
 byId("map").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.target !== event.currentTarget) return;
@@ -152,11 +204,11 @@ byId("map").addEventListener("keydown", (event) => {
 byId("types").addEventListener("click", ({ target }) => {
   const type = target.closest("button")?.value ?? null;
   onlyType = type === onlyType ? null : type;
-  showCounts();
+  showObjects();
 });
 byId("activity").addEventListener("click", ({ target }) => {
   const row = target.closest("button");
-  if (row?.value) openDialog(withQuery(objectUrl, { id: row.value }));
+  if (row?.value) showObject(row.value);
 });
 
 follow();
