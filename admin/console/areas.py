@@ -49,8 +49,7 @@ def _spawn_areas(revision: Revision, scene: str) -> Iterator[Area]:
 
 
 def _areas_in(where: Where | None) -> list[Area]:
-    spots = where.spots if isinstance(where, Spots) else [where]
-    return [spot for spot in spots if isinstance(spot, Area)]
+    return [area for _, area in where.areas()] if where else []
 
 
 def spell_area(area: Area) -> dict[str, Any]:

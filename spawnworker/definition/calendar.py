@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
-from spawnworker.definition.model import Between, Clock, Recurring, Window
+from spawnworker.definition.values import Window
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND
 
 Outlook = tuple[bool, int | None]
@@ -91,28 +91,28 @@ def time_between(window: Window, zone: ZoneInfo, now: int) -> Outlook:
     return holds, None
 
 
-def period(clock: Clock, now: int) -> tuple[Literal["day", "night"], int | None]:
+def period(day_length: int, night_hours: Window, now: int) -> tuple[Literal["day", "night"], int | None]:
     start, end = (
-        -(-edge * clock.day_length // DAY) for edge in (clock.night.start, clock.night.end)
+        -(-edge * day_length // DAY) for edge in (night_hours.start, night_hours.end)
     )
-    night, wait = _within(start, end, clock.day_length, now)
+    night, wait = _within(start, end, day_length, now)
     return "night" if night else "day", None if wait is None else now + wait
 
 
-def between(dates: Between, zone: ZoneInfo, now: int) -> Outlook:
-    start = None if dates.start is None else from_local(dates.start, zone)
-    end = None if dates.end is None else from_local(dates.end, zone)
+def between(first: datetime | None, last: datetime | None, zone: ZoneInfo, now: int) -> Outlook:
+    start = None if first is None else from_local(first, zone)
+    end = None if last is None else from_local(last, zone)
     if end is not None and now >= end:
         return False, None
     return (False, start) if start is not None and now < start else (True, end)
 
 
-def recurring(event: Recurring, zone: ZoneInfo, now: int) -> Outlook:
+def recurring(line: str, length: int, zone: ZoneInfo, now: int) -> Outlook:
     """Openings that overlap make one. Of a very long chain, it gives a time to look again."""
-    opening = next_cron(event.cron, zone, now - event.length)
+    opening = next_cron(line, zone, now - length)
     if opening is None or opening > now:
         return False, opening
-    return True, _closing(event.cron, event.length, zone, opening)
+    return True, _closing(line, length, zone, opening)
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,6 @@
 """What rules ask of the world and of other spawners, with kits followed."""
 
+from spawnworker.definition.model.mentions import Mention
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -47,32 +48,30 @@ class Needs:
         self.player |= other.player
 
     def add_where(self, where: Where | None) -> None:
-        match where:
-            case AtPlace(place):
-                self.places.add(place)
-            case OnPath(path):
-                self.paths.add(path)
-            case Spots(spots):
-                self.places.update(spot for spot in spots if isinstance(spot, str))
-            case ToPlayer():
-                self.player = True
+        if where is not None:
+            self.add_mentions(where.mentions())
 
     def add_conditions(self, conditions: Iterable[Condition]) -> None:
         for condition in conditions:
-            match condition:
-                case All(parts) | AnyOf(parts):
-                    self.add_conditions(parts)
-                case Not(part):
-                    self.add_conditions([part])
-                case Objects(type_name):
-                    self.counted.add(type_name)
-                case Fact(name, in_scene=False):
+            self.add_mentions(condition.mentions())
+            self.add_conditions(part for _, part in condition.parts())
+
+    def add_mentions(self, mentions: Iterable[Mention]) -> None:
+        for what, name, _ in mentions:
+            match what:
+                case "type":
+                    self.counted.add(name)
+                case "place":
+                    self.places.add(name)
+                case "path":
+                    self.paths.add(name)
+                case "fact":
                     self.facts.add(name)
-                case Alive(spawner):
-                    self.spawners.add(spawner)
-                case Period():
+                case "spawner":
+                    self.spawners.add(name)
+                case "period":
                     self.period = True
-                case Species():
+                case "player":
                     self.player = True
 
 

@@ -1,5 +1,6 @@
 """Warnings: what a valid spawner will do that its designer probably did not mean."""
 
+from spawnworker.definition.model import AtOrigin, ToPlayer
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 
@@ -21,7 +22,7 @@ from spawnworker.definition.model import (
     World,
 )
 from spawnworker.definition.needs import Survey
-from spawnworker.definition.places import eligible
+from spawnworker.definition.places import SceneLand
 from spawnworker.definition.problems import Caution
 from spawnworker.definition.wording import nearest, show
 
@@ -55,7 +56,7 @@ class Cautions:
     def _quantities(self, spawner: Spawner) -> Iterator[Found]:
         limits = _stated(spawner.limits)
         if (
-            isinstance(spawner.when, Every | Daily | Cron | Repopulate)
+            spawner.when.repeats
             and not spawner.lifetime
             and _STANDING_LIMITS.isdisjoint(limits)
             and any(rule.keep is None for rule in spawner.rules)
@@ -128,26 +129,11 @@ class Cautions:
         return list(dict.fromkeys(found))
 
     def _target(self, name: str, where: Where | None, mob: bool, stacks: bool) -> Iterator[Found]:
-        scene = self._world.scenes[name]
-        label = f"the scene {show(name)}"
-        areas: list[Area | None]
-        match where:
-            case Area():
-                label, areas, stacks = "the area", [where], False
-            case Spots(spots):
-                areas = [scene.places[at].area if isinstance(at, str) else at for at in spots]
-                label, stacks = "every spot", False
-            case AtPlace(place):
-                label, areas = f"the place {show(place)}", [scene.places[place].area]
-            case OnPath(path):
-                label = f"the path {show(path)}"
-                areas = [scene.places[at].area for at in eligible(scene, mob=mob, path=path)]
-            case None if scene.area:
-                areas = [scene.area]
-            case None:
-                areas = [scene.places[at].area for at in eligible(scene, mob=mob, path=None)]
-            case _:
-                return
+        if isinstance(where, AtOrigin | ToPlayer):
+            return  # They come with an event.
+        label = where.label() if where else f"the scene {show(name)}"
+        areas = [site.area for site in SceneLand(name, self._world.scenes[name], mob).sites(where)]
+        stacks = stacks and not isinstance(where, Area | Spots)
         surfaces = [surface(area) if area else None for area in areas]
         if not areas:
             what = "a mob" if mob else "an item or a structure"

@@ -1,5 +1,6 @@
 """Checks rules, with their places and conditions, against the world."""
 
+from spawnworker.definition.model.mentions import Mention
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -77,21 +78,25 @@ class RuleChecks:
                     self.rule(each, (*path, key, index), setting)
 
     def where(self, where: Where, path: Path, setting: Setting) -> None:
-        match where:
-            case Area():
-                self.area(where, path)
-            case AtPlace(place):
-                self._in_scene("place", place, (*path, "place"), setting)
-            case OnPath(name):
-                self._in_scene("path", name, (*path, "path"), setting)
-            case ToPlayer():
-                self._needs_player("where: player", path, setting)
-            case Spots(spots):
-                for index, spot in enumerate(spots):
-                    if isinstance(spot, str):
-                        self._in_scene("place", spot, (*path, "spots", index), setting)
-                    else:
-                        self.area(spot, (*path, "spots", index))
+        self.mentions(where.mentions(), path, setting)
+        for keys, area in where.areas():
+            self.area(area, (*path, *keys))
+
+    def mentions(self, mentions: Iterable[Mention], path: Path, setting: Setting) -> None:
+        for what, name, keys in mentions:
+            at = (*path, *keys)
+            match what:
+                case "type":
+                    self._type(name, at)
+                case "place" | "path":
+                    self._in_scene(what, name, at, setting)
+                case "difficulty":
+                    self.known(what, name, self._world.difficulties, at, ("world", "difficulties"))
+                case "spawner" if self._spawners is not None:
+                    self.met_alive = True
+                    self.known(what, name, self._spawners, at, ("spawners",))
+                case "player":
+                    self._needs_player(name, at, setting)
 
     def area(self, area: Area, path: Path) -> None:
         check_area(area, path, self._findings, geo=self._world.coordinates == "geo")
@@ -177,21 +182,6 @@ class RuleChecks:
         if depth > MOST_NESTING:
             self._fail(path, f"conditions are nested more than {MOST_NESTING} deep")
             return
-        match condition:
-            case All(parts):
-                self.conditions(parts, (*path, "all"), setting, depth + 1)
-            case AnyOf(parts):
-                self.conditions(parts, (*path, "any"), setting, depth + 1)
-            case Not(part):
-                self._condition(part, (*path, "not"), setting, depth + 1)
-            case Objects(name):
-                self._type(name, (*path, "objects"))
-            case Difficulty(tests):
-                levels, home = self._world.difficulties, ("world", "difficulties")
-                for _, name in tests:
-                    self.known("difficulty", name, levels, (*path, "difficulty"), home)
-            case Alive(name) if self._spawners is not None:
-                self.met_alive = True
-                self.known("spawner", name, self._spawners, (*path, "alive"), ("spawners",))
-            case Species():
-                self._needs_player("species", path, setting)
+        self.mentions(condition.mentions(), path, setting)
+        for keys, part in condition.parts():
+            self._condition(part, (*path, *keys), setting, depth + 1)

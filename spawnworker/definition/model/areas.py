@@ -1,5 +1,12 @@
 """Areas, and the other ways to say where an object goes."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from typing import NamedTuple, Protocol
+import msgspec
+from spawnworker.definition.model.mentions import Mention
+from spawnworker.definition.wording import show
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -17,8 +24,52 @@ Outline = Annotated[
 ]
 
 
+class Site(NamedTuple):
+    """One of the equally likely parts of a rule's ground. A room has no area."""
+
+    area: "Area | None"
+    place: str | None = None
+    roams: dict[str, str] | None = None
+    # As it is written, if it holds only one object.
+    spot: "Area | str | None" = None
+
+
+class Land(Protocol):
+    """A scene, as one kind of object may use it."""
+
+    def place(self, name: str) -> Site: ...
+
+    def along(self, path: str) -> list[Site]:
+        """The eligible places of a path."""
+
+    def at_origin(self, part: str) -> list[Site]: ...
+
+
+class Where(ABC):
+    __slots__ = ()
+
+    @abstractmethod
+    def sites(self, land: Land) -> list[Site]: ...
+
+    @abstractmethod
+    def mentions(self) -> Iterable[Mention]:
+        """The names in it, for the checks."""
+
+    @abstractmethod
+    def label(self) -> str:
+        """It completes "There is no room in ..."."""
+
+    @abstractmethod
+    def outline(self) -> object:
+        """JSON that is equal for two that mean the same. Digests of it are stored."""
+
+    def areas(self) -> Iterable[tuple[tuple[str | int, ...], "Area"]]:
+        """The areas that it spells out, each with the keys that lead there."""
+        return ()
+
+
 @record
-class Area(Record):
+class Area(Record, Where):
     """A point, circle, ring, box or polygon, or one of several areas."""
 
     at: PointValue | None = key("A point, or the centre of a circle or ring.", default=None)
@@ -39,33 +90,100 @@ class Area(Record):
         if self.radius and not self.at:
             raise ValueError("radius goes with at")
 
+    def sites(self, land: Land) -> list[Site]:
+        return [Site(self)]
+
+    def mentions(self) -> tuple[()]:
+        return ()
+
+    def label(self) -> str:
+        return "the area"
+
+    def outline(self) -> object:
+        points = self.polygon or self.box or ([self.at] if self.at else [])
+        measures = [*points, self.radius or (), self.z or ()]
+        parts = [[part.outline() for part in of] for of in (self.one_of or (), self.excepts)]
+        # 1 and 1.0 are the same place.
+        return [[[value + 0.0 for value in each] for each in measures], parts]
+
+    def areas(self) -> Iterator[tuple[tuple[()], "Area"]]:
+        yield (), self
+
 
 @record
-class AtPlace(Record):
+class AtPlace(Record, Where):
     """One named place of the scene."""
 
     place: Name = key("A place of the scene.")
 
+    def sites(self, land: Land) -> list[Site]:
+        return [land.place(self.place)]
+
+    def mentions(self) -> Iterator[Mention]:
+        yield Mention("place", self.place, ("place",))
+
+    def label(self) -> str:
+        return f"the place {show(self.place)}"
+
+    def outline(self) -> object:
+        return ["place", self.place]
+
 
 @record
-class OnPath(Record):
+class OnPath(Record, Where):
     """Any eligible place of a path."""
 
     path: Name = key("A path of the scene.")
 
+    def sites(self, land: Land) -> list[Site]:
+        return land.along(self.path)
+
+    def mentions(self) -> Iterator[Mention]:
+        yield Mention("path", self.path, ("path",))
+
+    def label(self) -> str:
+        return f"the path {show(self.path)}"
+
+    def outline(self) -> object:
+        return ["path", self.path]
+
 
 @record
-class AtOrigin(Record):
+class AtOrigin(Record, Where):
     """The circle sent with the event, else the instance's, else the scene's."""
 
     origin: Annotated[
         Literal["centre", "inside", "edge"], choice("origin", "centre", "inside", "edge")
     ] = key("centre is the circle's middle, inside anywhere in it, edge on its rim.")
 
+    def sites(self, land: Land) -> list[Site]:
+        return land.at_origin(self.origin)
+
+    def mentions(self) -> tuple[()]:
+        return ()
+
+    def label(self) -> str:
+        return "the origin"
+
+    def outline(self) -> object:
+        return ["origin", self.origin]
+
 
 @dataclass(frozen=True, slots=True)
-class ToPlayer:
+class ToPlayer(Where):
     """Handed to the event's player."""
+
+    def sites(self, land: Land) -> list[Site]:
+        return []
+
+    def mentions(self) -> Iterator[Mention]:
+        yield Mention("player", "where: player")
+
+    def label(self) -> str:
+        return "the player's hands"
+
+    def outline(self) -> object:
+        return ["player"]
 
 
 _AREA_KEYS = "at box polygon one_of"
@@ -73,13 +191,38 @@ Spot = Annotated[Area | str, Forms("a place's name, or", lambda: {WORD: Name, _A
 
 
 @record
-class Spots(Record):
+class Spots(Record, Where):
     """A pool of positions that each hold at most one live object of the rule."""
 
     spots: Annotated[tuple[Spot, ...], Field(min_length=1)] = key("Areas or names of places.")
 
+    def sites(self, land: Land) -> list[Site]:
+        return [
+            land.place(spot)._replace(spot=spot) if isinstance(spot, str) else Site(spot, spot=spot)
+            for spot in self.spots
+        ]
 
-Where = Area | AtPlace | OnPath | AtOrigin | ToPlayer | Spots
+    def mentions(self) -> Iterator[Mention]:
+        for index, spot in enumerate(self.spots):
+            if isinstance(spot, str):
+                yield Mention("place", spot, ("spots", index))
+
+    def label(self) -> str:
+        return "every spot"
+
+    def outline(self) -> object:
+        return ["spots", sorted(map(digest_of, self.spots))]
+
+    def areas(self) -> Iterator[tuple[tuple[str, int], Area]]:
+        return ((("spots", i), spot) for i, spot in enumerate(self.spots) if isinstance(spot, Area))
+
+
+def digest_of(where: Where | str | None) -> str:
+    """The same for two `where`s, or two spots, that mean the same. It is stored."""
+    outline = where.outline() if isinstance(where, Where) else where
+    return blake2b(msgspec.json.encode(outline), digest_size=8).hexdigest()
+
+
 _Player = Annotated[
     str,
     choice("word", "player", or_else="a mapping such as {place: NAME} or {at: POINT}"),

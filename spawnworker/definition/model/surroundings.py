@@ -1,0 +1,58 @@
+"""What conditions and schedules can ask of a running instance. The engine answers."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+from zoneinfo import ZoneInfo
+
+from spawnworker.definition.values import Span
+
+
+class Surroundings(Protocol):
+    """One scene at one moment. Each method that reads something changeable names its topic."""
+
+    @property
+    def time(self) -> int: ...
+
+    @property
+    def zone(self) -> ZoneInfo: ...
+
+    @property
+    def started_at(self) -> int: ...
+
+    def difficulties(self) -> tuple[str | None, tuple[str, ...]]:
+        """The one that the instance plays, and all of them, lowest first."""
+
+    def has_occasion(self) -> bool:
+        """Whether an event or a command is under way."""
+
+    def species(self) -> str | None:
+        """That of the occasion's player."""
+
+    def fact(self, name: str, in_scene: bool) -> Any:
+        """FactChange."""
+
+    def players(self) -> int:
+        """PlayerCount."""
+
+    def objects(self, type: str) -> int:
+        """ObjectCount."""
+
+    def live(self, spawner: str) -> int:
+        """Life."""
+
+    def period_by_clock(self) -> tuple[str | None, int | None]:
+        """Day or night, if the world has a clock, and when that changes."""
+
+    def scene_title(self) -> str: ...
+
+    def type_title(self, type: str) -> str: ...
+
+
+class SpawnerSurroundings(Surroundings, Protocol):
+    """The same, as one spawner sees it."""
+
+    def own_kind(self) -> int:
+        """The scene's objects of the spawner's types, whoever placed them. FreedRoom."""
+
+    def interval_from(self, start: int, roll: Callable[[], float]) -> int:
+        """The spawner's interval, rolled, and shortened for a crowd and for a rate."""

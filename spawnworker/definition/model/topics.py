@@ -1,0 +1,38 @@
+"""What held-back work can sleep on. A change to one wakes the spawners that name it."""
+
+from msgspec import Struct
+
+
+class Topic(Struct, frozen=True, gc=False):
+    """Topics of different classes are never equal."""
+
+
+class PlayerCount(Topic, frozen=True):
+    scene: str
+
+
+class ObjectCount(Topic, frozen=True):
+    """The number of a scene's top-level objects of a type has changed."""
+
+    scene: str
+    type: str
+
+
+class FreedRoom(Topic, frozen=True):
+    """That number has fallen: in a scene or, with None, anywhere in the instance."""
+
+    scene: str | None
+    type: str
+
+
+class FactChange(Topic, frozen=True):
+    """A fact of a scene or, with None, of the instance."""
+
+    scene: str | None
+    name: str
+
+
+class Life(Topic, frozen=True):
+    """A spawner has got its first live object, or lost its last."""
+
+    spawner: str
