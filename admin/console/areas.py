@@ -5,7 +5,7 @@ from itertools import chain
 from typing import Any
 
 from spawnworker.definition.geometry import spell_point
-from spawnworker.definition.model import Area, Scene, Spots, Where
+from spawnworker.definition.model import Area, Scene, Where
 from spawnworker.definition.revision import Revision, reach
 from spawnworker.operations.games.directory import directory_of
 

@@ -12,8 +12,8 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
-from spawnworker.definition.values import Window
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND
+from spawnworker.definition.values import Window
 
 Outlook = tuple[bool, int | None]
 """Whether something holds, and when that changes next, if ever."""
@@ -91,10 +91,10 @@ def time_between(window: Window, zone: ZoneInfo, now: int) -> Outlook:
     return holds, None
 
 
-def period(day_length: int, night_hours: Window, now: int) -> tuple[Literal["day", "night"], int | None]:
-    start, end = (
-        -(-edge * day_length // DAY) for edge in (night_hours.start, night_hours.end)
-    )
+def period(
+    day_length: int, night_hours: Window, now: int
+) -> tuple[Literal["day", "night"], int | None]:
+    start, end = (-(-edge * day_length // DAY) for edge in (night_hours.start, night_hours.end))
     night, wait = _within(start, end, day_length, now)
     return "night" if night else "day", None if wait is None else now + wait
 

@@ -1,29 +1,17 @@
 """What rules ask of the world and of other spawners, with kits followed."""
 
-from spawnworker.definition.model.mentions import Mention
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from spawnworker.definition.model import (
-    Alive,
-    All,
-    AnyOf,
-    AtPlace,
     Condition,
-    Fact,
     Kits,
-    Not,
-    Objects,
-    OnPath,
-    Period,
     Rule,
     Spawner,
-    Species,
-    Spots,
-    ToPlayer,
     Where,
     World,
 )
+from spawnworker.definition.model.mentions import Mention
 
 
 @dataclass(slots=True)

@@ -2,21 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from heapq import heapify, heappop, heappush
+from heapq import heapify
 from typing import cast
 
 from spawnworker.definition.times import MINUTE, SECOND
-from spawnworker.engine.changes.edits import look_again
 from spawnworker.engine.changes.reports import set_players
 from spawnworker.engine.context import (
-    EXPIRY,
-    LAPSE,
-    RESPAWN,
-    RUN,
     LiveSpawner,
     ShardNeeded,
     StepContext,
 )
+from spawnworker.engine.context.work_queue import EXPIRY, LAPSE, RESPAWN, RUN
+from spawnworker.engine.model import standby
 from spawnworker.engine.model.state import ObjectPage, ScenePage, SpawnerPage, Thing
 from spawnworker.engine.spawning import population, runs
 from spawnworker.errors import Unavailable
@@ -27,23 +24,21 @@ MOST_DESPAWNS_AT_ONCE = 3
 
 
 class SpawnerFailed(Exception):
-    """A spawner's work raised, and left the state half changed. Take the turn again without it."""
+    """A spawner's work raised, and left the state half changed. Take the step again without it."""
 
-    def __init__(self, copy: LiveSpawner, text: str) -> None:
+    def __init__(self, spawner: LiveSpawner, text: str) -> None:
         super().__init__(text)
-        self.spawner_id, self.spawner = copy.id, copy.blueprint.name
+        self.spawner_id, self.spawner = spawner.id, spawner.blueprint.name
 
 
 class Agenda:
-    """Entries are never withdrawn: one that no longer matches the state is passed over."""
-
     def __init__(self, context: StepContext, failed: Mapping[int, str]) -> None:
         self.context = context
         self.outcomes = Counter[str]()
         self._failed = failed
         # For each spawner, the moment of its last despawn and how many it had then.
         self.despawns: dict[int, tuple[int, int]] = {}
-        entries, spawners = context.agenda, context.rulebook.revision.spawners
+        entries, spawners = context.queue, context.rulebook.revision.spawners
         for shard in context.shards.values():
             for key, page in shard.pages.items():
                 if isinstance(page, SpawnerPage):
@@ -62,7 +57,7 @@ class Agenda:
 
         Work that is late by `now` is stamped with that. Without `now`, none is ever late.
         """
-        context, entries, done = self.context, self.context.agenda, 0
+        context, entries, done = self.context, self.context.queue, 0
         shards = context.shards.values()
         written = sum(len(shard.events) for shard in shards) if budget else 0
         while entries and entries[0][0] <= until:
@@ -74,7 +69,7 @@ class Agenda:
                 and (done + sum(len(shard.events) for shard in shards) - written > budget)
             ):
                 return False
-            due, phase, name, id = heappop(entries)
+            due, phase, name, id = entries.take()
             time = now if now is not None and now - due > LATE_AFTER else due
             if phase > EXPIRY:
                 self._visit(due, phase, name, id, time)
@@ -86,40 +81,42 @@ class Agenda:
         return True
 
     def follow_up(self) -> None:
-        """Wake the spawners that wait for what has changed, and enter their next work."""
-        context = self.context
-        if context.changed:
+        """Wake the spawners that wait for what has changed, and queue the next work of each."""
+        context, pending = self.context, self.context.pending
+        if pending.topics:
             watchers = context.rulebook.watchers
-            for topic in context.changed if watchers else ():
-                for copy in context.copies(watchers[topic]) if topic in watchers else ():
-                    if runs.is_watching(copy):
-                        look_again(context, copy)
-            context.changed.clear()
-        for copy in context.stirred.values():
-            self._enter(copy)
-        context.stirred.clear()
+            for topic in pending.topics if watchers else ():
+                for spawner in context.peek_all(watchers[topic]) if topic in watchers else ():
+                    if runs.is_watching(spawner):
+                        context.wake(spawner)
+            pending.topics.clear()
+        for spawner in pending.spawners.values():
+            self._queue(spawner, runs.next_work(context, spawner))
+        pending.spawners.clear()
 
-    def _enter(self, copy: LiveSpawner) -> None:
-        state = copy.state
-        work = runs.next_work(self.context, copy)
+    def _queue(self, spawner: LiveSpawner, work: tuple[int, int] | None) -> None:
+        state = spawner.state
         if work is None:
             state.due = None
         else:
             state.due, state.phase = work
-            heappush(self.context.agenda, (*work, copy.blueprint.name, copy.id))
+            if work != spawner.queued:
+                self.context.queue.add(*work, spawner.blueprint.name, spawner.id)
+        spawner.queued = work
 
     def _visit(self, due: int, phase: int, name: str, spawner_id: int, time: int) -> None:
         context = self.context
         saved = context.rulebook.revision.spawners[spawner_id]
         if saved.deleted or saved.name != name:
             return
-        copy = context.copy(spawner_id)
-        state, shard = copy.state, copy.shard
+        spawner = context.peek(spawner_id)
+        state, shard = spawner.state, spawner.shard
         if state.due != due or state.phase != phase:
             return
         shard.time = time = max(time, shard.time)
-        context.move_to(time)
-        context.stirred[spawner_id] = copy
+        context.clock.move_to(time)
+        spawner.queued = None
+        context.pending.spawners[spawner_id] = spawner
         if spawner_id in self._failed:
             error = self._failed[spawner_id]
             shard.ledger.failures.append((time, name, error, state.error is None))
@@ -128,43 +125,44 @@ class Agenda:
             return
         try:
             if phase == RUN:
-                self.outcomes[runs.run_scheduled(context, copy)] += 1
+                self.outcomes[runs.run_scheduled(context, spawner)] += 1
             elif phase == RESPAWN:
-                self._settle(copy)
+                self._settle(spawner)
             else:
-                self._despawn(copy)
+                self._despawn(spawner)
         except (ShardNeeded, Unavailable):
             raise
         except Exception as error:
-            raise SpawnerFailed(copy, f"{type(error).__name__}: {error}") from error
+            raise SpawnerFailed(spawner, f"{type(error).__name__}: {error}") from error
 
-    def _despawn(self, copy: LiveSpawner) -> None:
-        context, state = self.context, copy.state
+    def _despawn(self, spawner: LiveSpawner) -> None:
+        context, state = self.context, spawner.state
         state.error = state.retry_at = None
-        if runs.despawn_if_unwanted(context, copy):
-            self.despawns[copy.id] = context.time, self._despawns_now(copy) + 1
+        if runs.despawn_if_unwanted(context, spawner):
+            self.despawns[spawner.id] = context.clock.time, self._despawns_now(spawner) + 1
         # What else it has to do comes after the other spawners' despawns.
-        del context.stirred[copy.id]
-        state.due, state.phase = state.due or context.time, RESPAWN
-        heappush(context.agenda, (state.due, RESPAWN, copy.blueprint.name, copy.id))
+        del context.pending.spawners[spawner.id]
+        self._queue(spawner, (state.due or context.clock.time, RESPAWN))
 
-    def _settle(self, copy: LiveSpawner) -> None:
+    def _settle(self, spawner: LiveSpawner) -> None:
         context = self.context
-        if self._despawns_now(copy) >= MOST_DESPAWNS_AT_ONCE and not runs.unmet(context, copy):
+        if self._despawns_now(spawner) >= MOST_DESPAWNS_AT_ONCE and not runs.unmet(
+            context, spawner
+        ):
             # Two spawners that switch each other on and off would never let this moment end.
-            copy.state.recheck = context.time + SECOND
+            standby.look_again_at(spawner.state, context.clock.time + SECOND)
         else:
-            runs.settle(context, copy)
+            runs.settle(context, spawner)
 
-    def _despawns_now(self, copy: LiveSpawner) -> int:
-        time, number = self.despawns.get(copy.id, (None, 0))
-        return number if time == self.context.time else 0
+    def _despawns_now(self, spawner: LiveSpawner) -> int:
+        time, number = self.despawns.get(spawner.id, (None, 0))
+        return number if time == self.context.clock.time else 0
 
     def _expire(self, due: int, key: str, number: int, time: int) -> None:
-        context, entries = self.context, self.context.agenda
+        context, entries = self.context, self.context.queue
         pages = {(number, key)}
         while entries and entries[0][:2] == (due, EXPIRY):
-            _, _, key, number = heappop(entries)
+            _, _, key, number = entries.take()
             pages.add((number, key))
         expired: list[Thing] = []
         # A shorter key is an older page.
@@ -178,16 +176,16 @@ class Agenda:
                 shard.time = time = max(time, shard.time)
                 expired += ending
             if later is not None:
-                heappush(entries, (later, EXPIRY, key, number))
+                entries.add(later, EXPIRY, key, number)
         spawners = context.rulebook.revision.spawners
         expired.sort(key=lambda thing: spawners[thing.placed_by or 0].name)
-        context.move_to(time)
+        context.clock.move_to(time)
         population.remove(context, expired, "expired")
 
     def _lapse(self, due: int, key: str, number: int, time: int) -> None:
         context, scene = self.context, key[1:]
-        if context.scene(scene).players_lapse == due:
+        if context.pages.scene(scene).players_lapse == due:
             shard = context.shards[number]
             shard.time = time = max(time, shard.time)
-            context.move_to(time)
+            context.clock.move_to(time)
             set_players(context, scene, 0, lapses=False)

@@ -76,7 +76,7 @@ class Step:
         take_report(context, report, players_lapse=players_lapse)
         for shard in context.shards.values():
             versions.place_initial(context, shard)
-        context.changed.clear()
+        context.pending.topics.clear()
         self.catch_up()
 
     def catch_up(self, rulebook: Rulebook | None = None) -> None:
@@ -93,7 +93,7 @@ class Step:
     def act(self, action: Callable[[StepContext], Answer]) -> Answer:
         """Apply a report, an event or a command now. Do the earlier work first."""
         context = self.context
-        context.move_to(self.now)
+        context.clock.move_to(self.now)
         for shard in context.shards.values():
             shard.time = self.now
         self.agenda.despawns.clear()
@@ -103,7 +103,7 @@ class Step:
 
     def look(self, question: Callable[[StepContext], Answer]) -> Answer:
         """Ask about the present, changing nothing."""
-        self.context.move_to(self.now)
+        self.context.clock.move_to(self.now)
         return question(self.context)
 
     # For shards that stay in memory, under a made-up clock.
@@ -115,12 +115,11 @@ class Step:
 
     def next_due(self) -> int | None:
         """Nothing is due before this."""
-        return self.context.agenda[0][0] if self.context.agenda else None
+        return self.context.queue.next_due()
 
     def forget_the_dead(self) -> None:
         for shard in self.context.shards.values():
-            shelf = self.context.shelves.get(shard.number)
             for key, page in list(shard.pages.items()):
-                filling = shelf is not None and shelf.key == key
+                filling = self.context.ids.is_open(shard, key)
                 if isinstance(page, ObjectPage) and not filling and not page.living():
                     del shard.pages[key]

@@ -77,8 +77,8 @@ class Simulation:
     def ask_spawners(self, question: Callable[[StepContext, LiveSpawner], Answer]) -> list[Answer]:
         """Each spawner's answer, in order of their names, at the last moment that has passed."""
         context = self._step.context
-        context.move_to(max(self.now - 1, *(shard.time for shard in context.shards.values())))
-        return [question(context, copy) for copy in context.copies(self._rulebook.spawners)]
+        context.clock.move_to(max(self.now - 1, *(shard.time for shard in context.shards.values())))
+        return [question(context, copy) for copy in context.peek_all(self._rulebook.spawners)]
 
     def perform(self, command: Command[Answer]) -> Answer:
         result = self._step.act(command.apply)

@@ -9,7 +9,7 @@ from spawnworker.definition import (
     parse_rule,
     parse_world,
 )
-from spawnworker.definition.places import eligible
+from spawnworker.definition.places import SceneLand
 from tests.definition.games import check, document, only_error, yaml
 
 SPAWNER_ERRORS = {
@@ -215,7 +215,8 @@ def test_missing_lists_what_an_older_world_lacks():
 def test_flags_decide_which_places_are_eligible(mob, path, places):
     flagged = {flag: {"flags": [flag]} for flag in ("no_load", "no_roam", "water")}
     scene = {"places": {"open": {}} | flagged, "paths": {"all": ["open", *flagged, "open"]}}
-    assert eligible(parse_world({"scenes": {"s": scene}}).scenes["s"], mob=mob, path=path) == places
+    land = SceneLand("s", parse_world({"scenes": {"s": scene}}).scenes["s"], mob)
+    assert [site.place for site in (land.along(path) if path else land.sites(None))] == places
 
 
 def test_a_broken_condition_hides_no_error_of_its_neighbours():

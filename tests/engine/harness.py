@@ -285,7 +285,7 @@ class InMemory(Played):
 
     def detail(self, spawner):
         id = self.rulebook.named(spawner).id
-        return as_json(self._step.look(lambda context: explain.detail(context, context.copy(id))))
+        return as_json(self._step.look(lambda context: explain.detail(context, context.peek(id))))
 
     def describe(self):
         return as_json(self._step.look(view_of))

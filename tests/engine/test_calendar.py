@@ -90,8 +90,14 @@ def test_a_window_follows_the_clock_on_the_wall(changeover, start, end, offset):
 
 def test_game_days_count_from_1970():
     clock = Clock(day_length=4 * HOUR, night=Window(0, 6 * HOUR))
-    assert calendar.period(clock.day_length, clock.night, at("2027-01-04T08:00Z")) == ("night", at("2027-01-04T09:00Z"))
-    assert calendar.period(clock.day_length, clock.night, at("2027-01-04T09:00Z")) == ("day", at("2027-01-04T12:00Z"))
+    assert calendar.period(clock.day_length, clock.night, at("2027-01-04T08:00Z")) == (
+        "night",
+        at("2027-01-04T09:00Z"),
+    )
+    assert calendar.period(clock.day_length, clock.night, at("2027-01-04T09:00Z")) == (
+        "day",
+        at("2027-01-04T12:00Z"),
+    )
 
 
 def test_hours_and_days_are_those_of_the_zone():
@@ -116,17 +122,23 @@ def test_a_recurring_event_lasts_from_each_match():
     weekend = Recurring(cron="0 20 * * FRI", length=2 * DAY)
     opens = at("2027-01-08T20:00+01")
     assert calendar.recurring(weekend.cron, weekend.length, VIENNA, opens - 1) == (False, opens)
-    assert calendar.recurring(weekend.cron, weekend.length, VIENNA, opens) == (True, opens + 2 * DAY)
-    assert calendar.recurring(weekend.cron, weekend.length, VIENNA, opens + 2 * DAY) == (False, opens + 7 * DAY)
+    assert calendar.recurring(weekend.cron, weekend.length, VIENNA, opens) == (
+        True,
+        opens + 2 * DAY,
+    )
+    assert calendar.recurring(weekend.cron, weekend.length, VIENNA, opens + 2 * DAY) == (
+        False,
+        opens + 7 * DAY,
+    )
 
 
 def test_openings_that_overlap_are_one():
     now = at("2027-01-08T20:00+01")
-    assert calendar.recurring(Recurring(cron="0 20 * * 5,6,7", length=DAY), VIENNA, now) == (
+    assert calendar.recurring("0 20 * * 5,6,7", DAY, VIENNA, now) == (
         True,
         now + 3 * DAY,
     )
-    holds, change = calendar.recurring(Recurring(cron="* * * * *", length=DAY), VIENNA, now)
+    holds, change = calendar.recurring("* * * * *", DAY, VIENNA, now)
     assert holds and change > now + DAY
 
 

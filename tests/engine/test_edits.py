@@ -3,7 +3,8 @@ from collections import Counter
 import pytest
 
 from spawnworker.definition import parse_rule
-from spawnworker.engine.rules.identity import rule_keys, spot_key
+from spawnworker.definition.model.areas import digest_of
+from spawnworker.engine.rules.identity import rule_keys
 from spawnworker.errors import Invalid
 from tests.engine.harness import game_file, moments, ms, play, yaml
 
@@ -341,7 +342,7 @@ def test_the_keys_that_rules_and_spots_are_stored_under_never_change():
     parsed = [parse_rule(yaml(rule)) for rule in STORED_KEYS]
     first = STORED_KEYS["{type: wolf}"]
     assert rule_keys(parsed + parsed[:1], "park", None) == [*STORED_KEYS.values(), f"{first}1"]
-    assert [spot_key(spot) for spot in parsed[-2].where.spots] == [
+    assert [digest_of(spot) for spot in parsed[-2].where.spots] == [
         "1d8f030b9739611f",
         "821315d52385b989",
     ]

@@ -1,23 +1,18 @@
 """Warnings: what a valid spawner will do that its designer probably did not mean."""
 
-from spawnworker.definition.model import AtOrigin, ToPlayer
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 
 from spawnworker.definition.geometry import surface
 from spawnworker.definition.model import (
     Area,
-    AtPlace,
-    Cron,
-    Daily,
-    Every,
+    AtOrigin,
     Limits,
     OnceAfter,
-    OnPath,
-    Repopulate,
     Rule,
     Spawner,
     Spots,
+    ToPlayer,
     Where,
     World,
 )

@@ -1,6 +1,5 @@
 """Checks rules, with their places and conditions, against the world."""
 
-from spawnworker.definition.model.mentions import Mention
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -8,25 +7,16 @@ from spawnworker.definition.checks.areas import check_area
 from spawnworker.definition.limits import MOST_NESTING
 from spawnworker.definition.model import (
     ONCE,
-    Alive,
-    All,
-    AnyOf,
     Area,
-    AtPlace,
     Condition,
-    Difficulty,
     Entry,
-    Not,
-    Objects,
     ObjectType,
-    OnPath,
     Rule,
-    Species,
-    Spots,
     ToPlayer,
     Where,
     World,
 )
+from spawnworker.definition.model.mentions import Mention
 from spawnworker.definition.needs import Survey
 from spawnworker.definition.problems import Findings, Path
 from spawnworker.definition.wording import show, unknown

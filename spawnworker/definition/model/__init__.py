@@ -9,11 +9,11 @@ from spawnworker.definition.model.areas import (
     ToPlayer,
     Where,
 )
-from spawnworker.definition.model.conditions import All, AnyOf, Not
 from spawnworker.definition.model.conditions.base import Condition
 from spawnworker.definition.model.conditions.counts import Alive, Objects, PlayersAtLeast
 from spawnworker.definition.model.conditions.dates import Between, Recurring, TimeBetween
 from spawnworker.definition.model.conditions.facts import Difficulty, Fact, Op, Period, Species
+from spawnworker.definition.model.conditions.logic import All, AnyOf, Not
 from spawnworker.definition.model.game import Crowd, Game, Limits, Spawner
 from spawnworker.definition.model.rules import ONCE, Entry, Kits, Rule, SlotRequest, passed_down
 from spawnworker.definition.model.schedules import (

@@ -2,19 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from hashlib import blake2b
-from typing import NamedTuple, Protocol
-import msgspec
-from spawnworker.definition.model.mentions import Mention
-from spawnworker.definition.wording import show
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from hashlib import blake2b
+from typing import Annotated, Literal, NamedTuple, Protocol
 
+import msgspec
 from pydantic import AfterValidator, Field
 
 from spawnworker.definition.limits import MOST_POLYGON_POINTS
+from spawnworker.definition.model.mentions import Mention
 from spawnworker.definition.model.record import WORD, Forms, Record, key, record
 from spawnworker.definition.values import Band, Longest, Name, PointValue, Radius, choice
+from spawnworker.definition.wording import show
 
 Corners = Annotated[tuple[PointValue, ...], Field(min_length=2, max_length=2)]
 Outline = Annotated[

@@ -11,7 +11,7 @@ from spawnworker.definition.limits import (
     TOO_MANY_SPAWNERS,
 )
 from spawnworker.definition.model.areas import WhereValue
-from spawnworker.definition.model.conditions import ConditionValue
+from spawnworker.definition.model.conditions.logic import ConditionValue
 from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.model.rules import RULES_OF_ONE_RUN, Rule
 from spawnworker.definition.model.schedules import START, WhenValue

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from spawnworker.definition.limits import MOST_FROM_ONE_RUN, TOO_MANY_OBJECTS
 from spawnworker.definition.model.areas import WhereValue
-from spawnworker.definition.model.conditions import ConditionValue
+from spawnworker.definition.model.conditions.logic import ConditionValue
 from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.values import (
     Amount,

@@ -2,29 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import ClassVar, Literal, NamedTuple
-from zoneinfo import ZoneInfo
-from spawnworker.definition.calendar import next_cron, next_daily
-from spawnworker.definition.model.surroundings import SpawnerSurroundings
-from spawnworker.definition.model.topics import FreedRoom, Topic
-from spawnworker.definition.times import MINUTE
-from spawnworker.definition.values import Span
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar, Literal, NamedTuple
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator
 
+from spawnworker.definition.calendar import next_cron, next_daily
 from spawnworker.definition.model.record import WORD, Forms, Record, key, record
+from spawnworker.definition.model.surroundings import SpawnerSurroundings
+from spawnworker.definition.model.topics import FreedRoom, Topic
+from spawnworker.definition.times import MINUTE
 from spawnworker.definition.values import (
     CronLine,
     Duration,
     Interval,
     Name,
+    Span,
     TimeOfDay,
     choice,
     whole,
 )
-
 
 # However a rate and a crowd shorten an interval.
 SHORTEST_INTERVAL = 100

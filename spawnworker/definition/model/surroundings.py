@@ -4,8 +4,6 @@ from collections.abc import Callable
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
-from spawnworker.definition.values import Span
-
 
 class Surroundings(Protocol):
     """One scene at one moment. Each method that reads something changeable names its topic."""

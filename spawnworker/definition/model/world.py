@@ -141,3 +141,12 @@ class World(Record):
     scenes: dict[Name, Scene] = key(
         "Maps, zones or regions, by name.", default_factory=dict, hash=False
     )
+
+    def scene_title(self, name: str) -> str:
+        """What people call it."""
+        scene = self.scenes.get(name)
+        return (scene and scene.name) or name
+
+    def type_title(self, name: str) -> str:
+        spec = self.types.get(name)
+        return (spec and spec.name) or name

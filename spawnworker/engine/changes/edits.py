@@ -3,10 +3,13 @@
 from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from spawnworker.definition.model import Cron, Daily
+from spawnworker.definition.model.topics import (
+    Life,
+)
 from spawnworker.definition.revision import Rate, Saved
 from spawnworker.engine.changes import versions
 from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model import standby
 from spawnworker.engine.model.state import Shard, SpawnerState, Thing, spawner_key
 from spawnworker.engine.rules import rates
 from spawnworker.engine.rules.blueprint import root_of
@@ -38,8 +41,8 @@ def catch_up(context: StepContext, rulebook: Rulebook) -> None:
 
 def move_to_version(context: StepContext, shard: Shard) -> None:
     versions.change_world(context, shard)
-    for copy in _copies_in(context, shard):
-        look_again(context, copy)
+    for spawner in _spawners_in(context, shard):
+        context.wake(spawner)
 
 
 def change_rates(
@@ -47,28 +50,26 @@ def change_rates(
 ) -> None:
     """Put other rates in force, and move the ends of the running timers to match."""
     head = shard.head
-    copies = _copies_in(context, shard)
-    before = {copy.id: rates.for_scene(head, copy.blueprint.scene) for copy in copies}
+    spawners = _spawners_in(context, shard)
+    before = {spawner.id: rates.for_scene(head, spawner.blueprint.scene) for spawner in spawners}
     head.rates, head.game_rates = own, game
-    for copy in copies:
-        old, new, state = before[copy.id], rates.for_scene(head, copy.blueprint.scene), copy.state
+    for spawner in spawners:
+        old, new, state = (
+            before[spawner.id],
+            rates.for_scene(head, spawner.blueprint.scene),
+            spawner.state,
+        )
         if old == new:
             continue
         for timer in state.timers:
-            due = rates.retime(timer.due, context.time, old, new)
+            due = rates.retime(timer.due, context.clock.time, old, new)
             timer.due, timer.announced = due, timer.announced and due == timer.due
-        if copy.blueprint.interval is not None and state.next_run is not None:
-            state.next_run = rates.retime(state.next_run, context.time, old, new)
-        context.stirred[copy.id] = copy
+        if spawner.blueprint.interval is not None and state.next_run is not None:
+            state.next_run = rates.retime(state.next_run, context.clock.time, old, new)
 
 
-def look_again(context: StepContext, copy: LiveSpawner) -> None:
-    copy.state.recheck = context.time
-    context.stirred[copy.id] = copy
-
-
-def _copies_in(context: StepContext, shard: Shard) -> list[LiveSpawner]:
-    return context.copies(
+def _spawners_in(context: StepContext, shard: Shard) -> list[LiveSpawner]:
+    return context.spawners(
         [s for s in context.rulebook.spawners if home(s, shard.head) == shard.number]
     )
 
@@ -76,43 +77,41 @@ def _copies_in(context: StepContext, shard: Shard) -> list[LiveSpawner]:
 def _take_saves(context: StepContext, shard: Shard) -> None:
     changed = context.rulebook.changed_since(shard.revision)
     own = [saved for saved in changed if home(saved, shard.head) == shard.number]
-    context.read((shard.number, spawner_key(saved.id)) for saved in own)
+    context.pages.read((shard.number, spawner_key(saved.id)) for saved in own)
     for saved in sorted(own, key=lambda saved: saved.name):
         if saved.deleted:
             _delete(context, shard, saved)
         else:
-            _take_up(context, context.copy(saved.id))
+            _take_up(context, context.spawner(saved.id))
 
 
-def _take_up(context: StepContext, copy: LiveSpawner) -> None:
-    state, blueprint = copy.state, copy.blueprint
+def _take_up(context: StepContext, spawner: LiveSpawner) -> None:
+    state, blueprint = spawner.state, spawner.blueprint
     patterns = blueprint.spawner.only_instances
     enabled = blueprint.spawner.enabled and (
         patterns is None or any(fnmatchcase(context.head.instance, glob) for glob in patterns)
     )
     if enabled and (not state.enabled or state.restarts != blueprint.saved.restarts):
-        state.next_run = first_run(context, copy)
-        state.waiting = state.resting = False
+        standby.schedule(state, first_run(context, spawner))
     state.enabled, state.restarts = enabled, blueprint.saved.restarts
     if state.seating != blueprint.seating:
-        _reseat(context, copy)
+        _reseat(context, spawner)
         state.seating = blueprint.seating
     state.error = state.retry_at = None
-    context.stirred[copy.id] = copy
-    if state.runs or state.waiting or state.resting or blueprint.otherwise == "despawn":
-        look_again(context, copy)
+    if state.runs or not standby.is_scheduled(state) or blueprint.otherwise == "despawn":
+        context.wake(spawner)
 
 
-def _reseat(context: StepContext, copy: LiveSpawner) -> None:
+def _reseat(context: StepContext, spawner: LiveSpawner) -> None:
     """Make each rule's seats add up to its `keep` again."""
-    state, blueprint = copy.state, copy.blueprint
+    state, blueprint = spawner.state, spawner.blueprint
     if not state.runs:
         # Tickets below zero leave the numbers of the losses to the losses.
         state.empty = {key: list(range(-keep, 0)) for key, keep in blueprint.seats.items() if keep}
         state.owed.clear()
         return
     holders: defaultdict[str, list[Thing]] = defaultdict(list)
-    for thing in context.owned(copy.id, state, copy.shard):
+    for thing in context.owned(spawner):
         key = root_of(thing.rule)
         # A rule that turns from `count` to `keep` seats the objects that it has.
         if key in blueprint.seats and not thing.loose:
@@ -135,8 +134,10 @@ def _reseat(context: StepContext, copy: LiveSpawner) -> None:
 
 
 def _delete(context: StepContext, shard: Shard, saved: Saved) -> None:
-    state = context.spawner_page(shard, saved.id).spawners.pop(saved.id, None) or SpawnerState()
-    things = context.owned(saved.id, state, shard)
+    state = (
+        context.pages.spawner_page(shard, saved.id).spawners.pop(saved.id, None) or SpawnerState()
+    )
+    things = context.pages.owned(saved.id, state, shard)
     for thing in things:
         thing.expires_at = None
         for each in (thing, *population.contents(context, thing)):
@@ -144,14 +145,14 @@ def _delete(context: StepContext, shard: Shard, saved: Saved) -> None:
                 each.spawner, each.seated = None, False
     if saved.deleted == "despawn":
         population.remove(context, things, "despawned")
-    context.changed["alive", None, saved.name] = None
+    context.wake(Life(saved.name))
 
 
 def _change_time_zone(context: StepContext, shard: Shard) -> None:
     shard.head.game_time_zone = context.rulebook.revision.time_zone
-    for copy in _copies_in(context, shard):
-        state = copy.state
-        by_calendar = isinstance(copy.blueprint.spawner.when, Daily | Cron)
-        if by_calendar and state.next_run is not None and state.next_run > context.time:
-            state.next_run = first_run(context, copy)
-        look_again(context, copy)
+    for spawner in _spawners_in(context, shard):
+        state = spawner.state
+        by_calendar = spawner.definition.when.by_calendar
+        if by_calendar and state.next_run is not None and state.next_run > context.clock.time:
+            state.next_run = first_run(context, spawner)
+        context.wake(spawner)

@@ -1,17 +1,20 @@
 """Taking in what a game server reports."""
 
 from collections.abc import Mapping
-from heapq import heappush
 from typing import Any
 
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.model import GeoPoint, Point
+from spawnworker.definition.model.topics import (
+    FactChange,
+    PlayerCount,
+)
 from spawnworker.definition.times import MINUTE
 from spawnworker.definition.values import read_props
 from spawnworker.definition.wording import unknown
-from spawnworker.engine.changes.edits import look_again
 from spawnworker.engine.changes.rejections import reject
-from spawnworker.engine.context import LAPSE, StepContext
+from spawnworker.engine.context import StepContext
+from spawnworker.engine.context.work_queue import LAPSE
 from spawnworker.engine.model.events import At, Event, Moved, Receipt, Spawned, Updated, encode
 from spawnworker.engine.model.inputs import Addition, Move, Report, Update
 from spawnworker.engine.model.state import ObjectPage, Thing, Trace, scene_key
@@ -30,7 +33,7 @@ def take_report(context: StepContext, report: Report, *, players_lapse: bool) ->
         for number in range(context.head.shards):
             _set_facts(context, context.shards[number].head.facts, report.facts, None)
     for scene, facts in report.scene_facts.items():
-        _set_facts(context, context.scene(known_scene(context, scene)).facts, facts, scene)
+        _set_facts(context, context.pages.scene(known_scene(context, scene)).facts, facts, scene)
     for scene, players in report.players.items():
         set_players(context, known_scene(context, scene), players, lapses=players_lapse)
     entries = _Entries(context, report)
@@ -63,15 +66,13 @@ def known_point(context: StepContext, point: Point) -> At:
 
 
 def set_players(context: StepContext, scene: str, players: int, *, lapses: bool) -> None:
-    page = context.scene(scene)
+    page = context.pages.scene(scene)
     if page.players != players:
-        context.changed["players", scene, ""] = None
+        context.wake(PlayerCount(scene))
     page.players, page.players_lapse = players, None
     if players and lapses:
-        page.players_lapse = lapse = context.time + PLAYERS_LAPSE_AFTER
-        heappush(
-            context.agenda, (lapse, LAPSE, scene_key(scene), context.scene_shard(scene).number)
-        )
+        page.players_lapse = lapse = context.clock.time + PLAYERS_LAPSE_AFTER
+        context.queue.add(lapse, LAPSE, scene_key(scene), context.pages.scene_shard(scene).number)
 
 
 def _set_facts(
@@ -79,7 +80,7 @@ def _set_facts(
 ) -> None:
     for name, value in new.items():
         if repr(facts.get(name)) != repr(value):
-            context.changed["fact", scene, name] = None
+            context.wake(FactChange(scene, name))
         if value is None:
             facts.pop(name, None)
         else:
@@ -98,7 +99,7 @@ class _Entries:
     def __init__(self, context: StepContext, report: Report) -> None:
         self.context = context
         self.by = report.by
-        self.things = context.find(report.ids())
+        self.things = context.pages.find(report.ids())
         self.gone: dict[str, None] = {}
 
     def live(self, id: str) -> Thing | None:
@@ -119,15 +120,16 @@ class _Entries:
         if addition.parent is not None and parent is None:
             self.gone[id] = None
             return
-        thing = self.things[id] = Thing(id, addition.type, "", "game", context.time)
+        thing = self.things[id] = Thing(id, addition.type, "", "game", context.clock.time)
         thing.mob, thing.props = spec.kind == "mob", (spec.props | addition.props) or None
-        thing.traces = [Trace(context.time, self.by)] if self.by else None
+        thing.traces = [Trace(context.clock.time, self.by)] if self.by else None
         self._put(thing, addition, parent)
-        shard = context.shard_of(id)
+        shard = context.pages.shard_of(id)
         shard.pages[id] = ObjectPage([thing])
         shard.live += 1
         self._publish(
-            thing, Spawned(context.stamp, population.view(thing, None, context.stamp), ())
+            thing,
+            Spawned(context.clock.stamp, population.view(thing, None, context.clock.stamp), ()),
         )
 
     def update(self, update: Update) -> None:
@@ -138,8 +140,8 @@ class _Entries:
                 thing.props = read_props(props)
             except ValueError as error:
                 raise TooLarge(f"Object {thing.id}: {error}.") from None
-            self._trace(thing, Trace(self.context.time, self.by, None, updated=True))
-            self._publish(thing, Updated(self.context.stamp, thing.id, props, thing.scene))
+            self._trace(thing, Trace(self.context.clock.time, self.by, None, updated=True))
+            self._publish(thing, Updated(self.context.clock.stamp, thing.id, props, thing.scene))
 
     def move(self, move: Move) -> None:
         context = self.context
@@ -157,13 +159,15 @@ class _Entries:
                     child.spawner = None
             population.disown(context, [thing])
             thing.rule, thing.packed = None, False
-        elif thing.spawner is not None and context.copy(thing.spawner).state.owed:
-            look_again(context, context.copy(thing.spawner))
+        elif thing.spawner is not None and context.spawner(thing.spawner).state.owed:
+            context.wake(context.spawner(thing.spawner))
         whereabouts = (thing.scene, thing.place, thing.at, thing.parent)
-        self._trace(thing, Trace(context.time, self.by, whereabouts))
+        self._trace(thing, Trace(context.clock.time, self.by, whereabouts))
         for each in [thing, *inside] if thing.scene != origin else [thing]:
             each.scene = thing.scene
-            event = Moved(context.stamp, each.id, each.scene, each.place, each.at, each.parent)
+            event = Moved(
+                context.clock.stamp, each.id, each.scene, each.place, each.at, each.parent
+            )
             if each.scene != origin:
                 event.from_scene = origin
                 event.object = population.view_in(context.rulebook.revision, each)
@@ -171,7 +175,7 @@ class _Entries:
 
     def _publish(self, thing: Thing, event: Event, former_parent: str | None = None) -> None:
         self.context.fence(thing.id, thing.parent, former_parent)
-        self.context.shard_of(thing.id).events.append(event)
+        self.context.pages.shard_of(thing.id).events.append(event)
         self.context.fence(thing.id, thing.parent, former_parent)
 
     def _put(self, thing: Thing, entry: Move, parent: Thing | None) -> None:
@@ -195,7 +199,7 @@ class _Entries:
                 raise Invalid(f"Object {thing.id} cannot be put inside itself.")
             if parent.parent is None:
                 return
-            parent = self.context.find([parent.parent])[parent.parent]
+            parent = self.context.pages.find([parent.parent])[parent.parent]
         raise TooLarge(f"Objects lie at most {MOST_DEPTH} deep inside each other.")
 
     def _trace(self, thing: Thing, trace: Trace) -> None:

@@ -16,7 +16,7 @@ def place_initial(context: StepContext, shard: Shard) -> None:
 
 
 def change_world(context: StepContext, shard: Shard) -> None:
-    """Move a shard to the version that the turn plays."""
+    """Move a shard to the version that the step plays."""
     before, head = context.rulebook.revision.worlds[shard.version], shard.head
     old, new = _plan(context, shard, shard.version), _plan(context, shard, context.version)
     shard.version = context.version

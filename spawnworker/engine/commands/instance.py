@@ -51,7 +51,7 @@ class LoadRule(PlacingCommand):
             raise Invalid("; ".join(problem.text for problem in problems))
         stage = context.rulebook.stage(scene or "", context.version)
         (node,) = stage.compile([rule], ToPlayer() if player else None).values()
-        shard = context.scene_shard(scene or "")
+        shard = context.pages.scene_shard(scene or "")
         head = shard.head
         head.loads += 1
         roll = dice(f"{head.seed} load {shard.number} {head.loads}")
@@ -75,7 +75,7 @@ class StartRate(Command[Rates]):
     result_type = Rates
 
     def apply(self, context: StepContext) -> Rates:
-        request, now = self.request, context.time
+        request, now = self.request, context.clock.time
         rate = Rate(request.rate, now, now + request.length, request.scene)
         _replace_rate(context, request.scene, rate)
         return Rates(rates_in_force(context))
@@ -127,5 +127,5 @@ def _replace_rate(context: StepContext, scene: str | None, new: Rate | None) -> 
         known_scene(context, scene)
     for number in all_shards(context.head.shards):
         shard = context.shards[number]
-        own = rates.replaced(shard.head.rates, scene, new, context.time)
+        own = rates.replaced(shard.head.rates, scene, new, context.clock.time)
         edits.change_rates(context, shard, own, shard.head.game_rates)

@@ -66,14 +66,13 @@ class SendEvent(PlacingCommand):
             known_point(context, event.origin.at)
         occasion = Occasion(event.player, event.origin.spelled() if event.origin else None)
         listeners = context.rulebook.listeners.get(event.name, [])
-        for copy in context.copies([s for s in listeners if scene in (None, s.spawner.scene)]):
-            context.stirred[copy.id] = copy
-            if copy.halted:
+        for spawner in context.spawners([s for s in listeners if scene in (None, s.spawner.scene)]):
+            if spawner.halted:
                 continue
-            if finding := runs.unmet(context, copy, occasion):
-                runs.remember_skip(context, copy, "event", finding)
+            if finding := runs.unmet(context, spawner, occasion):
+                runs.remember_skip(context, spawner, "event", finding)
             else:
-                runs.perform(context, copy, "event", occasion)
+                runs.perform(context, spawner, "event", occasion)
 
     def audit(self, result: Placed) -> None:
         return None

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from spawnworker.definition.calendar import rfc3339, to_ms
 from spawnworker.definition.wording import unknown
-from spawnworker.engine.changes import edits
 from spawnworker.engine.commands.base import AuditNote, Command, PlacingCommand, placed_detail
 from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model import standby
 from spawnworker.engine.model.events import Placed
 from spawnworker.engine.model.inputs import MoveTimer, Selection
 from spawnworker.engine.model.views import NEXT_RUN
@@ -41,9 +41,9 @@ class RunSpawners(PlacingCommand):
     selection: Selection
 
     def place(self, context: StepContext) -> None:
-        for copy in _selected(context, self.selection):
-            if _owe_every_seat(context, copy):
-                runs.perform(context, copy, "command", Occasion())
+        for spawner in _selected(context, self.selection):
+            if _owe_every_seat(context, spawner):
+                runs.perform(context, spawner, "command", Occasion())
 
     def audit(self, result: Placed) -> AuditNote:
         return AuditNote(
@@ -59,10 +59,10 @@ class RepopulateScene(PlacingCommand):
         if self.scene not in context.world.scenes:
             lacking = unknown("scene", self.scene, context.world.scenes)
             raise NotFound(f"{context.head.instance}: {lacking}")
-        for copy in context.copies(context.rulebook.select(self.scene)):
-            if copy.blueprint.seats and _owe_every_seat(context, copy) and copy.state.owed:
-                copy.state.runs += 1
-                runs.fill(context, copy, "command")
+        for spawner in context.spawners(context.rulebook.select(self.scene)):
+            if spawner.blueprint.seats and _owe_every_seat(context, spawner) and spawner.state.owed:
+                spawner.state.runs += 1
+                runs.fill(context, spawner, "command")
 
     def audit(self, result: Placed) -> AuditNote:
         return AuditNote("repopulate", {"scene": self.scene} | placed_detail(result))
@@ -79,10 +79,12 @@ class DespawnObjects(Command[Despawned]):
 
     def apply(self, context: StepContext) -> Despawned:
         chosen = _selected(context, self.selection)
-        owned = [context.owned(copy.id, copy.state, copy.shard) for copy in chosen]
+        owned = [context.owned(spawner) for spawner in chosen]
         for things in owned:
             population.remove(context, things, "despawned", self.by)
-        emptied = [copy.blueprint.name for copy, own in zip(chosen, owned, strict=True) if own]
+        emptied = [
+            spawner.blueprint.name for spawner, own in zip(chosen, owned, strict=True) if own
+        ]
         return Despawned(sum(map(len, owned)), emptied)
 
     def audit(self, result: Despawned) -> AuditNote | None:
@@ -99,11 +101,11 @@ class SetPaused(Command[Switched]):
 
     def apply(self, context: StepContext) -> Switched:
         chosen = _selected(context, self.selection)
-        changed = [copy for copy in chosen if copy.state.paused != self.paused]
-        for copy in changed:
-            copy.state.paused = self.paused
-            edits.look_again(context, copy)
-        return Switched([copy.blueprint.name for copy in changed])
+        changed = [spawner for spawner in chosen if spawner.state.paused != self.paused]
+        for spawner in changed:
+            spawner.state.paused = self.paused
+            context.wake(spawner)
+        return Switched([spawner.blueprint.name for spawner in changed])
 
     def audit(self, result: Switched) -> AuditNote | None:
         detail = _scope(self.selection) | {"spawners": result.spawners}
@@ -121,18 +123,17 @@ class RescheduleTimer(Command[MovedTimer]):
     result_type = MovedTimer
 
     def apply(self, context: StepContext) -> MovedTimer:
-        copy = context.copy(context.rulebook.named(self.spawner).id)
-        state, due = copy.state, max(to_ms(self.to.due_at), context.time)
+        spawner = context.spawner(context.rulebook.named(self.spawner).id)
+        state, due = spawner.state, max(to_ms(self.to.due_at), context.clock.time)
         timer = next((timer for timer in state.timers if timer.id == self.timer), None)
         if timer is not None:
             state.timers.remove(timer)
             timer.due, timer.announced = due, False
             seats.start_timer(state, timer)
         elif self.timer == NEXT_RUN and state.next_run is not None:
-            state.next_run, state.waiting, state.resting = due, False, False
+            standby.schedule(state, due)
         else:
             raise NotFound(f"{self.spawner} has no running timer {self.timer}: it may have ended.")
-        context.stirred[copy.id] = copy
         return MovedTimer(self.timer, rfc3339(due))
 
     def audit(self, result: MovedTimer) -> AuditNote:
@@ -163,13 +164,12 @@ def _selected(context: StepContext, selection: Selection) -> list[LiveSpawner]:
     if selection.spawners is not None:
         named = {rulebook.named(name).id for name in selection.spawners}
         chosen = [saved for saved in chosen if saved.id in named]
-    return context.copies(chosen)
+    return context.spawners(chosen)
 
 
-def _owe_every_seat(context: StepContext, copy: LiveSpawner) -> bool:
-    if copy.halted or runs.unmet(context, copy):
+def _owe_every_seat(context: StepContext, spawner: LiveSpawner) -> bool:
+    if spawner.halted or runs.unmet(context, spawner):
         return False
-    seats.end_timers(copy.state, inf)
-    seats.owe_empty(copy.state)
-    context.stirred[copy.id] = copy
+    seats.end_timers(spawner.state, inf)
+    seats.owe_empty(spawner.state)
     return True

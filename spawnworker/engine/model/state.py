@@ -164,16 +164,13 @@ class SpawnerState(Stored):
     empty: dict[str, list[int]] = {}
     losses: dict[str, int] = {}
     paused: bool = False
-    # Its run is due, and waits for its conditions.
+    # What it is standing by for. `standby` names the states, and makes the moves.
     waiting: bool = False
-    # Its `fewer_than` threshold is met, so looking every minute would find nothing new.
     resting: bool = False
-    # Its conditions stopped holding and its objects were despawned.
-    cleared: bool = False
-    # When whatever holds it back may have changed.
+    withdrawn: bool = False
     recheck: int | None = None
-    # What stopped its last try at its owed seats, and how often in a row that was space.
     held: tuple[Code, str] | None = None
+    # How many tries in a row at its owed seats have found no space.
     stalls: int = 0
     announced_run: int | None = None
     error: str | None = None

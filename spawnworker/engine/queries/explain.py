@@ -5,11 +5,13 @@ from typing import Any, get_args
 
 from spawnworker.definition import missing
 from spawnworker.definition.calendar import rfc3339
-from spawnworker.definition.model import FewerThan, OnEvent
+from spawnworker.definition.model import OnEvent
+from spawnworker.definition.model.conditions.base import Finding, earliest
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND, spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model import standby
 from spawnworker.engine.model.views import (
     NEXT_RUN,
     Code,
@@ -24,26 +26,26 @@ from spawnworker.engine.model.views import (
     Why,
 )
 from spawnworker.engine.rules import rates
-from spawnworker.engine.spawning import limits, phrases, runs, seats
-from spawnworker.engine.spawning.conditions import Finding, earliest, examine_all
+from spawnworker.engine.spawning import limits, runs, seats
 from spawnworker.engine.spawning.expansion import is_possible
 from spawnworker.engine.spawning.limits import Hindrance
 from spawnworker.engine.spawning.placer import Placer, lacking
+from spawnworker.engine.spawning.schedule import AroundSpawner
 
 RANK = {code: rank for rank, code in enumerate(get_args(Code))}
 
 
-def why(context: StepContext, copy: LiveSpawner) -> Why:
-    code, text, changes_at = next(_reasons(context, copy))
+def why(context: StepContext, spawner: LiveSpawner) -> Why:
+    code, text, changes_at = next(_reasons(context, spawner))
     return Why(code, text, _spelled(changes_at))
 
 
-def status(context: StepContext, copy: LiveSpawner) -> SpawnerStatus:
-    return SpawnerStatus(*_summary(context, copy))
+def status(context: StepContext, spawner: LiveSpawner) -> SpawnerStatus:
+    return SpawnerStatus(*_summary(context, spawner))
 
 
-def detail(context: StepContext, copy: LiveSpawner) -> SpawnerDetail:
-    state, blueprint = copy.state, copy.blueprint
+def detail(context: StepContext, spawner: LiveSpawner) -> SpawnerDetail:
+    state, blueprint = spawner.state, spawner.blueprint
     timers = [
         TimerView(timer.id, blueprint.rules[timer.rule].types, rfc3339(timer.due), timer.lost)
         for timer in state.timers
@@ -55,12 +57,15 @@ def detail(context: StepContext, copy: LiveSpawner) -> SpawnerDetail:
         vacant = seats.vacant(state, key)
         types = blueprint.rules[key].types
         seat_counts.append(SeatCount(key, types, keep, keep - sum(vacant), *vacant))
-    findings = examine_all(context, blueprint.scene, blueprint.spawner.only_while).parts
-    this_hour, today, total = (limits.MEASURES[name](context, copy, "") for name in limits.QUOTAS)
+    around = AroundSpawner(context, spawner)
+    findings = around.examine(spawner.definition.only_while).parts
+    this_hour, today, total = (
+        limits.MEASURES[name](context, spawner, "") for name in limits.QUOTAS
+    )
     return SpawnerDetail(  # type: ignore[misc]
-        *_summary(context, copy),
-        conditions=[_check(context, blueprint.scene, finding) for finding in findings],
-        limits=list(_gauges(context, copy)),
+        *_summary(context, spawner),
+        conditions=[_check(around, finding) for finding in findings],
+        limits=list(_gauges(context, spawner)),
         seats=seat_counts,
         timers=timers,
         recent_runs=[
@@ -68,12 +73,14 @@ def detail(context: StepContext, copy: LiveSpawner) -> SpawnerDetail:
             for run in state.recent_runs()
         ],
         counters=Counters(this_hour, today, total, state.runs),
-        rate=rates.in_force(rates.for_scene(copy.shard.head, blueprint.scene), context.time),
+        rate=rates.in_force(
+            rates.for_scene(spawner.shard.head, blueprint.scene), context.clock.time
+        ),
     )
 
 
-def _summary(context: StepContext, copy: LiveSpawner) -> tuple[Any, ...]:
-    state, blueprint = copy.state, copy.blueprint
+def _summary(context: StepContext, spawner: LiveSpawner) -> tuple[Any, ...]:
+    state, blueprint = spawner.state, spawner.blueprint
     if len(blueprint.seats) == len(blueprint.rules):
         maximum: int | None = sum(blueprint.seats.values())
     else:
@@ -87,85 +94,79 @@ def _summary(context: StepContext, copy: LiveSpawner) -> tuple[Any, ...]:
         maximum,
         state.enabled,
         state.paused,
-        None if copy.halted or state.waiting or state.resting else _spelled(state.next_run),
+        None if spawner.halted or not standby.is_scheduled(state) else _spelled(state.next_run),
         rfc3339(state.timers[0].due) if state.timers else None,
-        why(context, copy),
+        why(context, spawner),
     )
 
 
-def _reasons(context: StepContext, copy: LiveSpawner) -> Iterator[Hindrance]:
+def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
     """Every reason that applies, the weightiest first."""
-    state, blueprint = copy.state, copy.blueprint
-    spawner, when = blueprint.spawner, blueprint.spawner.when
-    if not spawner.enabled:
+    state, blueprint = spawner.state, spawner.blueprint
+    definition, when = spawner.definition, spawner.definition.when
+    if not definition.enabled:
         yield Hindrance("disabled", "It is disabled in the game.")
     if not state.enabled:
-        tried = ", ".join(spawner.only_instances or ()) or "none"
+        tried = ", ".join(definition.only_instances or ()) or "none"
         yield Hindrance("disabled", f"It runs only in these instances: {tried}.")
     if state.paused:
         yield Hindrance("paused", "It is paused in this instance.")
-    if lacks := blueprint.missing or _first_missing(context, copy):
+    if lacks := blueprint.missing or _first_missing(context, spawner):
         yield lacking(context, lacks)
     if state.error is not None:
         yield Hindrance("error", f"Its last run failed: {state.error}", state.retry_at)
-    if (overdue := _overdue(context, copy)) > LATE_AFTER:
+    if (overdue := _overdue(context, spawner)) > LATE_AFTER:
         late = _span(overdue)
         yield Hindrance("late", f"Work has been due for {late}: the workers are behind or down.")
 
     kept = sum(blueprint.seats.values())
     full = bool(blueprint.seats) and not (state.timers or state.owed or state.empty)
     runs_again = state.next_run is not None or isinstance(when, OnEvent)
-    refills = state.cleared and state.runs and state.empty
+    refills = state.withdrawn and state.runs and state.empty
     if not (runs_again or state.timers or state.owed or refills or full):
-        yield Hindrance("finished", _finished(copy))
-    if spawner.only_while and (finding := runs.unmet(context, copy)):
-        text = phrases.unmet(context, blueprint.scene, finding)
+        yield Hindrance("finished", _finished(spawner))
+    if definition.only_while and (finding := runs.unmet(context, spawner)):
+        text = AroundSpawner(context, spawner).why_not(finding)
         yield Hindrance("condition", text, finding.changes_at)
     if runs_again or not full:
-        yield from sorted(_hindrances(context, copy, runs_again), key=lambda h: RANK[h.code])
+        yield from sorted(_hindrances(context, spawner, runs_again), key=lambda h: RANK[h.code])
     if state.timers:
         first = state.timers[0].due
-        text = (
-            f"{len(state.timers)} of {kept} respawning, the first in {_span(first - context.time)}."
-        )
+        wait = _span(first - context.clock.time)
+        text = f"{len(state.timers)} of {kept} respawning, the first in {wait}."
         yield Hindrance("respawning", text, first)
     if full:
         yield Hindrance("full", f"{kept} of {kept} {'is' if kept == 1 else 'are'} live.")
-    if isinstance(when, FewerThan) and runs.threshold_met(context, copy):
-        held = (
-            f"{context.scene_title(blueprint.scene)} holds {runs.own_kind_in_scene(context, copy)}"
-        )
-        yield Hindrance("full", f"{held}, and it spawns below {when.threshold}.")
-    if isinstance(when, OnEvent):
-        yield Hindrance("waiting_for_event", f"It waits for the event {when.name}.")
+    if idle := when.idle(AroundSpawner(context, spawner)):
+        yield Hindrance(*idle)
     due = max(state.due or 0, state.next_run or 0) if state.waiting else state.next_run
-    wait = _span((due or context.time) - context.time)
+    wait = _span((due or context.clock.time) - context.clock.time)
     yield Hindrance("scheduled", f"Nothing is in the way: it runs in {wait}.", due)
 
 
-def _overdue(context: StepContext, copy: LiveSpawner) -> int:
+def _overdue(context: StepContext, spawner: LiveSpawner) -> int:
     """How long its own work has been due. Its objects are read only if any work is late."""
-    dues = [copy.state.due]
+    dues = [spawner.state.due]
     if (
-        copy.blueprint.spawner.lifetime
-        and context.agenda
-        and context.agenda[0][0] < context.time - LATE_AFTER
+        spawner.definition.lifetime
+        and context.queue
+        and context.queue[0][0] < context.clock.time - LATE_AFTER
     ):
-        dues += [thing.expires_at for thing in context.owned(copy.id, copy.state, copy.shard)]
-    return context.time - (earliest(dues) or context.time)
+        dues += [thing.expires_at for thing in context.owned(spawner)]
+    return context.clock.time - (earliest(dues) or context.clock.time)
 
 
-def _first_missing(context: StepContext, copy: LiveSpawner) -> str | None:
+def _first_missing(context: StepContext, spawner: LiveSpawner) -> str | None:
     revision = context.rulebook.revision
     # A save checks every spawner against the latest version.
     if context.version == revision.version:
         return None
-    return next(iter(missing(copy.blueprint.spawner, revision.kits, context.world)), None)
+    return next(iter(missing(spawner.definition, revision.kits, context.world)), None)
 
 
-def _hindrances(context: StepContext, copy: LiveSpawner, runs_again: bool) -> list[Hindrance]:
+def _hindrances(context: StepContext, spawner: LiveSpawner, runs_again: bool) -> list[Hindrance]:
     """What would stop the rules that have something to place, were they to run now."""
-    state, blueprint = copy.state, copy.blueprint
+    state, blueprint = spawner.state, spawner.blueprint
     vacancies = {*state.owed, *(timer.rule for timer in state.timers)}
     if runs_again:
         vacancies.update(state.empty)
@@ -174,7 +175,7 @@ def _hindrances(context: StepContext, copy: LiveSpawner, runs_again: bool) -> li
     possible = False
     for key, node in blueprint.rules.items():
         if key in vacancies or (runs_again and key not in blueprint.seats):
-            placer = Placer(context, copy.shard, blueprint.scene, copy)
+            placer = Placer(context, spawner.shard, blueprint.scene, spawner)
             if is_possible(node, placer):
                 possible = True
             elif placer.hindrances:
@@ -187,28 +188,27 @@ def _hindrances(context: StepContext, copy: LiveSpawner, runs_again: bool) -> li
     return found if possible or found else left_out
 
 
-def _finished(copy: LiveSpawner) -> str:
-    if empty := sum(map(len, copy.state.empty.values())):
+def _finished(spawner: LiveSpawner) -> str:
+    if empty := sum(map(len, spawner.state.empty.values())):
         return f"It will not run again, and {counted(empty, 'lost object')} will not respawn."
-    last = copy.state.recent_runs()[0].cut_by if copy.state.recent else None
-    done = f"It will not run again. It spawned {counted(copy.state.total, 'object')}."
+    last = spawner.state.recent_runs()[0].cut_by if spawner.state.recent else None
+    done = f"It will not run again. It spawned {counted(spawner.state.total, 'object')}."
     return f"{done} Its last run was held back: {last}" if last else done
 
 
-def _gauges(context: StepContext, copy: LiveSpawner) -> Iterator[Gauge]:
-    for name, most in copy.blueprint.limits:
-        for type in copy.blueprint.types if name in limits.BY_TYPE else [""]:
+def _gauges(context: StepContext, spawner: LiveSpawner) -> Iterator[Gauge]:
+    for name, most in spawner.blueprint.limits:
+        for type in spawner.blueprint.types if name in limits.BY_TYPE else [""]:
             found, resets = (
-                limits.MEASURES[name](context, copy, type),
+                limits.MEASURES[name](context, spawner, type),
                 limits.resets_at(context, name),
             )
             yield Gauge(name, type or None, found, most, _spelled(resets))  # type: ignore[arg-type]
 
 
-def _check(context: StepContext, scene: str, finding: Finding) -> ConditionCheck:
-    asked, found = phrases.asked(context, finding.condition), phrases.found(context, scene, finding)
-    parts = [_check(context, scene, part) for part in finding.parts]
-    return ConditionCheck(asked, found, finding.holds, parts)
+def _check(around: AroundSpawner, finding: Finding) -> ConditionCheck:
+    asked, parts = finding.condition.asked(around), [_check(around, part) for part in finding.parts]
+    return ConditionCheck(asked, finding.found(around), finding.holds, parts)
 
 
 def _spelled(time: int | None) -> str | None:

@@ -60,7 +60,7 @@ def view_of(context: StepContext) -> InstanceView:
         facts=dict(context.head.facts),
         scenes={
             name: SceneView(page.players, dict(page.facts), dict(page.counts))
-            for name, page in zip(names, context.scenes(names), strict=True)
+            for name, page in zip(names, context.pages.scenes(names), strict=True)
         },
         rates=rates_in_force(context),
         origin=context.head.origin,
@@ -72,7 +72,7 @@ def rates_in_force(context: StepContext) -> list[RateInForce]:
         RateInForce(rate.rate, rate.scene, rfc3339(rate.until), whole_game)
         for whole_game, rates in ((False, context.head.rates), (True, context.head.game_rates))
         for rate in rates
-        if context.time < rate.until
+        if context.clock.time < rate.until
     ]
 
 

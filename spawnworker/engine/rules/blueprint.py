@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -13,19 +12,17 @@ from spawnworker.definition.limits import CEILING
 from spawnworker.definition.model import (
     AtOrigin,
     Entry,
-    Every,
     Kits,
     ObjectType,
     Repopulate,
     Rule,
     Scene,
-    Span,
     Spawner,
     Spots,
-    Start,
     ToPlayer,
     Where,
     World,
+    passed_down,
 )
 from spawnworker.definition.revision import Saved
 from spawnworker.engine.rules.fingerprints import table_fingerprint
@@ -133,15 +130,7 @@ class CompiledRule:
     def _part(self, index: int, rule: Rule) -> CompiledRule:
         own = self.rule
         shares_site = rule.where is None and rule.spacing is None
-        inherited = replace(
-            rule,
-            heading=rule.heading or own.heading,
-            scatter=own.scatter if rule.scatter is None else rule.scatter,
-            spacing=own.spacing if rule.spacing is None else rule.spacing,
-            props=own.props | rule.props,
-            contains=own.contains + rule.contains,
-            slot=rule.slot or own.slot,
-        )
+        inherited = passed_down(own, rule)
         site = self.site if shares_site else None
         return CompiledRule(
             self.stage, inherited, f"{self.key}/{index}", rule.where or self.where, site
@@ -164,7 +153,7 @@ class Blueprint:
         }
         self.seating = crc32(repr(sorted(self.seats.items())).encode())
         self.otherwise = otherwise(spawner)
-        self.interval = _interval(spawner, self.stage.terrain.scene)
+        self.interval = spawner.when.pace(stage.terrain.scene.repopulate_every)
         limits = spawner.limits
         named = {name: getattr(limits, name) for name in limits.__dataclass_fields__}
         self.limits = [(name, most) for name, most in named.items() if most is not None]
@@ -196,7 +185,7 @@ def root_of(key: str | None) -> str:
 
 
 def otherwise(spawner: Spawner) -> str:
-    return spawner.otherwise or ("wait" if isinstance(spawner.when, Start | Repopulate) else "skip")
+    return spawner.otherwise or spawner.when.otherwise
 
 
 def placed_types(rules: Sequence[Rule], kits: Kits) -> list[str]:
@@ -212,11 +201,3 @@ def placed_types(rules: Sequence[Rule], kits: Kits) -> list[str]:
             entered.add(rule.kit)
             pending += reversed(kits.get(rule.kit, ()))
     return list(types)
-
-
-def _interval(spawner: Spawner, scene: Scene) -> Span | None:
-    if isinstance(spawner.when, Every):
-        return spawner.when.interval
-    if isinstance(spawner.when, Repopulate) and scene.repopulate_every:
-        return Span(scene.repopulate_every, scene.repopulate_every)
-    return None

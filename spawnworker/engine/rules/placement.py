@@ -1,27 +1,21 @@
 """Choosing where an object goes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 from math import cos, dist, radians, sin
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from spawnworker.definition.geometry import At, Band, Surface, read_point, shift, surface
+from spawnworker.definition.geometry import At, Band, Surface, shift, surface
 from spawnworker.definition.model import (
     Area,
-    AtOrigin,
-    AtPlace,
-    OnPath,
-    Point,
     Scene,
-    Span,
-    Spots,
     Where,
 )
-from spawnworker.definition.places import eligible
-from spawnworker.engine.rules.identity import spot_key
+from spawnworker.definition.model.areas import Site, digest_of
+from spawnworker.definition.places import SceneLand
 from spawnworker.engine.rules.rolls import Roll
 
 MOST_SURFACES_KEPT = 2_048
@@ -80,7 +74,7 @@ class Terrain:
     def ground(
         self, where: Where | None, *, mob: bool, scatter: float, origin: dict[str, Any] | None
     ) -> Ground:
-        options = self._options(where, mob, origin)
+        options = self._options(SceneLand(self.name, self.scene, mob, origin).sites(where))
         if not scatter:
             return Ground(options)
         holes = where.excepts if isinstance(where, Area) else ()
@@ -88,69 +82,27 @@ class Terrain:
 
     def lacks(self, where: Where | None) -> str | None:
         """The first place or path that is named here and that the scene does not have."""
-        match where:
-            case OnPath(path) if path not in self.scene.paths:
-                return f"path {path}"
-            case AtPlace(place) if place not in self.scene.places:
-                return f"place {place}"
-            case Spots(spots):
-                absent = (s for s in spots if isinstance(s, str) and s not in self.scene.places)
-                return next((f"place {place}" for place in absent), None)
+        known: dict[str, Container[str]] = {"place": self.scene.places, "path": self.scene.paths}
+        for what, name, _ in where.mentions() if where else ():
+            if what in known and name not in known[what]:
+                return f"{what} {name}"
         return None
 
     @cached_property
     def _no_spawn(self) -> list[Surface]:
         return [surface(area) for area in self.scene.no_spawn]
 
-    def _options(
-        self, where: Where | None, mob: bool, origin: dict[str, Any] | None
-    ) -> list[Option]:
-        match where:
-            case Area():
-                return [Option(self._surface(where))]
-            case AtPlace(place):
-                return [self._place(place)]
-            case OnPath(path):
-                return self._eligible(mob, path, {"path": path})
-            case AtOrigin(part):
-                return self._around(origin, part)
-            case Spots(spots):
-                return self._spots(spots)
-        if self.scene.area is not None:
-            return [Option(self._surface(self.scene.area))]
-        return self._eligible(mob, None, {"scene": self.name})
-
-    def _place(self, name: str, roams: dict[str, str] | None = None) -> Option:
-        area = self.scene.places[name].area
-        return Option(self._surface(area) if area else None, name, roams)
-
-    def _eligible(self, mob: bool, path: str | None, roams: dict[str, str]) -> list[Option]:
-        places = eligible(self.scene, mob=mob, path=path)
-        return [self._place(name, roams if mob else None) for name in places]
-
-    def _spots(self, spots: Sequence[Area | str]) -> list[Option]:
+    def _options(self, sites: list[Site]) -> list[Option]:
         options, seen = [], Counter[str]()
-        for spot in spots:
-            # Known by what it is rather than by its index, so that the list can be edited.
-            key = spot_key(spot)
-            seen[key] += 1
-            option = self._place(spot) if isinstance(spot, str) else Option(self._surface(spot))
-            options.append(option._replace(spot=crc32(f"{key}{seen[key]}".encode())))
+        for area, place, roams, spot in sites:
+            number = None
+            if spot is not None:
+                # Known by what it is rather than by its index, so that the list can be edited.
+                key = digest_of(spot)
+                seen[key] += 1
+                number = crc32(f"{key}{seen[key]}".encode())
+            options.append(Option(self._surface(area) if area else None, place, roams, number))
         return options
-
-    def _around(self, origin: dict[str, Any] | None, part: str) -> list[Option]:
-        centre: Point
-        radius: Any
-        if origin is not None:
-            centre, radius = read_point(origin["at"]), origin["radius"]
-        elif self.scene.area is None:
-            return []
-        elif part == "inside":
-            return [Option(self._surface(self.scene.area))]
-        else:
-            centre, radius = self._surface(self.scene.area).circle()
-        reach = {"centre": None, "inside": Span(0, radius), "edge": Span(radius, radius)}[part]
-        return [Option(surface(Area(at=centre, radius=reach)))]
 
 
 class Occupancy:

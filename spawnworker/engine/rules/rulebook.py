@@ -1,30 +1,19 @@
 """One revision of a game, indexed for the engine. Make it once, and use it for every instance."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from spawnworker.definition.model import (
-    Alive,
     All,
-    AnyOf,
-    Condition,
-    Fact,
-    FewerThan,
-    Not,
-    Objects,
     OnEvent,
-    Period,
-    PlayersAtLeast,
 )
+from spawnworker.definition.model.topics import FreedRoom, ObjectCount, Topic
 from spawnworker.definition.revision import Revision, Saved, reach
 from spawnworker.definition.wording import unknown
 from spawnworker.engine.model.state import ShardHead, shard_of_scene
 from spawnworker.engine.rules.blueprint import Blueprint, Stage, otherwise, placed_types
 from spawnworker.errors import Invalid, NotFound
-
-Topic = tuple[str, str | None, str]
-"""Something that held-back work may wait for: its kind, its scene (None for any), its name."""
 
 
 class Rulebook:
@@ -101,7 +90,7 @@ class Rulebook:
 
     @cached_property
     def watched_types(self) -> set[str]:
-        return {name for kind, _, name in self.watchers if kind in ("count", "room")}
+        return {topic.type for topic in self.watchers if isinstance(topic, ObjectCount | FreedRoom)}
 
     @cached_property
     def _by_type(self) -> dict[str, list[Saved]]:
@@ -116,16 +105,15 @@ class Rulebook:
         scene, limits = spawner.scene, spawner.limits
         kept = [rule for rule in spawner.rules if rule.keep]
         if kept or otherwise(spawner) != "skip":
-            yield from _topics_of(spawner.only_while, scene)
-        if isinstance(spawner.when, FewerThan):
-            yield from (("room", scene, type) for type in placed_types(spawner.rules, kits))
+            yield from All(spawner.only_while).topics(scene)
+        yield from spawner.when.topics(scene, placed_types(spawner.rules, kits))
         for rule in reach(kept, kits):
             if rule.only_if:
-                yield from _topics_of(rule.only_if, scene)
+                yield from All(rule.only_if).topics(scene)
             if rule.type is not None and limits.in_scene is not None:
-                yield "room", scene, rule.type
+                yield FreedRoom(scene, rule.type)
             if rule.type is not None and limits.in_instance is not None:
-                yield "room", None, rule.type
+                yield FreedRoom(None, rule.type)
 
 
 def home(saved: Saved, head: ShardHead) -> int:
@@ -134,22 +122,3 @@ def home(saved: Saved, head: ShardHead) -> int:
         return 0
     had = [scene for since, scene in saved.scenes if since <= head.first_revision]
     return shard_of_scene(had[-1] if had else saved.scenes[0][1], head.shards)
-
-
-def _topics_of(conditions: Iterable[Condition], scene: str) -> Iterator[Topic]:
-    for condition in conditions:
-        match condition:
-            case PlayersAtLeast():
-                yield "players", scene, ""
-            case Objects(type):
-                yield "count", scene, type
-            case Fact(name, in_scene):
-                yield "fact", scene if in_scene else None, name
-            case Period():
-                yield "fact", None, "period"
-            case Alive(spawner):
-                yield "alive", None, spawner
-            case All(parts) | AnyOf(parts):
-                yield from _topics_of(parts, scene)
-            case Not(part):
-                yield from _topics_of([part], scene)

@@ -20,43 +20,47 @@ class Hindrance(NamedTuple):
 
 
 MEASURES: dict[str, Callable[[StepContext, LiveSpawner, str], int]] = {
-    "in_scene": lambda context, copy, type: context.scene(copy.blueprint.scene).counts.get(type, 0),
+    "in_scene": lambda context, spawner, type: context.pages.scene(
+        spawner.blueprint.scene
+    ).counts.get(type, 0),
     "in_instance": lambda context, _, type: sum(
         s.counts.get(type, 0) for s in context.every_scene()
     ),
-    "per_hour": lambda context, copy, _: (
-        copy.state.this_hour * (context.time < copy.state.hour_ends)
+    "per_hour": lambda context, spawner, _: (
+        spawner.state.this_hour * (context.clock.time < spawner.state.hour_ends)
     ),
-    "per_day": lambda context, copy, _: copy.state.today * (context.time < copy.state.day_ends),
-    "total": lambda context, copy, _: copy.state.total,
-    "ceiling": lambda context, copy, _: copy.state.live,
+    "per_day": lambda context, spawner, _: (
+        spawner.state.today * (context.clock.time < spawner.state.day_ends)
+    ),
+    "total": lambda context, spawner, _: spawner.state.total,
+    "ceiling": lambda context, spawner, _: spawner.state.live,
 }
 BY_TYPE = ("in_scene", "in_instance")
 # Objects that are handed to a player are not kept, so only these count them.
 QUOTAS = ("per_hour", "per_day", "total")
 
 
-def room(context: StepContext, copy: LiveSpawner, type: str, wanted: int, given: bool) -> int:
+def room(context: StepContext, spawner: LiveSpawner, type: str, wanted: int, given: bool) -> int:
     """How many of the wanted objects fit under every limit."""
-    for name, most in copy.blueprint.limits:
+    for name, most in spawner.blueprint.limits:
         if not given or name in QUOTAS:
-            left = most - MEASURES[name](context, copy, type)
+            left = most - MEASURES[name](context, spawner, type)
             if left < wanted:
                 wanted = max(left, 0)
     return wanted
 
 
 def in_the_way(
-    context: StepContext, copy: LiveSpawner, wanted: Mapping[str, int], given: bool
+    context: StepContext, spawner: LiveSpawner, wanted: Mapping[str, int], given: bool
 ) -> Hindrance | None:
     """The limit that objects of these types and numbers would pass together."""
     together = sum(wanted.values())
     passed = [
-        _describe(context, copy, name, most, type, found)
-        for name, most in copy.blueprint.limits
+        _describe(context, spawner, name, most, type, found)
+        for name, most in spawner.blueprint.limits
         if not given or name in QUOTAS
         for type, number in (wanted.items() if name in BY_TYPE else [("", together)])
-        if (found := MEASURES[name](context, copy, type)) + number > most
+        if (found := MEASURES[name](context, spawner, type)) + number > most
     ]
     if not passed:
         return None
@@ -66,15 +70,15 @@ def in_the_way(
 
 def resets_at(context: StepContext, name: str) -> int | None:
     end = {"per_hour": end_of_hour, "per_day": end_of_day}.get(name)
-    return end(context.zone, context.time) if end else None
+    return end(context.clock.zone, context.clock.time) if end else None
 
 
 def charge(context: StepContext, state: SpawnerState, number: int) -> None:
     """Count new top-level objects toward a spawner's quotas."""
-    if context.time >= state.hour_ends:
-        state.this_hour, state.hour_ends = 0, end_of_hour(context.zone, context.time)
-    if context.time >= state.day_ends:
-        state.today, state.day_ends = 0, end_of_day(context.zone, context.time)
+    if context.clock.time >= state.hour_ends:
+        state.this_hour, state.hour_ends = 0, end_of_hour(context.clock.zone, context.clock.time)
+    if context.clock.time >= state.day_ends:
+        state.today, state.day_ends = 0, end_of_day(context.clock.zone, context.clock.time)
     state.this_hour += number
     state.today += number
     state.total += number
@@ -82,22 +86,22 @@ def charge(context: StepContext, state: SpawnerState, number: int) -> None:
 
 def refund(context: StepContext, state: SpawnerState, spawned_at: int) -> None:
     state.total -= 1
-    if end_of_hour(context.zone, spawned_at) == state.hour_ends:
+    if end_of_hour(context.clock.zone, spawned_at) == state.hour_ends:
         state.this_hour -= 1
-    if end_of_day(context.zone, spawned_at) == state.day_ends:
+    if end_of_day(context.clock.zone, spawned_at) == state.day_ends:
         state.today -= 1
 
 
 def _describe(
-    context: StepContext, copy: LiveSpawner, name: str, most: int, type: str, found: int
+    context: StepContext, spawner: LiveSpawner, name: str, most: int, type: str, found: int
 ) -> Hindrance:
     objects = counted(found, "object")
     if name == "ceiling":
         text = f"It has {objects} live, and no spawner may have more than {CEILING}."
         return Hindrance("ceiling", text)
-    held = f"holds {found:,} × {context.type_title(type)}"
+    held = f"holds {found:,} × {context.world.type_title(type)}"
     fact = {
-        "in_scene": f"{context.scene_title(copy.blueprint.scene)} {held}",
+        "in_scene": f"{context.world.scene_title(spawner.blueprint.scene)} {held}",
         "in_instance": f"The instance {held}",
         "per_hour": f"It has spawned {objects} this hour",
         "per_day": f"It has spawned {objects} today",

@@ -14,8 +14,8 @@ from spawnworker.engine.model.state import Shard, Thing
 from spawnworker.engine.rules.blueprint import CompiledRule
 from spawnworker.engine.rules.placement import Ground, Occupancy, Option, Position
 from spawnworker.engine.rules.rolls import Roll, dice, number, whole
-from spawnworker.engine.spawning import limits, phrases, population
-from spawnworker.engine.spawning.conditions import Occasion, examine_all
+from spawnworker.engine.spawning import limits, population
+from spawnworker.engine.spawning.conditions import AroundScene, Occasion
 from spawnworker.engine.spawning.expansion import PlannedObject, expand, pack, slot_request
 from spawnworker.engine.spawning.limits import Hindrance
 from spawnworker.errors import Invalid
@@ -34,15 +34,15 @@ class Placer:
         context: StepContext,
         shard: Shard,
         scene: str,
-        copy: LiveSpawner | None = None,
+        spawner: LiveSpawner | None = None,
         occasion: Occasion | None = None,
     ) -> None:
         self.context = context
         self.shard = shard
         self.scene = scene
-        self.copy = copy
+        self.spawner = spawner
         self.occasion = occasion
-        self.run = copy.state.runs if copy else 0
+        self.run = spawner.state.runs if spawner else 0
         self.rolled = 0
         self.placed = 0
         self.hindrances: list[Hindrance] = []
@@ -72,9 +72,10 @@ class Placer:
         if node.missing is not None:
             return self._hinder(lacking(self.context, node.missing))
         if node.rule.only_if:
-            finding = examine_all(self.context, self.scene, node.rule.only_if, self.occasion)
+            around = AroundScene(self.context, self.scene, self.occasion)
+            finding = around.examine(node.rule.only_if)
             if finding.holds is False:
-                text = phrases.unmet(self.context, self.scene, finding)
+                text = around.why_not(finding)
                 return self._hinder(Hindrance("condition", text, finding.changes_at))
         return True
 
@@ -88,12 +89,15 @@ class Placer:
         ground = self._ground(node)
         if ground is None or not node.needs_room_of_its_own:
             return ground is not None
-        return self._find_room(node, ground, dice(f"{self.context.time} {self.placed}")) is not None
+        return (
+            self._find_room(node, ground, dice(f"{self.context.clock.time} {self.placed}"))
+            is not None
+        )
 
     def drew(self, table: CompiledRule, entry: CompiledRule) -> None:
-        if self.copy is not None:
+        if self.spawner is not None:
             index = int(entry.key.rpartition("/")[2])
-            self.shard.ledger.draws.append((self.copy.blueprint.name, table.fingerprint, index))
+            self.shard.ledger.draws.append((self.spawner.blueprint.name, table.fingerprint, index))
 
     def locator(self, node: CompiledRule) -> Callable[[Roll], Position | None] | None:
         """What finds a position for one more object of the rule, unless it has no ground."""
@@ -119,8 +123,8 @@ class Placer:
         if ground.options:
             return ground
         scene, title = (
-            self.context.scene_title(self.scene),
-            self.context.type_title(node.type or ""),
+            self.context.world.scene_title(self.scene),
+            self.context.world.type_title(node.type or ""),
         )
         self._hinder(Hindrance("no_location", f"{scene} has no eligible place for {title}."))
         return None
@@ -138,8 +142,10 @@ class Placer:
                     return placed
             return len(rolls)
         allowed = wanted = len(rolls)
-        if self.copy is not None:
-            allowed = limits.room(self.context, self.copy, node.type or "", wanted, node.for_player)
+        if self.spawner is not None:
+            allowed = limits.room(
+                self.context, self.spawner, node.type or "", wanted, node.for_player
+            )
         placed = self._make(node, rolls[:allowed], seated) if allowed else 0
         if placed == allowed < wanted:
             self._fits(node, {node.type or "": 1})
@@ -152,9 +158,9 @@ class Placer:
         return self._fits(node, types) and self._make(node, [roll], seated, contents, loose) > 0
 
     def _fits(self, node: CompiledRule, wanted: dict[str, int]) -> bool:
-        if self.copy is None:
+        if self.spawner is None:
             return True
-        hindrance = limits.in_the_way(self.context, self.copy, wanted, node.for_player)
+        hindrance = limits.in_the_way(self.context, self.spawner, wanted, node.for_player)
         return hindrance is None or self._hinder(hindrance)
 
     def _make(
@@ -176,15 +182,15 @@ class Placer:
             things = self._create(node, rolls, locate, node.key, seated) if locate else []
             if not things:
                 return 0
-            population.enter(self.context, self.shard, self.copy, things, node.spec.on_spawn)
+            population.enter(self.context, self.shard, self.spawner, things, node.spec.on_spawn)
             if contents:
                 self._unpack(things[0], contents, rolls[0])
             for draft in loose:
                 self._drop(draft, things[0], rolls[0])
             made = len(things)
         self.placed += made + len(loose)
-        if self.copy is not None:
-            limits.charge(self.context, self.copy.state, made + len(loose))
+        if self.spawner is not None:
+            limits.charge(self.context, self.spawner.state, made + len(loose))
         return made
 
     def _create(
@@ -196,8 +202,8 @@ class Placer:
         seated: bool = False,
     ) -> list[Thing]:
         """An object for each of the dice, as long as there are positions. Contents need none."""
-        copy, time, heading = self.copy, self.context.time, node.rule.heading
-        owner, lifetime = (copy.id, copy.blueprint.spawner.lifetime) if copy else (None, None)
+        spawner, time, heading = self.spawner, self.context.clock.time, node.rule.heading
+        owner, lifetime = (spawner.id, spawner.definition.lifetime) if spawner else (None, None)
         model = Thing("", node.type or "", self.scene, self.created_by, time, owner, owner)
         model.run, model.rule, model.seated = self.run, rule, seated
         model.mob, model.props, model.approved = node.mob, node.props, node.spec.needs_approval
@@ -222,7 +228,7 @@ class Placer:
         for node, slot, inside in contents:
             (thing,) = self._create(node, [roll])
             thing.parent, thing.slot, thing.packed = parent.id, slot, True
-            population.enter(self.context, self.shard, self.copy, [thing], node.spec.on_spawn)
+            population.enter(self.context, self.shard, self.spawner, [thing], node.spec.on_spawn)
             parent.children.append(thing.id)
             if inside:
                 self._unpack(thing, inside, roll)
@@ -231,7 +237,7 @@ class Placer:
         position = (Option(None, beside.place), beside.at, beside.z_range)
         (thing,) = self._create(draft.node, [roll], lambda _: position, beside.rule)
         thing.loose = True
-        population.enter(self.context, self.shard, self.copy, [thing], draft.node.spec.on_spawn)
+        population.enter(self.context, self.shard, self.spawner, [thing], draft.node.spec.on_spawn)
         if draft.contents:
             self._unpack(thing, draft.contents, roll)
 
@@ -239,15 +245,14 @@ class Placer:
         assert self.occasion
         assert self.occasion.player
         gift = self._wrap(draft, None, roll)
-        self.shard.ledger.given(self.context.time, gift)
+        self.shard.ledger.given(self.context.clock.time, gift)
         self.shard.events.append(
-            Given(self.context.stamp, self.occasion.player.id, gift, gift.scene)
+            Given(self.context.clock.stamp, self.occasion.player.id, gift, gift.scene)
         )
 
     def _wrap(self, draft: PlannedObject, parent: str | None, roll: Roll) -> ObjectView:
-        (thing,), head = self._create(draft.node, [roll]), self.shard.head
-        head.gifts_made += 1
-        thing.id = f"{self.context.salt}p{self.shard.number:02x}{head.gifts_made:x}"
+        (thing,) = self._create(draft.node, [roll])
+        thing.id = self.context.ids.for_gift(self.shard)
         thing.parent, thing.slot = parent, draft.slot
         view = population.view_in(self.context.rulebook.revision, thing)
         view.scene = self.scene or None
@@ -264,7 +269,7 @@ class Placer:
         occupancy = self._occupancy(node)
         position = occupancy.find(ground, roll)
         if position is None:
-            title = self.context.type_title(node.type or "")
+            title = self.context.world.type_title(node.type or "")
             text = f"Every spot for {title} is taken."
             if occupancy.free(ground):
                 text = f"Found no position for {title} with a spacing of {node.rule.spacing:g}."
@@ -272,10 +277,10 @@ class Placer:
         return position
 
     def _occupancy(self, node: CompiledRule) -> Occupancy:
-        site, copy = node.site.key, self.copy
+        site, spawner = node.site.key, self.spawner
         if site not in self._occupancies:
             occupancy = self._occupancies[site] = Occupancy(node.rule.spacing or 0)
-            for thing in self.context.owned(copy.id, copy.state, copy.shard) if copy else ():
+            for thing in self.context.owned(spawner) if spawner else ():
                 if not thing.loose and f"{thing.rule}/".startswith(f"{site}/"):
                     occupancy.take(thing.spot, thing.at if thing.scene == self.scene else None)
         return self._occupancies[site]

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from spawnworker.definition.calendar import rfc3339
+from spawnworker.definition.model.topics import FreedRoom, Life, ObjectCount
 from spawnworker.definition.revision import Revision
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.events import ObjectView, Reason, Removed, Spawned
@@ -44,62 +45,62 @@ def view_in(revision: Revision, thing: Thing) -> ObjectView:
 
 def count(context: StepContext, scene: str, type: str, change: int) -> None:
     """Change the number of a scene's top-level objects of a type."""
-    counts = context.scene(scene).counts
+    counts = context.pages.scene(scene).counts
     if number := counts.get(type, 0) + change:
         counts[type] = number
     else:
         counts.pop(type, None)
     if type in context.rulebook.watched_types:
-        context.changed["count", scene, type] = None
+        context.wake(ObjectCount(scene, type))
         if change < 0:
-            context.changed["room", scene, type] = context.changed["room", None, type] = None
+            context.wake(FreedRoom(scene, type))
+            context.wake(FreedRoom(None, type))
 
 
 def enter(
     context: StepContext,
     shard: Shard,
-    copy: LiveSpawner | None,
+    spawner: LiveSpawner | None,
     things: list[Thing],
     on_spawn: tuple[str, ...],
 ) -> None:
     """Put new objects into the world. They are alike in type, scene and parent."""
-    first, number, stamp = things[0], len(things), context.stamp
-    spawner = copy.blueprint.name if copy else None
-    holder = copy.state if copy and not first.packed else None
-    context.shelve(shard, things, holder)
+    first, number, stamp = things[0], len(things), context.clock.stamp
+    name = spawner.blueprint.name if spawner else None
+    holder = spawner.state if spawner and not first.packed else None
+    context.ids.assign(shard, things, holder)
     if holder is not None:
         if not holder.live:
-            context.changed["alive", None, spawner or ""] = None
+            context.wake(Life(name or ""))
         holder.live += number
-        shard.ledger.shifts.append((context.time, spawner or "", number))
+        shard.ledger.shifts.append((context.clock.time, name or "", number))
     if first.parent is None:
         count(context, first.scene, first.type, number)
     shard.live += number
     shard.spawned += number
-    shard.ledger.count(context.time, spawner or "", things, SPAWNED)
+    shard.ledger.count(context.clock.time, name or "", things, SPAWNED)
     for thing in things:
-        shard.events.append(Spawned(stamp, view(thing, spawner, stamp), on_spawn))
+        shard.events.append(Spawned(stamp, view(thing, name, stamp), on_spawn))
 
 
 def disown(context: StepContext, things: Sequence[Thing]) -> None:
     """Take objects that are alike from their spawner. Each that held a seat is a loss."""
     first, number = things[0], len(things)
     if first.spawner is not None and not first.packed:
-        copy = context.copy(first.spawner)
-        state, page = copy.state, page_number_of(first.id)
+        # Most expiries change none of their spawner's plans.
+        spawner = (context.spawner if first.seated else context.peek)(first.spawner)
+        state, page = spawner.state, page_number_of(first.id)
         state.pages[page] -= number
         if not state.pages[page]:
             del state.pages[page]
         state.live -= number
-        copy.shard.ledger.shifts.append((context.time, copy.blueprint.name, -number))
+        spawner.shard.ledger.shifts.append((context.clock.time, spawner.blueprint.name, -number))
         if not state.live:
-            context.changed["alive", None, copy.blueprint.name] = None
+            context.wake(Life(spawner.blueprint.name))
         if first.seated:
-            seats.vacate(context, copy, root_of(first.rule), things)
+            seats.vacate(context, spawner, root_of(first.rule), things)
         if state.owed:
-            state.recheck = context.time
-        if first.seated or state.owed:
-            context.stirred[copy.id] = copy
+            context.wake(spawner)
     for thing in things:
         thing.spawner, thing.seated = None, False
 
@@ -111,7 +112,7 @@ def detach(context: StepContext, things: Sequence[Thing]) -> None:
         count(context, first.scene, first.type, -len(things))
     else:
         leaving = {thing.id for thing in things}
-        for parent in context.find([first.parent]).values():
+        for parent in context.pages.find([first.parent]).values():
             parent.children = [id for id in parent.children or () if id not in leaving] or None
 
 
@@ -130,7 +131,7 @@ def contents(context: StepContext, thing: Thing) -> list[Thing]:
     found: list[Thing] = []
     ids = thing.children
     while ids:
-        level = context.find(ids).values()
+        level = context.pages.find(ids).values()
         found += level
         ids = [id for child in level for id in child.children or ()]
     return found
@@ -162,7 +163,11 @@ def _likeness(t: Thing) -> object:
 
 def _bury(context: StepContext, alike: list[Thing], reason: Reason, by: str | None) -> None:
     disown(context, alike)
-    shard, time, stamp = context.shard_of(alike[0].id), context.time, context.stamp
+    shard, time, stamp = (
+        context.pages.shard_of(alike[0].id),
+        context.clock.time,
+        context.clock.stamp,
+    )
     shard.live -= len(alike)
     placed_by = alike[0].placed_by
     spawner = None if placed_by is None else context.rulebook.revision.spawners[placed_by].name

@@ -1,59 +1,44 @@
-"""When a spawner runs next, and how long its waits last."""
+"""What a spawner's schedule can ask, and how long its waits last."""
 
-from spawnworker.definition.calendar import next_cron, next_daily
-from spawnworker.definition.model import Cron, Daily, FewerThan, OnceAfter, OnEvent, Span
-from spawnworker.definition.times import MINUTE
+from spawnworker.definition.model import Span
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.rules import rates
 from spawnworker.engine.rules.rolls import Roll, whole
-
-# However a rate and a crowd shorten an interval.
-SHORTEST_INTERVAL = 100
+from spawnworker.engine.spawning.conditions import AroundScene, Occasion
 
 
-def first_run(context: StepContext, copy: LiveSpawner) -> int | None:
-    match copy.blueprint.spawner.when:
-        case OnEvent():
-            return None
-        case OnceAfter(delay):
-            return max(context.time, context.head.started_at + delay)
-        case Daily() | Cron():
-            return _by_calendar(context, copy, context.time - 1)
-    return context.time
+class AroundSpawner(AroundScene):
+    """The `SpawnerSurroundings` of a spawner."""
+
+    __slots__ = ("spawner",)
+
+    def __init__(
+        self, context: StepContext, spawner: LiveSpawner, occasion: Occasion | None = None
+    ) -> None:
+        super().__init__(context, spawner.blueprint.scene, occasion)
+        self.spawner = spawner
+
+    def own_kind(self) -> int:
+        return sum(map(self.objects, self.spawner.blueprint.types))
+
+    def interval_from(self, start: int, roll: Roll) -> int:
+        interval = self.spawner.blueprint.interval
+        assert interval is not None
+        return end_of_wait(self.context, self.spawner, start, interval, roll) - start
 
 
-def run_after(context: StepContext, copy: LiveSpawner, due: int, roll: Roll) -> int | None:
-    """The run that follows one that was due then. Those that were missed are left out."""
-    if copy.blueprint.interval is not None:
-        interval = end_of_wait(context, copy, due, copy.blueprint.interval, roll) - due
-        return next_in_step(due, max(interval, SHORTEST_INTERVAL), context.time)
-    if isinstance(copy.blueprint.spawner.when, FewerThan):
-        return next_in_step(due, MINUTE, context.time)
-    return _by_calendar(context, copy, context.time)
-
-
-def next_in_step(start: int, interval: int, after: int) -> int:
-    return start + ((after - start) // interval + 1) * interval
+def first_run(context: StepContext, spawner: LiveSpawner) -> int | None:
+    return spawner.definition.when.first_run(AroundSpawner(context, spawner))
 
 
 def end_of_wait(
-    context: StepContext, copy: LiveSpawner, start: int, length: Span, roll: Roll
+    context: StepContext, spawner: LiveSpawner, start: int, length: Span, roll: Roll
 ) -> int:
     """Roll an interval or a respawn delay, and shorten it for a crowd and for a rate."""
-    wait, blueprint = whole(length, roll), copy.blueprint
-    crowd = blueprint.spawner.crowd
-    if crowd is not None and (players := context.scene(blueprint.scene).players) > crowd.players:
+    wait, scene, crowd = whole(length, roll), spawner.blueprint.scene, spawner.definition.crowd
+    if crowd is not None and (players := context.pages.scene(scene).players) > crowd.players:
         wait = min(wait, max(crowd.floor, wait * crowd.players // players))
-    head = copy.shard.head
+    head = spawner.shard.head
     if head.rates or head.game_rates:
-        return rates.end_of_wait(rates.for_scene(head, blueprint.scene), start, wait)
+        return rates.end_of_wait(rates.for_scene(head, scene), start, wait)
     return start + wait
-
-
-def _by_calendar(context: StepContext, copy: LiveSpawner, after: int) -> int | None:
-    match copy.blueprint.spawner.when:
-        case Daily(at):
-            return next_daily(at, context.zone, after)
-        case Cron(line):
-            return next_cron(line, context.zone, after)
-    return None

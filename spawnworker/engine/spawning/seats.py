@@ -13,9 +13,9 @@ _DUE = attrgetter("due")
 
 
 def seat_dice(
-    context: StepContext, copy: LiveSpawner, rule: str, tickets: list[int], purpose: object
+    context: StepContext, spawner: LiveSpawner, rule: str, tickets: list[int], purpose: object
 ) -> list[Roll]:
-    key = f"{context.head.seed} {copy.blueprint.name} {rule} {purpose} "
+    key = f"{context.head.seed} {spawner.blueprint.name} {rule} {purpose} "
     return [dice(f"{key}{ticket}") for ticket in tickets]
 
 
@@ -25,17 +25,17 @@ def new_tickets(state: SpawnerState, rule: str, number: int) -> list[int]:
     return list(range(last + 1, last + number + 1))
 
 
-def vacate(context: StepContext, copy: LiveSpawner, rule: str, lost: Sequence[Thing]) -> None:
+def vacate(context: StepContext, spawner: LiveSpawner, rule: str, lost: Sequence[Thing]) -> None:
     """Losses: the seats are timed if their rule respawns, and empty if not."""
-    state = copy.state
+    state = spawner.state
     tickets = new_tickets(state, rule, len(lost))
-    delay = copy.blueprint.rules[rule].rule.respawn
+    delay = spawner.blueprint.rules[rule].rule.respawn
     if delay is None:
         state.empty.setdefault(rule, []).extend(tickets)
         return
-    rolls = seat_dice(context, copy, rule, tickets, "delay")
+    rolls = seat_dice(context, spawner, rule, tickets, "delay")
     for thing, ticket, roll in zip(lost, tickets, rolls, strict=True):
-        due = end_of_wait(context, copy, context.time, delay, roll)
+        due = end_of_wait(context, spawner, context.clock.time, delay, roll)
         start_timer(state, Timer(due, rule, ticket, thing.id))
 
 

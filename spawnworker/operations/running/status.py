@@ -53,7 +53,7 @@ def spawners(
         _read([loaded], chosen, now)
         context = _present(loaded, now)
         return [
-            _or_error(loaded, saved, explain.status(context, context.copy(saved.id)))
+            _or_error(loaded, saved, explain.status(context, context.peek(saved.id)))
             for saved in chosen
         ]
 
@@ -63,7 +63,7 @@ def spawner(backend: Backend, game: str, instance: str, name: str) -> SpawnerDet
         saved = loaded.rulebook.named(name)
         _read([loaded], [saved], now)
         context = _present(loaded, now)
-        return _or_error(loaded, saved, explain.detail(context, context.copy(saved.id)))
+        return _or_error(loaded, saved, explain.detail(context, context.peek(saved.id)))
 
 
 def across_instances(
@@ -78,7 +78,7 @@ def across_instances(
         _read(all_loaded, [saved], now)
         for instance, loaded in zip(some, all_loaded, strict=False):
             context = _present(loaded, now)
-            status = _or_error(loaded, saved, explain.status(context, context.copy(saved.id)))
+            status = _or_error(loaded, saved, explain.status(context, context.peek(saved.id)))
             groups[status.why.code][instance.name] = status
         total = instances.count(connection, game_id)
     ranked = [Group(code, groups[code]) for code in sorted(groups, key=explain.RANK.__getitem__)]
@@ -127,7 +127,7 @@ def _present(loaded: LoadedInstance, now: int) -> StepContext:
         since = min(now, catalog.saved_at(first.connection, first.row.game_id, behind + 1))
     step = Step(loaded.rulebook, loaded.shards, since, new_salt())
     step.catch_up()
-    step.context.move_to(max(now, step.now))
+    step.context.clock.move_to(max(now, step.now))
     return step.context
 
 

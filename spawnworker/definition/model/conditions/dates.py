@@ -1,25 +1,21 @@
 """Conditions on the local time and date."""
 
-import json
-import operator
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from math import isfinite
-from typing import Annotated, Any, Literal, get_args
-
-from pydantic import AfterValidator, BeforeValidator, Field
-from pydantic.json_schema import WithJsonSchema
 
 from spawnworker.definition import calendar
-from spawnworker.definition.model.conditions.base import Condition, Finding, Keys, earliest
-from spawnworker.definition.model.mentions import Mention
-from spawnworker.definition.model.record import WORD, Forms, Record, key, record
+from spawnworker.definition.model.conditions.base import Condition, Finding
+from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.model.surroundings import Surroundings
-from spawnworker.definition.model.topics import FactChange, Topic
 from spawnworker.definition.times import spell_duration, spell_window
-from spawnworker.definition.values import CronLine, FactValue, FirstDate, LastDate, Name, Number, PositiveDuration, WindowValue, choice, read_text
+from spawnworker.definition.values import (
+    CronLine,
+    FirstDate,
+    LastDate,
+    PositiveDuration,
+    WindowValue,
+)
 
 
 class _ByTheClock(Condition):
@@ -129,5 +125,3 @@ class During(Record):
         if dates.start and dates.until and dates.until <= dates.start:
             raise ValueError("the dates are in the wrong order: from must come before until")
         return Between(dates.start, dates.until)
-
-

@@ -2,24 +2,22 @@
 
 import json
 import operator
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from math import isfinite
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field
-from pydantic.json_schema import WithJsonSchema
-
-from spawnworker.definition import calendar
-from spawnworker.definition.model.conditions.base import Condition, Finding, Keys, earliest
+from spawnworker.definition.model.conditions.base import Condition, Finding
 from spawnworker.definition.model.mentions import Mention
 from spawnworker.definition.model.record import WORD, Forms, Record, key, record
 from spawnworker.definition.model.surroundings import Surroundings
 from spawnworker.definition.model.topics import FactChange, Topic
-from spawnworker.definition.times import spell_duration, spell_window
-from spawnworker.definition.values import CronLine, FactValue, FirstDate, LastDate, Name, Number, PositiveDuration, WindowValue, choice, read_text
+from spawnworker.definition.values import (
+    FactValue,
+    Name,
+    Number,
+    choice,
+)
 
 Op = Literal["is", "above", "below", "at_least", "at_most"]
 
@@ -54,7 +52,9 @@ class Fact(Condition):
 
     def asked(self, around: Surroundings) -> str:
         compared = " and ".join(_comparison(op, _shown(value)) for op, value in self.tests)
-        return f"the {'scene fact' if self.in_scene else 'fact'} {self.name} is {compared or 'true'}"
+        return (
+            f"the {'scene fact' if self.in_scene else 'fact'} {self.name} is {compared or 'true'}"
+        )
 
     def found(self, around: Surroundings, finding: Finding) -> str:
         return f"{self.name} is {'not set' if finding.value is None else _shown(finding.value)}"
@@ -212,7 +212,6 @@ class AtDifficulty(Record):
 def _tests(written: Any) -> tuple[tuple[Op, Any], ...]:
     values = (written.is_, written.above, written.below, written.at_least, written.at_most)
     return tuple(test for test in zip(get_args(Op), values, strict=True) if test[1] is not None)
-
 
 
 def _compares(op: Op, found: str | float, wanted: str | float) -> bool:

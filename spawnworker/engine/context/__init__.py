@@ -1,0 +1,86 @@
+"""What every part of a step works with: the game, the shards in hand and the moment."""
+
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from spawnworker.definition.model.topics import Topic
+from spawnworker.definition.revision import Saved
+from spawnworker.engine.context.clock import Clock
+from spawnworker.engine.context.ids import Ids
+from spawnworker.engine.context.live_spawner import LiveSpawner
+from spawnworker.engine.context.pages import Pages, ShardNeeded
+from spawnworker.engine.context.pending import Pending
+from spawnworker.engine.context.work_queue import WorkQueue
+from spawnworker.engine.model import standby
+from spawnworker.engine.model.state import ScenePage, Shard, SpawnerState, Thing, spawner_key
+from spawnworker.engine.rules.rulebook import Rulebook, home
+
+__all__ = ["LiveSpawner", "ShardNeeded", "StepContext"]
+
+
+class StepContext:
+    def __init__(self, rulebook: Rulebook, shards: Sequence[Shard], now: int, salt: str) -> None:
+        self.clock = Clock(now)
+        self.pages = Pages(shards)
+        self.queue = WorkQueue()
+        self.ids = Ids(salt, self.queue)
+        self.pending = Pending()
+        self.shards = self.pages.shards
+        self.head = shards[0].head
+        self.play(rulebook, shards[0].version)
+
+    def play(self, rulebook: Rulebook, version: int) -> None:
+        """Go on under that revision of the game, and that version of its world."""
+        self.rulebook = rulebook
+        self.version = version
+        self.world = rulebook.revision.worlds[version]
+        self.clock.zone = ZoneInfo(self.head.time_zone or rulebook.revision.time_zone)
+        self._spawners: dict[int, LiveSpawner] = {}
+        self._every_scene: list[ScenePage] | None = None
+
+    def wake(self, what: Topic | LiveSpawner) -> None:
+        """Have a spawner, or those that wait for a topic, look again at what holds them back."""
+        if isinstance(what, LiveSpawner):
+            standby.look_again_at(what.state, self.clock.time)
+            self.pending.spawners[what.id] = what
+        else:
+            self.pending.topics[what] = None
+
+    def spawner(self, spawner_id: int) -> LiveSpawner:
+        """A spawner that may be changed. Its next work is worked out afterwards."""
+        spawner = self.pending.spawners[spawner_id] = self.peek(spawner_id)
+        return spawner
+
+    def spawners(self, chosen: Sequence[Saved]) -> list[LiveSpawner]:
+        """As `spawner`, with their pages read together."""
+        return [self.spawner(spawner.id) for spawner in self.peek_all(chosen)]
+
+    def peek(self, spawner_id: int) -> LiveSpawner:
+        """A spawner whose schedule, seats and timers are left as they are."""
+        spawner = self._spawners.get(spawner_id)
+        if spawner is None:
+            blueprint = self.rulebook.blueprint(spawner_id, self.version)
+            shard = self.shards[home(blueprint.saved, self.head)]
+            states = self.pages.spawner_page(shard, spawner_id).spawners
+            state = states.get(spawner_id) or states.setdefault(spawner_id, SpawnerState())
+            spawner = self._spawners[spawner_id] = LiveSpawner(blueprint, state, shard)
+        return spawner
+
+    def peek_all(self, chosen: Sequence[Saved]) -> list[LiveSpawner]:
+        self.pages.read((home(saved, self.head), spawner_key(saved.id)) for saved in chosen)
+        return [self.peek(saved.id) for saved in chosen]
+
+    def owned(self, spawner: LiveSpawner) -> list[Thing]:
+        """A spawner's own objects, oldest first, their contents aside."""
+        return self.pages.owned(spawner.id, spawner.state, spawner.shard)
+
+    def every_scene(self) -> list[ScenePage]:
+        if self._every_scene is None:
+            self._every_scene = self.pages.scenes([*self.world.scenes, *self.head.former_scenes])
+        return self._every_scene
+
+    def fence(self, *relatives: str | None) -> None:
+        """If these objects lie in different shards, keep the events so far before those to come."""
+        if len({self.pages.shard_of(id).number for id in relatives if id is not None}) > 1:
+            for shard in self.shards.values():
+                shard.fences.append(len(shard.events))

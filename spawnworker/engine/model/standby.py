@@ -1,0 +1,70 @@
+"""What a spawner is standing by for. Only these moves change that.
+
+Three things go their own ways:
+
+    its run      SCHEDULED --wait_for_conditions--> WAITING --schedule--> SCHEDULED
+                 SCHEDULED --rest-----------------> RESTING --schedule--> SCHEDULED
+    its objects  PRESENT ----withdraw-------------> WITHDRAWN --restore--> PRESENT
+    owed seats   FREE -------hold-----------------> HELD -----release----> FREE
+
+Off the first state of each, it sleeps until a topic wakes it or its `recheck` time comes. Then
+it looks at what holds it back, and `has_looked`.
+"""
+
+from spawnworker.engine.model.state import SpawnerState
+from spawnworker.engine.model.views import Code
+
+
+def is_scheduled(state: SpawnerState) -> bool:
+    """Whether its next run, if it has one, comes at its time."""
+    return not (state.waiting or state.resting)
+
+
+def is_held_back(state: SpawnerState) -> bool:
+    return bool(state.owed) or state.waiting or state.resting or state.withdrawn
+
+
+def schedule(state: SpawnerState, due: int | None) -> None:
+    state.next_run, state.waiting, state.resting = due, False, False
+
+
+def wait_for_conditions(state: SpawnerState, changes_at: int | None) -> None:
+    """Its run is due, and its conditions do not hold."""
+    state.waiting = True
+    look_again_by(state, changes_at)
+
+
+def rest(state: SpawnerState) -> None:
+    """Its schedule has nothing to do, and looking at each run would find nothing new."""
+    state.resting = True
+
+
+def withdraw(state: SpawnerState) -> None:
+    """`otherwise: despawn` has taken its objects away."""
+    state.withdrawn = True
+
+
+def restore(state: SpawnerState) -> None:
+    state.withdrawn = False
+
+
+def hold(state: SpawnerState, code: Code, text: str) -> None:
+    """This stopped its last try at its owed seats."""
+    state.held = code, text
+
+
+def release(state: SpawnerState) -> None:
+    state.held, state.stalls = None, 0
+
+
+def look_again_at(state: SpawnerState, time: int) -> None:
+    state.recheck = time
+
+
+def look_again_by(state: SpawnerState, time: int | None) -> None:
+    if time is not None and (state.recheck is None or time < state.recheck):
+        state.recheck = time
+
+
+def has_looked(state: SpawnerState) -> None:
+    state.recheck = None
