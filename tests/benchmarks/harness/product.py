@@ -84,7 +84,9 @@ class Product:
         """Those of a browser that has signed in."""
         people.ensure_user(self.backend, "admin", "admin")
         link = people.one_time_link(self.backend, "admin")
-        cookies = httpx.get(self.api.url + link, trust_env=False).cookies
+        cookies = httpx.post(
+            self.api.url + link, headers={"Sec-Fetch-Site": "same-origin"}, trust_env=False
+        ).cookies
         return {"Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items())}
 
     def hold_ticks(self):

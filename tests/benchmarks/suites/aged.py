@@ -38,6 +38,7 @@ def _full_of_facts(game):
 
 
 def _added_by_the_game(game):
+    game.report("i0", facts=aging.facts(10_000))
     added = [
         {"id": f"g-{number}", "type": "t0", "scene": f"s{number % 64}", "at": [1, 2]}
         for number in range(games.MOBS)
@@ -51,7 +52,10 @@ _WORLDS = {
     "after every mob has moved 20 times": ({}, _wandered),
     "with 2 KB of props on each object": ({}, _laden),
     "with 10,000 facts": ({}, _full_of_facts),
-    "of a `g-` object in 16 shards": ({"shards": 16, "scenes": 64}, _added_by_the_game),
+    "of a `g-` object in 16 shards, with those facts": (
+        {"shards": 16, "scenes": 64},
+        _added_by_the_game,
+    ),
 }
 
 
