@@ -13,7 +13,7 @@ from spawnworker.engine.model.inputs import Input
 from spawnworker.errors import Invalid, StaleCursor, TooLarge
 from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.feed import DEFAULT_LIMIT, MOST_EVENTS, Cursor, Ended, Page, Snapshot
+from spawnworker.operations.feed import DEFAULT_LIMIT, MOST_EVENTS, Cursor, Ended, Page, Snapshot, Wanted
 from spawnworker.operations.feed.waiting import LONGEST_WAIT_SECONDS, Waiters
 from spawnworker.store.instances import not_running
 
@@ -101,7 +101,7 @@ def read_feed(
 ) -> bytes:
     """Read the events after a cursor, waiting for some if asked to."""
     start = Cursor.parse(cursor)
-    answers = waiters.follow(game, {instance: start}, wait_seconds=wait, scene=scene, limit=limit)
+    answers = waiters.long_poll(game, {instance: start}, Wanted(scene, limit), wait)
     answer = answers.get(instance) or Page(b"", start, more=False)
     if answer == "stopped":
         raise not_running(game, instance)
@@ -117,9 +117,7 @@ def read_feeds(waiters: Waiters, game: str, body: Following) -> bytes:
     It answers as soon as any of them has news. Quiet instances are left out.
     """
     cursors = {name: _parsed_or_stale(text) for name, text in body.cursors.items()}
-    answers = waiters.follow(
-        game, cursors, wait_seconds=body.wait, scene=body.scene, limit=body.limit
-    )
+    answers = waiters.long_poll(game, cursors, Wanted(body.scene, body.limit), body.wait)
     return encode({"feeds": {name: Raw(_as_json(answer)) for name, answer in answers.items()}})
 
 

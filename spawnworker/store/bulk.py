@@ -1,7 +1,7 @@
 """Statements over many rows at once, sent straight to psycopg with each column as one array."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from typing import Any, NamedTuple, cast, get_type_hints
 
 import msgspec
 import psycopg
@@ -9,6 +9,14 @@ from sqlalchemy import Connection
 
 from spawnworker.errors import Unavailable
 from spawnworker.store.database import as_unavailable, driver_of
+
+_ARRAYS = {
+    int: "%s::bigint[]",
+    int | None: "%s::bigint[]",
+    float: "%s::float8[]",
+    str: "%s::text[]",
+    bytes: "%b::bytea[]",
+}
 
 
 def run(connection: Connection, statement: str, parameters: Sequence[Any]) -> list[Any]:
@@ -28,6 +36,14 @@ def array(values: Iterable[int | float | str | None]) -> str:
         escaped = "\0".join(cast(list[str], values)).replace("\\", "\\\\").replace('"', '\\"')
         return '{"' + escaped.replace("\0", '","') + '"}'
     return "{" + msgspec.json.encode(values).decode()[1:-1] + "}"
+
+
+def unnest(row_type: type[NamedTuple]) -> str:
+    """SQL for a table of such rows, with their fields' names. `columns` gives its parameters."""
+    fields = get_type_hints(row_type)
+    arrays = ", ".join(_ARRAYS[kind] for kind in fields.values())
+    names = ", ".join(f'"{name}"' for name in fields)
+    return f"unnest({arrays}) AS given ({names})"
 
 
 def columns(rows: Sequence[tuple[Any, ...]]) -> list[Any]:

@@ -1,10 +1,11 @@
 """Writing what steps have changed: pages, history, feed and shard rows, in one statement."""
 
 import secrets
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 from math import exp
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection
@@ -13,7 +14,8 @@ from spawnworker.definition.times import MINUTE
 from spawnworker.engine.model.events import encode_lines
 from spawnworker.engine.model.state import FORMAT, ObjectPage, ScenePage, SpawnerPage
 from spawnworker.store.bodies import compress
-from spawnworker.store.bulk import columns, run
+from spawnworker.store.bulk import columns, run, unnest
+from spawnworker.store.feed import FeedRow, Mark, News
 from spawnworker.store.shards import StoredShard
 
 EVENTS_PER_FEED_ROW = 500
@@ -21,14 +23,36 @@ EVENTS_PER_FEED_ROW = 500
 _encode = msgspec.msgpack.Encoder().encode
 _BLANK_PAGES = (_encode(ScenePage()), _encode(SpawnerPage({})))
 
+
+class _Page(NamedTuple):
+    shard_id: int
+    key: str
+    due_at: int | None
+    body: bytes
+
+
+class _Shard(NamedTuple):
+    id: int
+    game_id: int
+    instance_id: int
+    number: int
+    format: int
+    revision: int
+    version: int
+    due_at: int | None
+    worked_at: int
+    live: int
+    spawn_rate: float
+    feed_end: int
+    feed_tag: int
+    head: bytes
+
+
+_PAGES = unnest(_Page)
 _STATEMENTS = {
-    "new_pages": """
-        INSERT INTO pages (shard_id, key, due_at, body)
-        SELECT * FROM unnest(%s::bigint[], %s::text[], %s::bigint[], %b::bytea[])
-    """,
-    "changed_pages": """
-        INSERT INTO pages (shard_id, key, due_at, body)
-        SELECT * FROM unnest(%s::bigint[], %s::text[], %s::bigint[], %b::bytea[])
+    "new_pages": f"INSERT INTO pages (shard_id, key, due_at, body) SELECT * FROM {_PAGES}",
+    "changed_pages": f"""
+        INSERT INTO pages (shard_id, key, due_at, body) SELECT * FROM {_PAGES}
         ON CONFLICT (shard_id, key) DO UPDATE SET due_at = excluded.due_at, body = excluded.body
     """,
     "dead_pages": """
@@ -37,31 +61,21 @@ _STATEMENTS = {
             FROM unnest(%s::bigint[], %s::text[]) d(id, key)
         ))
     """,
-    "history": """
-        INSERT INTO history (shard_id, key, body)
-        SELECT * FROM unnest(%s::bigint[], %s::text[], %b::bytea[])
+    "history": f"""
+        INSERT INTO history (shard_id, key, body) SELECT shard_id, key, body FROM {_PAGES}
     """,
-    # Readers merge an instance's shards in order of written_at.
-    "feed": """
+    # Readers merge an instance's shards by written_at. The rows of one statement would tie, so
+    # their `order` is added to it as microseconds: a column of its own would widen every row of
+    # the largest table, for the few steps that nest objects across shards.
+    "feed": f"""
         INSERT INTO feed (shard_id, first, count, tag, previous_tag, body, written_at)
-        SELECT id, first, count, tag, previous_tag, body,
-            statement_timestamp() + fences_passed * interval '1 microsecond'
-        FROM unnest(
-            %s::bigint[], %s::bigint[], %s::int[], %s::bigint[], %s::bigint[], %b::bytea[],
-            %s::int[]
-        ) new(id, first, count, tag, previous_tag, body, fences_passed)
+        SELECT shard_id, first, size, tag, previous_tag, body,
+            statement_timestamp() + "order" * interval '1 microsecond'
+        FROM {unnest(FeedRow)}
     """,
     # As an upsert, it goes by the primary key whatever the planner believes of the table.
     "shards": f"""
-        INSERT INTO shards (
-            format, id, game_id, instance_id, number, revision, version, due_at, worked_at,
-            live, spawn_rate, feed_end, feed_tag, head
-        )
-        SELECT {FORMAT}, * FROM unnest(
-            %s::bigint[], %s::int[], %s::bigint[], %s::smallint[], %s::int[], %s::int[],
-            %s::bigint[], %s::bigint[], %s::int[], %s::float8[], %s::bigint[], %s::bigint[],
-            %b::bytea[]
-        )
+        INSERT INTO shards ({", ".join(_Shard._fields)}) SELECT * FROM {unnest(_Shard)}
         ON CONFLICT (id) DO UPDATE SET
             format = excluded.format, revision = excluded.revision, version = excluded.version,
             due_at = excluded.due_at, worked_at = excluded.worked_at, live = excluded.live,
@@ -77,8 +91,13 @@ def new_tag() -> int:
 
 class Changes:
     def __init__(self) -> None:
-        self._rows: dict[str, list[tuple[Any, ...]]] = {name: [] for name in _STATEMENTS}
-        self.instances_with_news: set[int] = set()
+        self._rows: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        self._news: dict[int, News] = {}
+
+    @property
+    def news(self) -> list[News]:
+        """What it adds to each instance's feed. Readers may be told once it is committed."""
+        return [news for news in self._news.values() if news.rows]
 
     def add(self, shard: StoredShard) -> None:
         row = shard.row
@@ -86,20 +105,32 @@ class Changes:
         feed_end, feed_tag = self._add_events(shard)
         rate = row.spawn_rate * exp(max(-50, (row.worked_at - shard.time) / MINUTE))
         self._rows["shards"].append(
-            (
-                *(row.id, row.game_id, row.instance_id, row.number, shard.revision, shard.version),
-                *(due, shard.time, shard.live, round(rate + shard.spawned, 3)),
-                *(feed_end, feed_tag, _encode(shard.head)),
+            _Shard(
+                id=row.id,
+                game_id=row.game_id,
+                instance_id=row.instance_id,
+                number=row.number,
+                format=FORMAT,
+                revision=shard.revision,
+                version=shard.version,
+                due_at=due,
+                worked_at=shard.time,
+                live=shard.live,
+                spawn_rate=round(rate + shard.spawned, 3),
+                feed_end=feed_end,
+                feed_tag=feed_tag,
+                head=_encode(shard.head),
             )
         )
 
     def extend(self, other: "Changes") -> None:
+        """Takes in the changes of other instances."""
         for name, rows in other._rows.items():
             self._rows[name] += rows
-        self.instances_with_news |= other.instances_with_news
+        self._news |= other._news
 
     def write(self, connection: Connection) -> None:
-        parts = {name: rows for name, rows in self._rows.items() if rows}
+        parts = {name: rows for name in _STATEMENTS if (rows := self._rows.get(name))}
         if parts:
             arrays = [column for rows in parts.values() for column in columns(rows)]
             run(connection, _combined(tuple(parts)), arrays)
@@ -113,28 +144,29 @@ class Changes:
                 earliest = due
             if body == before or (before is None and body in _BLANK_PAGES):
                 continue
-            body = compress(body)
+            written = _Page(id, key, due, compress(body))
             if due is None and isinstance(page, ObjectPage) and not page.living():
-                rows["history"].append((id, key, body))
+                rows["history"].append(written)
                 if before is not None:
                     rows["dead_pages"].append((id, key))
             else:
-                rows["changed_pages" if before else "new_pages"].append((id, key, due, body))
+                rows["changed_pages" if before else "new_pages"].append(written)
         return earliest
 
-    def _add_events(self, shard: StoredShard) -> tuple[int, int]:
-        """Returns the feed's new end, and the tag of its last row."""
+    def _add_events(self, shard: StoredShard) -> Mark:
+        """Returns the new end of the shard's feed."""
         row, events = shard.row, shard.events
         end, tag = row.feed_end, row.feed_tag
+        news = self._news.setdefault(row.instance_id, News(row.instance_id, {}, []))
+        news.follows[row.number] = end, tag
         for fences_passed, (first, last) in enumerate(pairwise([0, *shard.fences, len(events)])):
             for start in range(first, last, EVENTS_PER_FEED_ROW):
                 part = events[start : min(last, start + EVENTS_PER_FEED_ROW)]
-                previous, tag, body = tag, new_tag(), compress(encode_lines(part))
-                self._rows["feed"].append(
-                    (row.id, end, len(part), tag, previous, body, fences_passed)
-                )
-                end += len(part)
-                self.instances_with_news.add(row.instance_id)
+                body = compress(encode_lines(part))
+                written = FeedRow(fences_passed, row.id, end, len(part), new_tag(), tag, body)
+                self._rows["feed"].append(written)
+                news.rows.append(written)
+                end, tag = written.end
         return end, tag
 
 

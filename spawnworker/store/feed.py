@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec import Struct
 from sqlalchemy import Connection
 
-from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE
 
@@ -24,15 +24,42 @@ class FeedEnd(NamedTuple):
 
 
 class FeedRow(NamedTuple):
+    """Some events of one shard. Rows sort in the order in which readers must get them."""
+
+    # In a commit, how many fences it comes after. In the table, that is added to when it was
+    # written, in microseconds.
+    order: int
+    shard_id: int
     first: int
     size: int
     tag: int
     previous_tag: int
-    written_at: datetime
-    body: bytes
+    body: bytes  # JSON Lines, compressed
+
+    @property
+    def shard_number(self) -> int:
+        return self.shard_id % SHARD_IDS_PER_INSTANCE
+
+    @property
+    def end(self) -> Mark:
+        return self.first + self.size, self.tag
 
 
-_HEAD = f"""
+class News(Struct, array_like=True, gc=False):
+    """What one commit added to an instance's feed."""
+
+    instance_id: int
+    # Where the feed of each shard that it held had ended, by number.
+    follows: dict[int, Mark]
+    rows: list[FeedRow]
+
+    @classmethod
+    def bare(cls, instance_id: int) -> "News":
+        """It says only that something has happened."""
+        return cls(instance_id, {}, [])
+
+
+_END = f"""
     instances.id, instances.idle_timeout IS NOT NULL,
     ARRAY(
         SELECT ARRAY[feed_end, feed_tag] FROM shards
@@ -41,17 +68,18 @@ _HEAD = f"""
         ORDER BY id
     )
 """
-_HEADS_BY_NAME = f"""
-    SELECT instances.name, {_HEAD} FROM games
+_ENDS_BY_NAME = f"""
+    SELECT instances.name, {_END} FROM games
     LEFT JOIN instances
         ON instances.game_id = games.id AND instances.name = ANY(%s::text[])
     WHERE games.name = %s
 """
-_HEADS_BY_ID = f"SELECT {_HEAD} FROM instances WHERE id = ANY(%s::bigint[])"
+_ENDS_BY_ID = f"SELECT {_END} FROM instances WHERE id = ANY(%s::bigint[])"
 
 # OFFSET 0 keeps this a walk of the primary key for each shard, whatever the statistics say.
 _ROWS = """
-    SELECT wanted.shard_id, found.*
+    SELECT (date_part('epoch', written_at) * 1e6)::bigint, wanted.shard_id,
+        first, count, tag, previous_tag, body
     FROM unnest(%s::bigint[], %s::bigint[], %s::bigint[]) AS wanted (shard_id, start, stop),
     LATERAL (
         SELECT first, count, tag, previous_tag, written_at, body FROM feed
@@ -64,20 +92,20 @@ _ROWS = """
 """
 
 
-def heads_by_name(
+def ends_by_name(
     connection: Connection, game: str, names: Collection[str]
 ) -> dict[str, FeedEnd] | None:
     """Those of the instances that are running, all at one moment. None if there is no such game."""
-    rows = run(connection, _HEADS_BY_NAME, [array(names), game])
-    return {name: _head(*head) for name, *head in rows if name is not None} if rows else None
+    rows = run(connection, _ENDS_BY_NAME, [array(names), game])
+    return {name: _end(*end) for name, *end in rows if name is not None} if rows else None
 
 
-def heads_by_id(connection: Connection, instance_ids: Collection[int]) -> dict[int, FeedEnd]:
-    rows = run(connection, _HEADS_BY_ID, [array(instance_ids)])
-    return {row[0]: _head(*row) for row in rows}
+def ends_by_id(connection: Connection, instance_ids: Collection[int]) -> dict[int, FeedEnd]:
+    rows = run(connection, _ENDS_BY_ID, [array(instance_ids)])
+    return {row[0]: _end(*row) for row in rows}
 
 
-def _head(instance_id: int, may_idle: bool, marks: list[list[int]]) -> FeedEnd:
+def _end(instance_id: int, may_idle: bool, marks: list[list[int]]) -> FeedEnd:
     return FeedEnd(instance_id, tuple((end, tag) for end, tag in marks), may_idle)
 
 
@@ -86,8 +114,8 @@ def rows_holding(connection: Connection, wanted: Mapping[int, range]) -> dict[in
     found: dict[int, list[FeedRow]] = defaultdict(list)
     if wanted:
         ranges = [(shard, events.start, events.stop) for shard, events in wanted.items()]
-        for shard, *row, body in run(connection, _ROWS, columns(ranges)):
-            found[shard].append(FeedRow._make((*row, expand(body))))
+        for row in map(FeedRow._make, run(connection, _ROWS, columns(ranges))):
+            found[row.shard_id].append(row)
         for rows in found.values():
-            rows.sort()
+            rows.sort(key=attrgetter("first"))
     return found

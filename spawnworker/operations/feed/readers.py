@@ -8,11 +8,12 @@ from spawnworker.operations.admission import Admission
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed import reading
 from spawnworker.operations.feed.cursors import Cursor
-from spawnworker.operations.feed.reading import Ended, Page
+from spawnworker.operations.feed.paging import Wanted
+from spawnworker.operations.feed.reading import Reading
 
 _MOST_SHARED = 200  # instances in one round, unless a single reader follows more
 
-_Question = tuple[str, str | None, int]  # game, scene and limit
+_Question = tuple[str, Wanted]  # of a game
 
 
 class _Round:
@@ -20,7 +21,7 @@ class _Round:
 
     def __init__(self) -> None:
         self.cursors: dict[str, Cursor] = {}
-        self.answers: Future[dict[str, Page | Ended]] = Future()
+        self.reading: Future[Reading] = Future()
 
     def has_room_for(self, cursors: Mapping[str, Cursor]) -> bool:
         return len(self.cursors) + len(cursors) <= _MOST_SHARED and all(
@@ -40,11 +41,9 @@ class Readers:
         self._lock = threading.Lock()
         self._open: dict[_Question, _Round] = {}
 
-    def read(
-        self, game: str, cursors: Mapping[str, Cursor], *, scene: str | None, limit: int
-    ) -> dict[str, Page | Ended]:
+    def read(self, game: str, cursors: Mapping[str, Cursor], wanted: Wanted) -> Reading:
         """As `reading.read`."""
-        question = (game, scene, limit)
+        question = (game, wanted)
         with self._lock:
             shared = self._open.get(question)
             leads = False
@@ -54,22 +53,23 @@ class Readers:
             shared.cursors |= cursors
         if leads:
             self._answer(question, shared)
-        answers = shared.answers.result()
-        return {name: answers[name] for name in cursors if name in answers}
+        answers, ends = shared.reading.result()
+        return Reading(
+            {name: answers[name] for name in cursors if name in answers},
+            {name: ends[name] for name in cursors if name in ends},
+        )
 
     def _answer(self, question: _Question, shared: _Round) -> None:
-        game, scene, limit = question
+        game, wanted = question
         try:
             with self._turns.enter(game):
                 self._close(question, shared)
-                answers = reading.read(
-                    self._backend, game, shared.cursors, scene=scene, limit=limit
-                )
+                found = reading.read(self._backend, game, shared.cursors, wanted)
         except BaseException as error:
             self._close(question, shared)
-            shared.answers.set_exception(error)
+            shared.reading.set_exception(error)
         else:
-            shared.answers.set_result(answers)
+            shared.reading.set_result(found)
 
     def _close(self, question: _Question, shared: _Round) -> None:
         with self._lock:

@@ -1,29 +1,29 @@
-"""Long polling. A waiter holds no database connection: it sleeps until it is told of news.
+"""Following feeds. A follower holds no database connection: it sleeps until it is told of news.
 
-All the waiters of a process share one Redis subscription, for speed, and one poll a second,
-which finds whatever the hints missed.
+All the followers of a process share one Redis subscription, which brings them most events, and
+one poll a second, which finds whatever that missed.
 """
 
 import logging
 import threading
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-import msgspec
 from redis import RedisError
 
 from spawnworker.errors import Unavailable
+from spawnworker.operations import hints
 from spawnworker.operations.admission import Overloaded
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.feed import reading
 from spawnworker.operations.feed.cursors import Cursor
+from spawnworker.operations.feed.paging import Ended, Page, Wanted
 from spawnworker.operations.feed.readers import Readers
-from spawnworker.operations.feed.reading import Ended, Page
+from spawnworker.operations.feed.tails import Tail
 from spawnworker.operations.upkeep.meter import Meter
 from spawnworker.store.database import transaction
-from spawnworker.store.feed import heads_by_id
+from spawnworker.store.feed import News, ends_by_id
 from spawnworker.store.instances import touch
 from spawnworker.store.redis_keys import HINTS
 
@@ -34,15 +34,32 @@ _POLLED_AT_ONCE = 250  # instances; other calls get their turn in between
 log = logging.getLogger(__name__)
 
 
-class _Waiter:
-    def __init__(self, cursors: Mapping[str, Cursor]) -> None:
-        self.cursors = dict(cursors)
-        self.news: set[str] = set()  # the instances that are worth reading
+class Follower:
+    """A long poll or a stream: its place in the feed of each instance that it follows."""
+
+    def __init__(self, game: str, wanted: Wanted) -> None:
+        self.game, self.wanted = game, wanted
+        self.cursors: dict[str, Cursor] = {}
+        self.unread: set[str] = set()  # the instances that are worth reading
         self.woken = threading.Event()
 
 
+class _Watched(Tail):
+    def __init__(self) -> None:
+        super().__init__()
+        self.followers: set[tuple[Follower, str]] = set()
+        # It outlives its followers by a poll, since a long poll comes straight back.
+        self.followed_lately = True
+
+    def wake(self) -> None:
+        for follower, name in self.followers:
+            follower.unread.add(name)
+            if not follower.woken.is_set():
+                follower.woken.set()
+
+
 class Waiters:
-    """The feed readers of one process. Its two threads start when the first of them waits."""
+    """The feed readers of one process. Its two threads start with the first of them."""
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
@@ -50,90 +67,135 @@ class Waiters:
         self._readers = Readers(backend)
         self._meter = Meter(backend.redis)
         self._lock = threading.Lock()
-        self._watching: dict[int, set[tuple[_Waiter, str]]] = defaultdict(set)
+        self._watched: dict[int, _Watched] = {}
+        self._followers: set[Follower] = set()
         self._by_game: Counter[str] = Counter()
         self._threads: list[threading.Thread] = []
         self._closed = threading.Event()
+        backend.hints.listeners.append(self._take)
 
     @property
     def waiting(self) -> int:
-        with self._lock:
-            return self._by_game.total()
+        return len(self._followers)
 
-    def follow(
-        self,
-        game: str,
-        cursors: Mapping[str, Cursor],
-        *,
-        wait_seconds: float = 0,
-        scene: str | None = None,
-        limit: int = reading.DEFAULT_LIMIT,
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
+
+    def long_poll(
+        self, game: str, cursors: Mapping[str, Cursor], wanted: Wanted, wait_seconds: float
     ) -> dict[str, Page | Ended]:
-        """As `reading.read`, but if there is nothing to tell yet, waits that long for something."""
-
-        def read(cursors: Mapping[str, Cursor]) -> dict[str, Page | Ended]:
-            found = self._readers.read(game, cursors, scene=scene, limit=limit)
-            if pages := [page.lines for page in found.values() if isinstance(page, Page)]:
-                self._meter.delivered(pages)
-            return found
-
+        """What follows the cursors. If there is nothing to tell yet, waits that long for it."""
         if not wait_seconds:
-            return read(cursors)
+            return self._delivered(self._readers.read(game, cursors, wanted).answers)
         deadline = time.monotonic() + min(wait_seconds, LONGEST_WAIT_SECONDS)
-        # Watch first: a commit between the read and the wait must not go unnoticed.
-        with self._watch(game, cursors) as waiter:
-            answers = read(cursors)
-            while not any(map(_is_news, answers.values())):
-                # Only other scenes had events, if any did.
-                passed = {name: page for name, page in answers.items() if isinstance(page, Page)}
-                waiter.cursors.update({name: page.cursor for name, page in passed.items()})
-                names = [name for name, page in passed.items() if page.more]
+        with self.follower(game, wanted) as follower:
+            self.follow(follower, cursors)
+            # A short wait could end before the poll has found what the news missed.
+            answers = self.read(follower, from_memory=wait_seconds > 2 * POLL_SECONDS)
+            while not any(map(is_news, answers.values())):
                 left = deadline - time.monotonic()
-                if left <= 0 or not (names := names or self._await_news(waiter, left)):
+                if left <= 0 or self.closed or not follower.woken.wait(left):
                     break
-                answers |= read({name: waiter.cursors[name] for name in names})
+                answers |= self.read(follower)
         return answers
 
-    def close(self) -> None:
-        """Answers everyone who is waiting, and ends the threads."""
-        self._closed.set()
-        with self._lock:
-            for watchers in self._watching.values():
-                for waiter, _ in watchers:
-                    waiter.woken.set()
-
-    def _await_news(self, waiter: _Waiter, seconds: float) -> list[str]:
-        if not self._closed.is_set():
-            waiter.woken.wait(seconds)
-        with self._lock:
-            names = list(waiter.news)
-            waiter.news.clear()
-            waiter.woken.clear()
-        return names
-
     @contextmanager
-    def _watch(self, game: str, cursors: Mapping[str, Cursor]) -> Iterator[_Waiter]:
-        waiter = _Waiter(cursors)
+    def follower(self, game: str, wanted: Wanted) -> Iterator[Follower]:
+        follower = Follower(game, wanted)
         with self._lock:
             # A game may take four fifths of what the others leave, so some room always remains.
-            if self._by_game[game] >= 4 * (self._most - self._by_game.total()):
+            if self._by_game[game] >= 4 * (self._most - len(self._followers)):
                 raise Overloaded("Too many calls are waiting for events. Try again shortly.")
             self._by_game[game] += 1
-            for name, cursor in cursors.items():
-                self._watching[cursor.instance_id].add((waiter, name))
+            self._followers.add(follower)
             self._threads = self._threads or [self._repeat(self._listen), self._repeat(self._poll)]
         try:
-            yield waiter
+            yield follower
         finally:
+            self.unfollow(follower, list(follower.cursors))
             with self._lock:
+                self._followers.remove(follower)
                 self._by_game[game] -= 1
                 if not self._by_game[game]:
                     del self._by_game[game]
-                for name, cursor in cursors.items():
-                    watchers = self._watching[cursor.instance_id]
-                    watchers.remove((waiter, name))
-                    if not watchers:
-                        del self._watching[cursor.instance_id]
+
+    def follow(self, follower: Follower, cursors: Mapping[str, Cursor]) -> None:
+        """The next `read` begins at these cursors."""
+        if follower.cursors:
+            self.unfollow(follower, cursors)
+        with self._lock:
+            for name, cursor in cursors.items():
+                watched = self._watched.get(cursor.instance_id)
+                if watched is None:
+                    watched = self._watched[cursor.instance_id] = _Watched()
+                watched.followers.add((follower, name))
+                watched.followed_lately = True
+            follower.cursors |= cursors
+            follower.unread.update(cursors)
+
+    def unfollow(self, follower: Follower, names: Iterable[str]) -> None:
+        with self._lock:
+            for name in names:
+                if cursor := follower.cursors.pop(name, None):
+                    self._watched[cursor.instance_id].followers.remove((follower, name))
+                    follower.unread.discard(name)
+
+    def read(self, follower: Follower, *, from_memory: bool = True) -> dict[str, Page | Ended]:
+        """The next page of each instance that has one. The follower moves on past it."""
+        game, wanted = follower.game, follower.wanted
+        answers: dict[str, Page | Ended] = {}
+        unknown: dict[str, Cursor] = {}
+        with self._lock:
+            follower.woken.clear()
+            for name in follower.unread:
+                cursor = follower.cursors[name]
+                tail = self._watched[cursor.instance_id]
+                if not from_memory or tail.address != (game, name):
+                    unknown[name] = cursor
+                elif tail.end == cursor.marks:
+                    continue
+                elif page := tail.page_after(cursor, wanted):
+                    answers[name] = page
+                else:
+                    unknown[name] = cursor
+            follower.unread.clear()
+        if unknown:
+            answers |= self._read_database(follower, unknown)
+        for name, answer in answers.items():
+            if not isinstance(answer, Page):
+                self.unfollow(follower, [name])
+                continue
+            follower.cursors[name] = answer.cursor
+            if answer.more:
+                with self._lock:
+                    follower.unread.add(name)
+                follower.woken.set()
+        return self._delivered(answers)
+
+    def close(self) -> None:
+        """Wakes every follower, and ends the threads."""
+        self._closed.set()
+        with self._lock:
+            for follower in self._followers:
+                follower.woken.set()
+
+    def _read_database(
+        self, follower: Follower, cursors: dict[str, Cursor]
+    ) -> dict[str, Page | Ended]:
+        tails = {name: self._watched[cursor.instance_id] for name, cursor in cursors.items()}
+        doubts = {name: tail.doubts for name, tail in tails.items()}
+        answers, ends = self._readers.read(follower.game, cursors, follower.wanted)
+        with self._lock:
+            for name, end in ends.items():
+                if end.instance_id == cursors[name].instance_id:
+                    tails[name].settle((follower.game, name), end.marks, doubts[name])
+        return answers
+
+    def _delivered(self, answers: dict[str, Page | Ended]) -> dict[str, Page | Ended]:
+        if pages := [page.lines for page in answers.values() if isinstance(page, Page)]:
+            self._meter.delivered(pages)
+        return answers
 
     def _repeat(self, job: Callable[[], None]) -> threading.Thread:
         def run() -> None:
@@ -158,36 +220,40 @@ class Waiters:
                 if message is None:
                     continue
                 if message["type"] == "subscribe":
-                    self._poll()  # for the hints that were sent before this
+                    self._poll()  # for the news that was sent before this
                 elif message["type"] == "message":
-                    self._wake(msgspec.json.decode(message["data"], type=list[int]))
+                    self._take(hints.decode(message["data"]))
 
-    def _wake(self, instance_ids: list[int]) -> None:
+    def _take(self, all_news: Sequence[News]) -> None:
         with self._lock:
-            for instance_id in instance_ids:
-                for waiter, name in self._watching.get(instance_id, ()):
-                    waiter.news.add(name)
-                    waiter.woken.set()
+            for news in all_news:
+                watched = self._watched.get(news.instance_id)
+                if watched is not None and watched.take(news):
+                    watched.wake()
 
     def _poll(self) -> None:
         with self._lock:
-            instance_ids = list(self._watching)
-        for start in range(0, len(instance_ids), _POLLED_AT_ONCE):
-            self._compare(instance_ids[start : start + _POLLED_AT_ONCE])
+            self._watched = {id: each for id, each in self._watched.items() if each.followed_lately}
+            for watched in self._watched.values():
+                watched.followed_lately = bool(watched.followers)
+                watched.forget_old_commits()
+            polled = list(self._watched.items())
+        for start in range(0, len(polled), _POLLED_AT_ONCE):
+            self._compare(dict(polled[start : start + _POLLED_AT_ONCE]))
 
-    def _compare(self, instance_ids: list[int]) -> None:
-        with transaction(self._backend.db) as connection:
-            heads = heads_by_id(connection, instance_ids)
-            if may_idle := [head.instance_id for head in heads.values() if head.may_idle]:
-                touch(connection, may_idle)  # to wait on an instance is to call it
+    def _compare(self, polled: dict[int, _Watched]) -> None:
+        with transaction(self._backend.db, by_key=True) as connection:
+            ends = ends_by_id(connection, polled)
+            if may_idle := [end.instance_id for end in ends.values() if end.may_idle]:
+                touch(connection, may_idle)  # to follow an instance is to call it
         with self._lock:
-            for instance_id in instance_ids:
-                head = heads.get(instance_id)
-                for waiter, name in self._watching.get(instance_id, ()):
-                    if head is None or head.marks != waiter.cursors[name].marks:
-                        waiter.news.add(name)
-                        waiter.woken.set()
+            for id, watched in polled.items():
+                end = ends.get(id)
+                if end is None or not watched.has_passed(end.marks):
+                    watched.doubt()
+                    watched.wake()
 
 
-def _is_news(answer: Page | Ended) -> bool:
+def is_news(answer: Page | Ended) -> bool:
+    """A page is none if only other scenes had events."""
     return not isinstance(answer, Page) or bool(answer.lines)

@@ -112,7 +112,7 @@ class _Batch:
                         errors |= dict.fromkeys(ids, f"{type(error).__name__}: {error}")
             changes.write(connection)
             shards.put_off(connection, errors, now + RETRY_AFTER)
-        self.backend.hints.send(changes.instances_with_news)
+        self.backend.hints.tell(changes.news)
         self.outcome.worked.update(errors)
         self.outcome.failed_shards += len(errors)
         return again
