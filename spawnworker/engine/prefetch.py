@@ -3,17 +3,37 @@
 A wrong guess costs a read, and never changes a result.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from spawnworker.engine.model.state import (
     ObjectPage,
     Shard,
     SpawnerPage,
     Thing,
+    locate,
     scene_key,
     spawner_key,
 )
 from spawnworker.engine.rules.rulebook import Rulebook, home
+
+
+def pages_holding(shard: Shard, ids: Iterable[str]) -> set[str]:
+    """Those of this shard where objects with these ids would be."""
+    return {key for _, key in _homes(shard, ids)}
+
+
+def pages_tied_to(shard: Shard, ids: Iterable[str]) -> set[str]:
+    """As `pages_for_objects`, for the objects with these ids in the pages read so far."""
+    pages = ((id, shard.pages.get(key)) for id, key in _homes(shard, ids))
+    named = (page.holding(id) for id, page in pages if isinstance(page, ObjectPage))
+    return pages_for_objects(filter(None, named))
+
+
+def _homes(shard: Shard, ids: Iterable[str]) -> Iterator[tuple[str, str]]:
+    for id in ids:
+        place = locate(id, shard.head.shards)
+        if place is not None and place[0] == shard.number:
+            yield id, place[1]
 
 
 def pages_for_objects(things: Iterable[Thing]) -> set[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 from redis import Redis
 from sqlalchemy import Connection
 
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.operations.hints import Hints
+from spawnworker.operations.write_queue import WriteQueue
 from spawnworker.settings import Settings
 from spawnworker.store import database
 from spawnworker.store.games import GameCache
@@ -24,6 +26,7 @@ class Backend:
         self.clock: Callable[[], int] | None = None
         # Where the instances that were called lately were found, by game and name.
         self.addresses: dict[tuple[str, str], Found] = {}
+        self.writes: WriteQueue[Any] = WriteQueue(settings)
         self._rulebooks: dict[int, Rulebook] = {}
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Writing what steps have changed: pages, history, feed and shard rows, in one statement."""
+"""Writing what steps have changed: pages, history, feed, keys and shard rows, in one statement."""
 
 import secrets
 from collections import defaultdict
@@ -8,6 +8,7 @@ from math import exp
 from typing import Any, NamedTuple
 
 import msgspec
+from psycopg.errors import UniqueViolation
 from sqlalchemy import Connection
 
 from spawnworker.definition.times import MINUTE
@@ -16,6 +17,7 @@ from spawnworker.engine.model.state import FORMAT, ObjectPage, ScenePage, Spawne
 from spawnworker.store.bodies import compress
 from spawnworker.store.bulk import columns, run, unnest
 from spawnworker.store.feed import FeedRow, Mark, News
+from spawnworker.store.idempotency import KeyRow, KeyTaken
 from spawnworker.store.shards import StoredShard
 
 EVENTS_PER_FEED_ROW = 500
@@ -73,6 +75,9 @@ _STATEMENTS = {
             statement_timestamp() + "order" * interval '1 microsecond'
         FROM {unnest(FeedRow)}
     """,
+    "keys": f"""
+        INSERT INTO idempotency_keys ({", ".join(KeyRow._fields)}) SELECT * FROM {unnest(KeyRow)}
+    """,
     # As an upsert, it goes by the primary key whatever the planner believes of the table.
     "shards": f"""
         INSERT INTO shards ({", ".join(_Shard._fields)}) SELECT * FROM {unnest(_Shard)}
@@ -123,6 +128,9 @@ class Changes:
             )
         )
 
+    def use_key(self, row: KeyRow) -> None:
+        self._rows["keys"].append(row)
+
     def extend(self, other: "Changes") -> None:
         """Takes in the changes of other instances."""
         for name, rows in other._rows.items():
@@ -133,7 +141,12 @@ class Changes:
         parts = {name: rows for name in _STATEMENTS if (rows := self._rows.get(name))}
         if parts:
             arrays = [column for rows in parts.values() for column in columns(rows)]
-            run(connection, _combined(tuple(parts)), arrays)
+            try:
+                run(connection, _combined(tuple(parts)), arrays)
+            except UniqueViolation as error:
+                if error.diag.table_name == "idempotency_keys":
+                    raise KeyTaken from None
+                raise
 
     def _add_pages(self, shard: StoredShard) -> int | None:
         """Returns when the shard is next due."""

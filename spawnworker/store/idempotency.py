@@ -1,8 +1,12 @@
 """The first answer to each request that came with an idempotency key."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import sqlalchemy as sa
 
-from spawnworker.store.bulk import run
+from spawnworker.store.bulk import array, run
+from spawnworker.store.instances import Instance
 from spawnworker.store.tables import metadata
 
 idempotency_keys = sa.Table(
@@ -20,7 +24,53 @@ idempotency_keys = sa.Table(
         server_default=sa.func.now(),
         index=True,
     ),
+    # The run of the instance that used it. Null for a game's own keys, and in rows of 0.1.0.
+    sa.Column("instance_id", sa.BigInteger),
 )
+
+
+class KeyRow(NamedTuple):
+    game_id: int
+    key: str
+    instance_id: int
+    fingerprint: bytes
+    answer: bytes
+
+
+class FirstUse(NamedTuple):
+    fingerprint: bytes
+    answer: bytes
+
+
+class KeyTaken(Exception):
+    """Another transaction has used one of the keys since they were looked up."""
+
+
+_USED = """
+    SELECT wanted.key, k.fingerprint, k.answer, k.instance_id,
+        (date_part('epoch', k.created_at) * 1000)::bigint
+    FROM unnest(%s::text[]) wanted (key), LATERAL (
+        SELECT * FROM idempotency_keys WHERE game_id = %s AND key = wanted.key COLLATE "C" LIMIT 1
+    ) k
+"""
+
+
+def used_in(
+    connection: sa.Connection, game_id: int, keys: Mapping[str, Instance]
+) -> dict[str, FirstUse]:
+    """Those of the keys that their instances have used. An earlier namesake's are deleted."""
+    used, inherited = {}, []
+    for key, fingerprint, answer, user, created_at in run(
+        connection, _USED, [array(keys), game_id]
+    ):
+        if created_at >= keys[key].started_at if user is None else user == keys[key].id:
+            used[key] = FirstUse(fingerprint, answer)
+        else:
+            inherited.append(key)
+    if inherited:
+        query = "DELETE FROM idempotency_keys WHERE game_id = %s AND key = ANY(%s::text[])"
+        run(connection, query, [game_id, array(inherited)])
+    return used
 
 
 def insert_key(connection: sa.Connection, game_id: int, key: str, fingerprint: bytes) -> bool:

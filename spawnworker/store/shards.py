@@ -72,6 +72,16 @@ class StoredShard(Shard, kw_only=True):
             except ValueError as error:
                 self.damage = error
 
+    def as_read(self) -> "StoredShard":
+        """A copy without the changes that a step has made."""
+        shard = opened(self.connection, self.row)
+        shard.stored, shard.rest_due, shard.horizon = self.stored, self.rest_due, self.horizon
+        shard.damage = self.damage
+        for key, body in self.stored.items() if self.damage is None else ():
+            if body is not None:
+                shard.pages[key] = _decoders[key[0]](body)
+        return shard
+
     def check(self) -> None:
         if self.damage is not None:
             raise Damaged(
@@ -95,6 +105,11 @@ PEEK = _SELECT.format(lock="")
 def select(connection: Connection, ids: Iterable[int], how: str) -> list[ShardRow]:
     """Shards' rows in order: locked with `WAIT` or `SKIP`, or just looked at with `PEEK`."""
     return [ShardRow(*row) for row in run(connection, how, [array(ids)])]
+
+
+def existing(connection: Connection, ids: Iterable[int]) -> set[int]:
+    rows = run(connection, "SELECT id FROM shards WHERE id = ANY(%s::bigint[])", [array(ids)])
+    return {id for (id,) in rows}
 
 
 def opened(connection: Connection, row: ShardRow) -> StoredShard:

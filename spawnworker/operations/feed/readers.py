@@ -42,7 +42,7 @@ class Readers:
         self._open: dict[_Question, _Round] = {}
 
     def read(self, game: str, cursors: Mapping[str, Cursor], wanted: Wanted) -> Reading:
-        """As `reading.read`."""
+        """As `reading.read_pages`."""
         question = (game, wanted)
         with self._lock:
             shared = self._open.get(question)
@@ -64,7 +64,7 @@ class Readers:
         try:
             with self._turns.enter(game):
                 self._close(question, shared)
-                found = reading.read(self._backend, game, shared.cursors, wanted)
+                found = reading.read_pages(self._backend, game, shared.cursors, wanted)
         except BaseException as error:
             self._close(question, shared)
             shared.reading.set_exception(error)

@@ -34,7 +34,16 @@ class Reading(NamedTuple):
     ends: dict[str, FeedEnd]
 
 
-def read(backend: Backend, game: str, cursors: Mapping[str, Cursor], wanted: Wanted) -> Reading:
+def read(
+    backend: Backend, game: str, cursors: Mapping[str, Cursor], *, scene: str | None = None
+) -> dict[str, Page | Ended]:
+    """What follows each instance's cursor, without waiting. Quiet instances are left out."""
+    return read_pages(backend, game, cursors, Wanted(scene)).answers
+
+
+def read_pages(
+    backend: Backend, game: str, cursors: Mapping[str, Cursor], wanted: Wanted
+) -> Reading:
     """Only so many events are looked at, so a scene's page may hold none and still have `more`."""
     limit = min(wanted.limit, MOST_EVENTS)
     reach = limit if wanted.scene is None else max(limit, DEFAULT_LIMIT)
