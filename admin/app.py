@@ -2,7 +2,7 @@
 
 from flask import Flask, request
 from spawnworker_admin import api, console, probes, security
-from spawnworker_admin.api import problems
+from spawnworker_admin.api import problems, serving
 from spawnworker_admin.console.errors import error_page
 from spawnworker_admin.context import attach_backend
 from werkzeug import Response
@@ -29,6 +29,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     security.install(app, settings)
     app.register_blueprint(probes.blueprint)
     api.install(app)
+    app.register_blueprint(serving.streams)
     console.install(app)
     app.register_error_handler(HTTPException, _refuse)
     return app

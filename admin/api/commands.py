@@ -1,7 +1,9 @@
 """Calls that change a running instance: what game servers report, and what game masters order."""
 
+from spawnworker_admin.api import many_reports
+from spawnworker_admin.api.many_reports import ManyReports, ReportResults
 from spawnworker_admin.api.parameters import EndRate, OfScene
-from spawnworker_admin.api.routing import INSTANCE, Routes
+from spawnworker_admin.api.routing import GAME, INSTANCE, Routes
 
 from spawnworker.engine.commands.instance import EndRates, LoadRule, StartRate
 from spawnworker.engine.commands.playing import SendEvent, TakeReport
@@ -28,6 +30,7 @@ from spawnworker.engine.model.inputs import (
 )
 from spawnworker.engine.queries.instance import Rates
 from spawnworker.operations.backend import Backend
+from spawnworker.operations.people import Actor
 from spawnworker.operations.running.write_instance import Call, perform
 
 routes = Routes("Play", "Report what happens in an instance, and steer its spawners.")
@@ -35,7 +38,7 @@ routes = Routes("Play", "Report what happens in an instance, and steer its spawn
 SPAWNER = f"{INSTANCE}/spawners/<spawner>"
 
 
-@routes.add(f"POST {INSTANCE}/reports", "game_master")
+@routes.add(f"POST {INSTANCE}/reports", "game_server")
 def report(backend: Backend, call: Call, game: str, instance: str, body: Report) -> Receipt:
     """Report what happened in the game.
 
@@ -45,7 +48,24 @@ def report(backend: Backend, call: Call, game: str, instance: str, body: Report)
     return perform(backend, game, instance, TakeReport(body), call)
 
 
-@routes.add(f"POST {INSTANCE}/events", "game_master")
+@routes.add(f"POST {GAME}/reports", "game_server")
+def report_many(
+    backend: Backend, actor: Actor, call: Call, game: str, body: ManyReports
+) -> ReportResults:
+    """Report for many instances at once.
+
+    Each report succeeds or fails alone. One without a `key` gets one from the call's
+    Idempotency-Key and its place in the list.
+    """
+    keys = [each.key or (call.key and f"{call.key} {n}") for n, each in enumerate(body.reports)]
+    started = [
+        (entry, many_reports.start(backend, actor, game, entry, key))
+        for entry, key in zip(body.reports, keys, strict=True)
+    ]
+    return ReportResults([many_reports.result_of(*each) for each in started])
+
+
+@routes.add(f"POST {INSTANCE}/events", "game_server")
 def send_event(backend: Backend, call: Call, game: str, instance: str, body: GameEvent) -> Placed:
     """Send an event, which runs the spawners that wait for it."""
     return perform(backend, game, instance, SendEvent(body), call)

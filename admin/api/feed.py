@@ -13,8 +13,17 @@ from spawnworker.engine.model.inputs import Input
 from spawnworker.errors import Invalid, StaleCursor, TooLarge
 from spawnworker.operations import feed
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.feed import DEFAULT_LIMIT, MOST_EVENTS, Cursor, Ended, Page, Snapshot, Wanted
+from spawnworker.operations.feed import (
+    DEFAULT_LIMIT,
+    MOST_EVENTS,
+    Cursor,
+    Ended,
+    Page,
+    Snapshot,
+    Wanted,
+)
 from spawnworker.operations.feed.waiting import LONGEST_WAIT_SECONDS, Waiters
+from spawnworker.operations.people import Actor
 from spawnworker.store.instances import not_running
 
 routes = Routes("Feed", "A snapshot and the events after its cursor are exactly the live objects.")
@@ -107,21 +116,23 @@ def read_feed(
         raise not_running(game, instance)
     if answer == "stale":
         raise StaleCursor("The feed cannot go on from this cursor: take a new snapshot.")
-    return _as_json(answer)
+    return encode(as_entry(answer))
 
 
 @routes.add(f"POST {GAME}/feed", "viewer", answers=Feeds)
-def read_feeds(waiters: Waiters, game: str, body: Following) -> bytes:
+def read_feeds(waiters: Waiters, actor: Actor, game: str, body: Following) -> bytes:
     """Read the feeds of many instances over one connection.
 
     It answers as soon as any of them has news. Quiet instances are left out.
     """
-    cursors = {name: _parsed_or_stale(text) for name, text in body.cursors.items()}
+    for name in body.cursors:
+        actor.require("viewer", game, name)
+    cursors = {name: parsed_or_stale(text) for name, text in body.cursors.items()}
     answers = waiters.long_poll(game, cursors, Wanted(body.scene, body.limit), body.wait)
-    return encode({"feeds": {name: Raw(_as_json(answer)) for name, answer in answers.items()}})
+    return encode({"feeds": {name: as_entry(answer) for name, answer in answers.items()}})
 
 
-def _parsed_or_stale(text: str) -> Cursor:
+def parsed_or_stale(text: str) -> Cursor:
     """One unreadable cursor must not hold up the other instances."""
     try:
         return Cursor.parse(text)
@@ -129,8 +140,9 @@ def _parsed_or_stale(text: str) -> Cursor:
         return Cursor(instance_id=0, marks=())
 
 
-def _as_json(answer: Page | Ended) -> bytes:
+def as_entry(answer: Page | Ended) -> dict[str, Any]:
+    """A FeedPage or a FeedEnd, with the events as the ready JSON that they are stored in."""
     if not isinstance(answer, Page):
-        return encode(FeedEnd(answer))
+        return {"error": answer}
     events = b"[%s]" % answer.lines[:-1].replace(b"\n", b",")
-    return encode({"events": Raw(events), "cursor": str(answer.cursor), "more": answer.more})
+    return {"events": Raw(events), "cursor": str(answer.cursor), "more": answer.more}

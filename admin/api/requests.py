@@ -18,6 +18,7 @@ from spawnworker.operations.people import Actor
 from spawnworker.operations.running.write_instance import Call
 
 MOST_VALUES = 400_000  # forty for each entry of the longest report
+_in_order = json.JSONEncoder(sort_keys=True).encode
 _ETAG = re.compile(r'(?:W/)?"?([1-9][0-9]{0,9})"?')
 
 
@@ -31,7 +32,7 @@ def read_arguments(
         if route.types["body"] is bytes:
             arguments["body"] = data
         else:
-            document = _document(data)
+            document = read_json(data)
             arguments["body"] = parse(route.types["body"], document)
     if "actor" in route.parameters:
         arguments["actor"] = actor
@@ -66,7 +67,7 @@ def _body(request: Request, most_bytes: int) -> bytes:
     raise TooLarge(f"The body of this call is at most {most_bytes >> 20} MB.")
 
 
-def _document(data: bytes) -> object:
+def read_json(data: bytes) -> object:
     # Before anything is built of it: each value that is wrong costs hundreds of bytes to report.
     if data.count(b",") > MOST_VALUES:
         raise TooLarge(f"A body holds at most {MOST_VALUES:,} values, counted by its commas.")
@@ -74,17 +75,28 @@ def _document(data: bytes) -> object:
 
 
 def _call(request: Request, actor: Actor, instance: str | None, document: object) -> Call:
-    key = request.headers.get("Idempotency-Key")
-    if not key or request.method != "POST":
+    key = request.headers.get("Idempotency-Key") if request.method == "POST" else None
+    query = request.args.to_dict() if request.query_string else {}
+    return keyed_call(actor, instance, key, request.path, query, document)
+
+
+def keyed_call(
+    actor: Actor,
+    instance: str | None,
+    key: str | None,
+    path: str,
+    query: dict[str, str],
+    document: object,
+) -> Call:
+    if not key:
         return Call(actor.name)
     # Each instance has its own keys: their servers may well number their requests alike.
-    own_key = _digest([instance, key]).hex()
-    return Call(actor.name, own_key, _digest([request.path, request.args.to_dict(), document]))
+    return Call(actor.name, _digest([instance, key]).hex(), _digest([path, query, document]))
 
 
 def _digest(data: object) -> bytes:
     """By meaning: a retry that spaces or orders its keys differently is the same request."""
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).digest()[:16]
+    return hashlib.sha256(_in_order(data).encode()).digest()[:16]
 
 
 def _if_match(request: Request) -> int | None:

@@ -14,9 +14,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from spawnworker.errors import Unavailable
 from spawnworker.operations.admission import Overloaded
 from spawnworker.settings import Settings
+from spawnworker.store.database import Locked
 
 MOST_OF_AN_INSTANCE = 1_000
 MOST_OF_A_GAME = 10_000
@@ -136,8 +136,8 @@ class WriteQueue(Generic[Request]):
             line = queue.lines[turn.instance]
             line.held_since = (line.held_since or now) if turn.held else None
             held_for = now - (line.held_since or now)
-            if held_for > self._patience:  # no thread came free for it
-                turn.fail(Unavailable("PostgreSQL is busy: another transaction holds the rows."))
+            if held_for > self._patience and queue.own_threads == self._most_own_threads:
+                turn.fail(Locked("PostgreSQL is busy: other transactions hold many instances."))
                 line.held_since = None
             self._hand_on(queue, turn, alone=held_for > OWN_THREAD_AFTER_SECONDS)
 

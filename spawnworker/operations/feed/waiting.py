@@ -30,6 +30,7 @@ from spawnworker.store.redis_keys import HINTS
 LONGEST_WAIT_SECONDS = 60
 POLL_SECONDS = 1.0
 _POLLED_AT_ONCE = 250  # instances; other calls get their turn in between
+_MOST_BYTES_FROM_MEMORY = 2**21  # in one answer
 
 log = logging.getLogger(__name__)
 
@@ -146,6 +147,7 @@ class Waiters:
         game, wanted = follower.game, follower.wanted
         answers: dict[str, Page | Ended] = {}
         unknown: dict[str, Cursor] = {}
+        room = _MOST_BYTES_FROM_MEMORY
         with self._lock:
             follower.woken.clear()
             for name in follower.unread:
@@ -155,8 +157,9 @@ class Waiters:
                     unknown[name] = cursor
                 elif tail.end == cursor.marks:
                     continue
-                elif page := tail.page_after(cursor, wanted):
+                elif room > 0 and (page := tail.page_after(cursor, wanted)):
                     answers[name] = page
+                    room -= len(page.lines)
                 else:
                     unknown[name] = cursor
             follower.unread.clear()

@@ -182,7 +182,8 @@ class _Group:
                     except SpawnworkerError as error:
                         self._fail([write], error)
                     else:
-                        result = msgspec.json.decode(first.answer, type=order.command.result_type)
+                        kind = order.command.result_type
+                        result: object = msgspec.json.decode(first.answer, type=kind)
                         self.answers.append(partial(write.outcome.set_result, result))
 
     def _apply(

@@ -8,6 +8,7 @@ import pytest
 
 from spawnworker.engine.model.state import shard_of_scene
 from spawnworker.local.folder import free_port
+from spawnworker.operations import people
 from spawnworker.operations.feed import readers, reading, waiting
 from spawnworker.operations.upkeep.housekeeping import keep_house
 from tests.admin.api.harbour import SCENES, kinds
@@ -250,6 +251,42 @@ def test_a_hint_wakes_a_reader_in_another_process(api, another_process, pool, mo
     assert kinds(call.result(30)) == {"spawned": 1}
 
 
+def test_a_reader_that_keeps_up_gets_its_events_without_a_read(api, another_process, monkeypatch):
+    other, reads, read = another_process(), [], reading.read_pages
+    pollers = set()  # a poll would race the news
+    monkeypatch.setattr(waiting.Waiters, "_poll", lambda _: pollers.add(current_thread().name))
+    cursor = start = api.cursor()
+    other.feed(cursor, wait=0.01)
+    eventually(lambda: "feed_listen" in pollers)
+    other.feed(cursor, wait=0.01)
+    monkeypatch.setattr(reading, "read_pages", lambda *a: reads.append(a) or read(*a))
+
+    events = []
+    for scene in SCENES * 2:
+        pearls(api, 1, scene)
+        page = other.feed(cursor, wait=60)
+        cursor, events = page["cursor"], events + page["events"]
+
+    assert not reads
+    assert api.feed(start) == {"events": events, "cursor": cursor, "more": False}
+
+
+def test_a_waiting_reader_gets_no_news_once_its_token_is_revoked(api, pool):
+    call = wait_for_news(api.acting_as("viewer"), pool, api.cursor(), expect=401)
+    people.revoke_token(api.backend, people.list_tokens(api.backend)[0].id)
+    pearls(api, 1)
+    assert call.result(30)["code"] == "unauthorized"
+
+
+def test_a_cursor_opens_no_instance_under_another_name(api, pool):
+    api("PUT G/instances/two", expect=201)
+    cursor = api.cursor()
+    call = wait_for_news(api, pool, cursor)
+    pearls(api, 1)
+    call.result(30)
+    api(f"GET G/instances/two/feed?wait=60&cursor={cursor}", expect=410)
+
+
 def test_a_scenes_reader_sleeps_through_other_scenes(api, pool):
     call = wait_for_news(api, pool, api.cursor(), scene="quay")
     pearls(api, 1, "reef")
@@ -283,8 +320,8 @@ def test_readers_that_queue_share_a_query_and_each_gets_its_own_page(
     pearls(api, 1)
     narrow, rounds = another_process(pool_size=4), []
     narrow("GET I")
-    read, has_room_for, asked = reading.read, readers._Round.has_room_for, []
-    monkeypatch.setattr(reading, "read", lambda *a, **k: rounds.append(a) or read(*a, **k))
+    read, has_room_for, asked = reading.read_pages, readers._Round.has_room_for, []
+    monkeypatch.setattr(reading, "read_pages", lambda *a, **k: rounds.append(a) or read(*a, **k))
     monkeypatch.setattr(
         readers._Round, "has_room_for", lambda *a: (has_room_for(*a), asked.append(a))[0]
     )

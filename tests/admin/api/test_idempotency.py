@@ -60,11 +60,28 @@ def test_a_refused_request_does_not_use_up_its_key(api):
     assert len(api("POST I/load", PEARL, headers=KEY)["objects"]) == 1
 
 
-def test_a_repeat_that_races_its_original_waits_for_its_answer(api):
+def test_a_repeat_that_races_its_original_waits_for_its_answer(api, another_process):
+    callers = [api, api, another_process()]
     with ThreadPoolExecutor(3) as pool:
         with api.frozen():
-            calls = [pool.submit(api, "POST I/load", PEARL, headers=KEY) for _ in range(3)]
-            eventually(lambda: api.blocked() == 3)
+            calls = [pool.submit(each, "POST I/load", PEARL, headers=KEY) for each in callers]
+            eventually(lambda: api.blocked() == 2)
         ids = [call.result()["objects"][0]["id"] for call in calls]
 
     assert ids == api.ids("pearl") * 3
+
+
+@pytest.mark.parametrize("stored_by", ["this release", "0.1.0"])
+def test_keys_belong_to_one_run_of_an_instance(api, stored_by):
+    first = api("POST I/load", PEARL, headers=KEY)
+    if stored_by == "0.1.0":
+        with api.database() as connection:
+            connection.execute("UPDATE idempotency_keys SET instance_id = NULL")
+    assert api("POST I/load", PEARL, headers=KEY) == first
+    api("DELETE I", expect=204)
+    api("PUT I", {"seed": 7}, expect=201)
+
+    (new,) = api("POST I/load", PEARL, headers=KEY)["objects"]
+
+    assert api.ids("pearl") == [new["id"]]
+    assert api("POST I/load", PEARL, headers=KEY)["objects"] == [new]

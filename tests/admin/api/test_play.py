@@ -144,11 +144,13 @@ def test_a_report_with_one_bad_entry_changes_nothing(api):
     assert (api("GET I/objects"), api("GET I")) == before
 
 
-def test_of_many_servers_that_report_one_removal_exactly_one_wins(api):
-    ids = api.ids("crab") + api.ids("shark")
+def test_of_many_servers_that_report_one_removal_exactly_one_wins(api, another_process):
+    ids, servers = api.ids("crab") + api.ids("shark"), [another_process() for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:
         with api.frozen():
-            calls = [pool.submit(api, "POST I/reports", {"removed": ids[n:]}) for n in range(4)]
+            calls = [
+                pool.submit(servers[n], "POST I/reports", {"removed": ids[n:]}) for n in range(4)
+            ]
             eventually(lambda: api.blocked() == 4)
         receipts = [call.result() for call in calls]
 
@@ -194,7 +196,7 @@ def test_a_gift_is_in_the_answer_and_the_feed_and_is_not_kept(api):
 @pytest.mark.parametrize("refill", ["I/spawners/crabs/run", "I/scenes/quay/repopulate"])
 def test_despawn_and_refill(api, refill):
     cursor = api.cursor()
-    assert api("POST I/spawners/crabs/despawn") == {"despawned": 3}
+    assert api("POST I/spawners/crabs/despawn") == {"despawned": 3, "spawners": ["crabs"]}
 
     assert [each["id"] for each in api(f"POST {refill}")["objects"]] == api.ids("crab")
     assert kinds(api.feed(cursor)) == {"removed": 3, "spawned": 3}

@@ -5,11 +5,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from spawnworker_admin.api import ROUTES, serving
+from spawnworker_admin.api import ROUTES
 from spawnworker_admin.api.routing import MOST_BODY_BYTES
 
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.local.folder import free_port
+from spawnworker.operations import write_queue
 from tests.admin.api.harbour import Api, harbour
 from tests.servers import eventually
 
@@ -204,16 +205,45 @@ def test_a_database_that_is_away_gives_503_without_its_address(api, another_proc
 def test_a_game_with_too_many_calls_gets_429_and_starves_no_other(
     api, another_process, monkeypatch
 ):
-    monkeypatch.setattr(serving, "MOST_QUEUED", 0)
+    monkeypatch.setattr(write_queue, "MOST_OF_A_GAME", 1)
     busy = another_process(pool_size=4, lock_timeout_seconds=60)
     other = Api(busy.app, f"{api.game}-other", api.token)
     with ThreadPoolExecutor(2) as pool, api.frozen():
-        calls = [pool.submit(busy, "POST I/reports", {"facts": {"n": n}}) for n in range(2)]
-        eventually(lambda: api.blocked() == 2)
+        call = pool.submit(busy, "POST I/reports", {"facts": {"n": 1}})
+        eventually(api.blocked)
 
         assert asks_to_retry(busy.send("POST I/reports"), 429)
         other("PUT G", harbour(other.game))
-    assert [call.result() for call in calls] == [{"removed": [], "gone": []}] * 2
+    assert call.result() == {"removed": [], "gone": []}
+
+
+@pytest.mark.parametrize("line", ["POST I/reports", "POST I/pause", "DELETE I"])
+def test_callers_of_a_locked_instance_take_one_connection_and_hold_up_no_other(
+    api, another_process, line
+):
+    busy = another_process(pool_size=4, lock_timeout_seconds=60, pool_timeout_seconds=60)
+    api("PUT G/instances/two", expect=201)
+    with ThreadPoolExecutor(30) as pool, api.frozen():
+        calls = [pool.submit(busy.send, line) for _ in range(30)]
+        eventually(lambda: api.blocked() and all(call.running() for call in calls))
+
+        busy("POST G/instances/two/reports", {"facts": {"well": True}})
+        assert busy("GET G/instances/two")["facts"] == {"well": True}
+        assert api.blocked() == 1 and not any(call.done() for call in calls)
+    assert {call.result().status_code for call in calls} in ({200}, {204, 404})
+
+
+def test_more_locked_instances_than_threads_for_them_each_give_503(api, another_process):
+    hasty = another_process(pool_size=4, lock_timeout_seconds=0.2)
+    names = ["one", "two", "three"]
+    for name in names[1:]:
+        api(f"PUT G/instances/{name}", expect=201)
+    with api.database() as connection:
+        connection.execute("SELECT FROM shards FOR UPDATE")
+        answer = hasty(
+            "POST G/reports", {"reports": [{"instance": n, "report": {}} for n in names]}
+        )
+    assert [each["problem"]["status"] for each in answer["results"]] == [503] * 3
 
 
 def test_too_many_waiting_readers_get_429_and_leave_room_for_other_games(api, another_process):
