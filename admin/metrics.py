@@ -21,7 +21,7 @@ from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.people import Actor
 from spawnworker.operations.upkeep import fleet
-from spawnworker.operations.upkeep.health import health
+from spawnworker.operations.upkeep.health import Health, health
 from spawnworker.operations.upkeep.meter import BOUNDS, Meter, read_counts
 
 # These start at zero, since a counter that first appears at 1 shows no increase.
@@ -57,21 +57,21 @@ class _Fleet:
         self._backend, self._tokens = backend, tokens
 
     def collect(self) -> Iterator[Metric]:
-        postgres_up = redis_up = False
+        postgres_up = redis_up = redis_refuses = False
         with suppress(Unavailable):
             if "Authorization" in request.headers:
                 yield from _games(self._backend, self._tokens.admit(request, "viewer", None))
-            yield from _health(self._backend)
-            postgres_up = True
+            found = health(self._backend)
+            yield from _health(found)
+            postgres_up, redis_refuses = True, not found.redis
         with suppress(RedisError):
+            redis_up = self._backend.redis.ping() and not redis_refuses
             yield from _counters(read_counts(self._backend.redis))
-            redis_up = True
         yield _gauge("postgres_up", "Whether PostgreSQL answers.", postgres_up)
         yield _gauge("redis_up", "Whether Redis answers.", redis_up)
 
 
-def _health(backend: Backend) -> Iterator[Metric]:
-    found = health(backend)
+def _health(found: Health) -> Iterator[Metric]:
     yield _gauge("overdue_shards", "Shards that have been due for over a second.", found.overdue)
     yield _gauge("backlog_seconds", "How long the oldest work has been due.", found.lateness / 1000)
     if found.redis:

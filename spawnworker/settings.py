@@ -1,7 +1,7 @@
 """What an operator can set, read from the environment."""
 
-from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
+from typing import Annotated, Any, Literal, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -25,15 +25,46 @@ def _database_url(url: str) -> str:
     return _checked_url(url, "postgresql", "postgres")
 
 
+class SentinelUrl(NamedTuple):
+    sentinels: list[tuple[str, int]]
+    service: str
+    # As if the first sentinel were the server. It holds all that is not about finding the primary.
+    plain_url: str
+
+
+def split_sentinel_url(url: str) -> SentinelUrl | None:
+    """None for the URL of one server. Raises ValueError."""
+    scheme, _, rest = url.partition("+sentinel://")
+    if scheme not in ("redis", "rediss"):
+        return None
+    place, _, query = rest.partition("?")
+    authority, _, path = place.partition("/")
+    credentials, at, hosts = authority.rpartition("@")
+    service, _, number = path.partition("/")
+    each = [urlsplit(f"//{host}") for host in hosts.split(",")]
+    if not service or not all(one.hostname and one.port != 0 for one in each):
+        raise ValueError
+    return SentinelUrl(
+        [(str(one.hostname), one.port or 26379) for one in each],
+        unquote(service),
+        f"{scheme}://{credentials}{at}{each[0].netloc}/{number}?{query}",
+    )
+
+
 def _redis_url(url: str) -> str:
-    url = _checked_url(url, "redis", "rediss")
+    url = url.strip()
+    _checked_url(url.replace("+sentinel://", "://", 1), "redis", "rediss")
     try:
-        parts = urlsplit(url)
+        watched = split_sentinel_url(url)
+        parts = urlsplit(watched.plain_url if watched else url)
         well_formed = parts.hostname and parts.port != 0 and int(parts.path[1:] or 0) >= 0
     except ValueError:  # its text may quote the password
         well_formed = False
     if not well_formed:
-        raise ValueError("must be redis://:PASSWORD@HOST:PORT/NUMBER, the password percent-encoded")
+        form = "redis://:PASSWORD@HOST:PORT/NUMBER"
+        if "+sentinel://" in url:
+            form = "redis+sentinel://:PASSWORD@HOST:PORT,HOST:PORT/SERVICE/NUMBER"
+        raise ValueError(f"must be {form}, the password percent-encoded")
     return url
 
 

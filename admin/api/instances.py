@@ -23,7 +23,7 @@ from spawnworker.engine.model.inputs import Label, Start, Upgrade
 from spawnworker.engine.model.views import ObjectHistory, SpawnerDetail, SpawnerStatus
 from spawnworker.engine.queries.instance import InstanceSummary, InstanceView
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.people import Actor
+from spawnworker.operations.people import Actor, like_pattern
 from spawnworker.operations.running import instances, status
 from spawnworker.operations.running.instances import StoppedInstance
 from spawnworker.operations.running.status import Across
@@ -64,13 +64,14 @@ def list_instances(
     limit: PageSizeOrAll = ALL,
 ) -> Instances:
     """List the running instances, in order of name."""
-    found = instances.list_instances(backend, game, after=after, limit=limit + 1)
+    like = like_pattern(actor.instances)
+    found = instances.list_instances(backend, game, after=after, limit=limit + 1, like=like)
     return Instances(*page(found, limit, lambda each: each.name))
 
 
 @routes.add(
     f"PUT {INSTANCE}",
-    "game_master",
+    "game_server",
     answers=InstanceView,
     statuses={200: "It was running already.", 201: "It has started.", 409: None},
 )
@@ -82,7 +83,7 @@ def start_instance(
     Its first objects are in place when this answers. It is a conflict if the instance is running
     with another version, seed or difficulty.
     """
-    view, started = instances.start(backend, game, instance, body, actor.name)
+    view, started = instances.start(backend, game, instance, body, actor.name, actor.token_id)
     return as_json(view, 201 if started else 200)
 
 
@@ -92,13 +93,13 @@ def get_instance(backend: Backend, game: str, instance: str) -> InstanceView:
     return instances.describe(backend, game, instance)
 
 
-@routes.add(f"DELETE {INSTANCE}", "game_master")
+@routes.add(f"DELETE {INSTANCE}", "game_server")
 def stop_instance(backend: Backend, actor: Actor, game: str, instance: str) -> None:
     """Stop an instance.
 
     It can be revived for `SPAWNWORKER_HISTORY_HOURS`. Starting its name again starts afresh.
     """
-    instances.stop(backend, game, instance, actor.name)
+    instances.stop(backend, game, instance, actor.name, actor.require_to_stop)
 
 
 @routes.add(f"GET {GAME}/stopped", "viewer")

@@ -85,7 +85,7 @@ def migrate() -> None:
 
 @click.command()
 def beat() -> None:
-    """Send ten ticks a second. Run two, so that either may fail.
+    """Look for due work ten times a second, and tell the workers. Run two, so that either may fail.
 
     \b
     Examples:
@@ -94,6 +94,7 @@ def beat() -> None:
     from spawnworker.worker.beat import run_beat
 
     settings = load_settings()
+    _require_database(settings)
     _require_redis(settings)
     configure_logs(settings.log_level)
     run_beat(settings)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +19,8 @@ from spawnworker.local import janitor
 
 _STARTUP_SECONDS = 120  # long enough for PostgreSQL to recover from a crash
 _RESTART_SECONDS = 1
+LARGEST_LOG = 10_000_000
+_OLDER_LOGS = 3
 
 
 @dataclass
@@ -52,6 +56,18 @@ class Child:
             if self.has_ended() or time.monotonic() > deadline:
                 raise Unavailable(f"{self.name} did not start. {self.last_words()}")
             time.sleep(0.05)
+
+    def rotate_log(self) -> None:
+        """Copies and empties a large log, since the program keeps its file open."""
+        with suppress(OSError):  # a full disk or a deleted log must not stop the supervisor
+            if self.log.stat().st_size > LARGEST_LOG:
+                older = [Path(f"{self.log}.{number}") for number in range(1, _OLDER_LOGS + 1)]
+                for newer, target in reversed(list(pairwise(older))):
+                    if newer.exists():
+                        newer.replace(target)
+                with self.log.open("r+b") as log, older[0].open("wb") as copy:
+                    shutil.copyfileobj(log, copy)
+                    log.truncate(0)
 
     def last_words(self) -> str:
         lines = self.log.read_text(errors="replace").splitlines()

@@ -106,7 +106,8 @@ def _token(backend: Backend, folder: DataFolder) -> str:
     token = folder.recall("token")
     if token and people.authenticate_token(backend, token):
         return token
-    return folder.keep("token", people.create_token(backend, "local", "admin"))
+    name = people.free_token_name(backend, "local")
+    return folder.keep("token", people.create_token(backend, name, "admin"))
 
 
 def _answers(url: str, token: str) -> bool:
@@ -128,6 +129,8 @@ def _greet(url: str, link: str, folder: DataFolder) -> None:
 
 def _keep_alive(supervisor: Supervisor) -> None:
     while True:
-        time.sleep(0.2)
+        time.sleep(0.5)
+        for child in supervisor.children:
+            child.rotate_log()
         for child in supervisor.revive():
             click.echo(f"{child.name} ended, and was started again. See {child.log}.", err=True)

@@ -165,10 +165,6 @@ def as_unavailable(error: BaseException | None) -> Unavailable | None:
     return None
 
 
-def passing_trouble(error: BaseException | None) -> str | None:
-    return str(trouble) if (trouble := as_unavailable(error)) else None
-
-
 @contextmanager
 def _connection(engine: Engine) -> Iterator[Connection]:
     """One from the pool. Failures that may pass leave the block as Unavailable."""

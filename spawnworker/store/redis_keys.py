@@ -1,52 +1,88 @@
-"""Everything that is kept in Redis. None of it is the truth: losing it only costs a moment."""
+"""Everything that is kept in Redis. None of it is the truth: losing it only costs a moment.
+
+Each name here is made one fleet's own by `FleetRedis.key`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from hashlib import sha256
 
+import psycopg
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
-from spawnworker.errors import Invalid, Unavailable
+from spawnworker.errors import Unavailable
 from spawnworker.settings import Settings
+from spawnworker.store import database
+from spawnworker.store.redis_connections import RETRY_ONCE, TIMEOUTS, connection_options
 
-# Begins every key, Celery's own included.
+# Begins every key and channel, Celery's own included.
 PREFIX = "spawnworker:"
 
-# Celery's one queue, and the list that holds it. It is never much longer than there are processes.
-QUEUE_NAME = "checks"
-QUEUE = PREFIX + QUEUE_NAME
+# The list of ticks that wait. It is never much longer than there are processes.
+QUEUE = "checks"
+# The one key that belongs to no fleet. Every worker listens to it too, and a beat that knows of no
+# worker sends there. So ticks arrive while processes that name the fleet otherwise are replaced.
+COMMON_QUEUE = PREFIX + QUEUE
+# Followed by a worker's name: the list through which it shows that it is alive.
+ROLL_CALL = "roll-call:"
 
 # A sorted set of the shards that are being worked, scored by when each lease lapses.
-LEASES = PREFIX + "leases"
+LEASES = "leases"
 # A hash from each of those shards to its owner's token.
-LEASE_OWNERS = PREFIX + "lease-owners"
+LEASE_OWNERS = "lease-owners"
 # Exists while it is nobody's turn to do the housekeeping.
-HOUSEKEEPING = PREFIX + "housekeeping"
+HOUSEKEEPING = "housekeeping"
 
 # When beat last ran, and when a worker last completed a tick, by Redis's clock.
-LAST_BEAT = PREFIX + "last-beat"
-LAST_TICK = PREFIX + "last-tick"
+LAST_BEAT = "last-beat"
+LAST_TICK = "last-tick"
 # A sorted set of "PID@HOST PROCESSES", scored by when that worker last completed a tick.
-WORKERS = PREFIX + "workers"
+WORKERS = "workers"
 # A hash of the fleet's counters, which /metrics serves.
-COUNTS = PREFIX + "counts"
+COUNTS = "counts"
+# Begins what is written only to see that it can be.
+TRIAL = "trial"
 
-# A channel. Each message is a JSON list of the ids of instances that have new events.
+# The channel on which feed readers hear of new events.
+NEWS = "news"
 HINTS = PREFIX + "hints"
 
 
-def connect_redis(settings: Settings) -> redis.Redis:
-    """A client that fails quickly. Its one retry replaces a connection that died in the pool."""
-    try:
-        return redis.Redis.from_url(
-            settings.redis_url,
-            socket_timeout=1,
-            socket_connect_timeout=1,
-            retry=Retry(NoBackoff(), 1, supported_errors=(redis.ConnectionError,)),
-        )
-    except ValueError as error:
-        raise Invalid(f"REDIS_URL: {error}") from None
+class UnknownFleet(redis.RedisError):
+    """PostgreSQL could not say which keys are ours."""
+
+
+class FleetRedis(redis.Redis):
+    """A client that fails quickly, and knows the keys of the fleet that DATABASE_URL names."""
+
+    def __init__(self, settings: Settings) -> None:
+        options = {**TIMEOUTS, "retry": RETRY_ONCE, **connection_options(settings.redis_url)}
+        super().__init__(connection_pool=redis.ConnectionPool(**options))
+        self.auto_close_connection_pool = True
+        self._settings = settings
+
+    def key(self, name: str) -> str:
+        """The first call asks PostgreSQL, and may raise UnknownFleet."""
+        return f"{PREFIX}{self._fleet}:{name}"
+
+    @cached_property
+    def _fleet(self) -> str:
+        """A replica has the same, and a copy under another name has not."""
+        engine = database.connect(self._settings)
+        try:
+            [(identity,)] = database.ask(
+                engine, "SELECT identity || current_database() FROM deployment"
+            )
+        except (Unavailable, psycopg.Error) as error:
+            raise UnknownFleet(str(error).partition("\n")[0]) from None
+        finally:
+            engine.dispose()
+        return sha256(identity.encode()).hexdigest()[:12]
+
+
+def connect_redis(settings: Settings) -> FleetRedis:
+    return FleetRedis(settings)
 
 
 @contextmanager
@@ -54,6 +90,8 @@ def reaching_redis() -> Iterator[None]:
     """Turns Redis's failures into Unavailable."""
     try:
         yield
+    except UnknownFleet as error:
+        raise Unavailable(str(error)) from None
     except redis.RedisError as error:
         raise Unavailable(f"Redis (REDIS_URL) is unavailable: {error}") from None
 

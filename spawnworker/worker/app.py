@@ -1,16 +1,21 @@
-"""The Celery application: one queue and one task, the tick. Timers are rows, never messages."""
+"""The Celery application. Its messages only say "look now": timers are rows, never messages."""
 
 import os
 from typing import Any
-from urllib.parse import quote
 
 from celery import Celery
+from kombu.entity import Queue
+from kombu.transport import redis as kombu_redis
 
 from spawnworker.settings import Settings
 from spawnworker.store import redis_keys as keys
+from spawnworker.store.redis_connections import connection_options
 
-CHECK = "spawnworker.check"
+TICK = "spawnworker.check"
+ROLL_CALL = "spawnworker.roll_call"
 TICK_SECONDS = 0.1
+
+_ADDRESS = ("host", "port", "db", "username", "password", "ssl_")
 
 
 def create_app(settings: Settings) -> Celery:
@@ -18,10 +23,9 @@ def create_app(settings: Settings) -> Celery:
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
     app = Celery("spawnworker", fixups=[])
-    server = keys.connect_redis(settings).get_connection_kwargs()
     app.conf.update(
-        broker_url=_broker_url(server),
-        broker_use_ssl=_tls_options(server) if settings.redis_url.startswith("rediss:") else None,
+        broker_url="redis://REDIS_URL",  # only for its logs
+        broker_transport=_transport(settings.redis_url),
         broker_transport_options={
             "global_keyprefix": keys.PREFIX,
             "priority_steps": [0],
@@ -36,7 +40,7 @@ def create_app(settings: Settings) -> Celery:
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         broker_channel_error_retry=True,
-        task_default_queue=keys.QUEUE_NAME,
+        task_default_queue=keys.QUEUE,
         task_ignore_result=True,
         task_time_limit=120,
         # A tick stays in the queue until a process is free for it.
@@ -53,15 +57,25 @@ def create_app(settings: Settings) -> Celery:
     return app
 
 
-def _broker_url(server: dict[str, Any]) -> str:
-    """Kombu reads a URL's query otherwise than redis-py, so it is given one without."""
-    user, password = (quote(server.get(part, ""), safe="") for part in ("username", "password"))
-    host = f"[{server['host']}]" if ":" in server["host"] else server["host"]
-    return f"redis://{user}:{password}@{host}:{server.get('port', 6379)}/{server.get('db', 0)}"
+def queue_at(key: str) -> Queue:
+    """The queue that the list of that name holds. Undeclared, it leaves nothing else in Redis."""
+    return Queue(key.removeprefix(keys.PREFIX), no_declare=True)  # type: ignore[no-untyped-call]
 
 
-def _tls_options(server: dict[str, Any]) -> dict[str, object]:
-    """Left to itself, kombu would not verify the certificate."""
-    given = {name: value for name, value in server.items() if name.startswith("ssl_")}
-    check_name = given.get("ssl_cert_reqs") != "none" and given.get("ssl_check_hostname", True)
-    return {"ssl_cert_reqs": "required", **given, "ssl_check_hostname": check_name}
+def send(app: Celery, task: str, key: str) -> None:
+    app.send_task(task, queue=queue_at(key), ignore_result=True)
+
+
+def _transport(url: str) -> type:
+    """Kombu's, on our connections: it reads a URL otherwise, and would stay on a replica."""
+    options = connection_options(url)
+    address = {name: value for name, value in options.items() if name.startswith(_ADDRESS)}
+
+    ours: Any = options["connection_class"]
+
+    class Connection(ours):  # type: ignore[misc]
+        def __init__(self, **from_kombu: Any) -> None:
+            super().__init__(**from_kombu | address)
+
+    channel = type("Channel", (kombu_redis.Channel,), {"connection_class": Connection})
+    return type("Transport", (kombu_redis.Transport,), {"Channel": channel})

@@ -2,15 +2,16 @@
 
 import signal
 import time
+from functools import partial
 from typing import Any
 
 from celery.beat import Scheduler, Service
 
+from spawnworker.operations.backend import Backend
 from spawnworker.settings import Settings
-from spawnworker.store.pulse import Pulse
-from spawnworker.store.redis_keys import connect_redis
-from spawnworker.worker.app import CHECK, TICK_SECONDS, create_app
+from spawnworker.worker.app import TICK, TICK_SECONDS, create_app, send
 from spawnworker.worker.outages import Outages
+from spawnworker.worker.tick import TickTimer
 
 
 class Ticker(Scheduler):  # type: ignore[misc]
@@ -18,16 +19,15 @@ class Ticker(Scheduler):  # type: ignore[misc]
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._pulse = Pulse(connect_redis(self.app.conf.spawnworker_settings))
+        backend = Backend(self.app.conf.spawnworker_settings)
+        self._timer = TickTimer(backend, partial(send, self.app, TICK))
         self._outages = Outages()
 
     def tick(self) -> float:
         """Returns how long to sleep until the next."""
         next_at = time.monotonic() + TICK_SECONDS
         with self._outages.endured():
-            # One waiting tick does all that more would, so none pile up while workers are down.
-            if self._pulse.beat() == 0:
-                self.app.send_task(CHECK, ignore_result=True)
+            self._timer.run_once()
         return next_at - time.monotonic()
 
 

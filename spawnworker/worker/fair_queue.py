@@ -23,7 +23,7 @@ class FairQueue:
         self._looked_past_at = 0.0
         self.owes_work = False
 
-    def start_turn(self) -> None:
+    def forget_locked(self) -> None:
         self._locked.clear()
 
     def next(self, window: int, leased: Collection[int]) -> tuple[list[int], bool]:
@@ -38,7 +38,7 @@ class FairQueue:
         return large if chose_large else small, chose_large
 
     def record(self, batch: list[int], outcome: Outcome) -> None:
-        # Shards that somebody holds without a lease must not keep the head of the line.
+        # Shards that somebody holds without a lease must not keep the head of the queue.
         self._locked.update(set(batch).difference(outcome.worked))
         self._large.difference_update(outcome.worked)
         self._large.update(outcome.unfinished)

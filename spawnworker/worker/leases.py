@@ -7,12 +7,9 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from redis import Redis
-
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.pulse import LUA_NOW
-
-_KEYS = [keys.LEASES, keys.LEASE_OWNERS, keys.QUEUE]
+from spawnworker.store.redis_keys import FleetRedis
 
 _DROP_LAPSED = f"""{LUA_NOW}
 for _, shard in ipairs(redis.call('ZRANGEBYSCORE', KEYS[1], 0, now)) do
@@ -59,20 +56,21 @@ class Taken(NamedTuple):
 class Leases:
     """The leases of one owner. Each call is one round trip."""
 
-    def __init__(self, redis: Redis, life: int = 3000) -> None:
+    def __init__(self, redis: FleetRedis, life: int = 3000) -> None:
         self._owner = secrets.token_hex(8)
         self._life = life
+        self._keys = [redis.key(name) for name in (keys.LEASES, keys.LEASE_OWNERS, keys.QUEUE)]
         self._take = redis.register_script(_TAKE)
         self._release = redis.register_script(_RELEASE)
 
     def take(self, shards: Sequence[int], most: int) -> Taken:
         """Leases the first `most` of these that are free."""
-        taken, left, waiting = self._take(_KEYS, [self._owner, self._life, most, *shards])
+        taken, left, waiting = self._take(self._keys, [self._owner, self._life, most, *shards])
         return Taken(_ids(taken), left, waiting)
 
     def release(self, shards: Sequence[int] = ()) -> list[int]:
         """Frees those that are still ours. Returns all the shards that remain leased."""
-        return _ids(self._release(_KEYS, [self._owner, *shards]))
+        return _ids(self._release(self._keys, [self._owner, *shards]))
 
 
 def _ids(spelled: bytes) -> list[int]:

@@ -124,7 +124,7 @@ class Cluster:
 
     def workers_silent_since(self, moment):
         """Those that have completed no tick since, by the machine's clock."""
-        ticked = self.redis.zrangebyscore(redis_keys.WORKERS, moment * 1000, "+inf")
+        ticked = self.redis.zrangebyscore(self.redis.key(redis_keys.WORKERS), moment * 1000, "+inf")
         pids = {int(each.partition(b"@")[0]) for each in ticked}
         return [name for name in WORKERS if self._children[name].process.pid not in pids]
 

@@ -38,3 +38,16 @@ def test_a_child_that_fails_to_start_is_quoted(tmp_path):
         child = supervisor.start(Child("cook", ["sh", "-c", "echo no stove"], tmp_path / "log"))
         with pytest.raises(Unavailable, match=r"cook did not start.*no stove"):
             child.wait_until(lambda: False)
+
+
+def test_a_large_log_is_rotated_under_its_running_program(tmp_path, monkeypatch):
+    monkeypatch.setattr("spawnworker.local.supervisor.LARGEST_LOG", 3)
+    child = Child("any", [], tmp_path / "any.log")
+    with child.log.open("ab", buffering=0) as output:
+        for number in range(5):
+            output.write(b"line %d" % number)
+            child.rotate_log()
+        output.write(b"end")
+        child.rotate_log()
+    logs = [path.read_text() for path in sorted(tmp_path.iterdir())]
+    assert logs == ["end", "line 4", "line 3", "line 2"]

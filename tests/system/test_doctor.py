@@ -8,9 +8,11 @@ from sqlalchemy import text
 from spawnworker.local.folder import free_port
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.upkeep.checkup import check_up
-from spawnworker.operations.upkeep.health import worker_has_hung
+from spawnworker.operations.upkeep.health import health, worker_has_hung
+from spawnworker.operations.upkeep.housekeeping import keep_house
 from spawnworker.store.database import transaction
 from spawnworker.store.pulse import Pulse
+from tests.failovers import sql
 
 
 @pytest.fixture
@@ -86,3 +88,53 @@ def test_the_probe_fails_only_where_a_restart_could_help(own_backend):
         assert not worker_has_hung(Backend(own_backend.settings.model_copy(update=down)), host)
     pulse.tick(f"1@{host}", 2)
     assert not worker_has_hung(own_backend, host)
+
+
+@pytest.mark.parametrize(
+    ("rules", "complaint"),
+    [
+        ("resetchannels", "Feeds are up to a second late: "),
+        ("-@scripting", "Nothing can spawn: "),
+        ("-brpop", "'brpop'"),
+    ],
+)
+def test_what_a_redis_user_may_not_do_is_named(complaints, own_backend, rules, complaint):
+    url = own_backend.settings.redis_url
+    url = f"redis://limited:hunter2@{url.partition('@')[2]}"
+    advised = "reset on >hunter2 ~spawnworker:* &spawnworker:* +@all -@dangerous"
+    own_backend.redis.execute_command("ACL", "SETUSER", "limited", *advised.split())
+    assert "Start `spawnworker beat`" in complaints(REDIS_URL=url)[0]
+    own_backend.redis.execute_command("ACL", "SETUSER", "limited", rules)
+    [found] = complaints(REDIS_URL=url)
+    assert found.startswith("commands error") and complaint in found
+    assert not own_backend.redis.keys("*trial:*")
+
+
+def test_a_full_redis_is_not_blamed_on_beat(complaints, own_backend):
+    own_backend.redis.config_set("maxmemory", 1)
+    try:
+        [found] = complaints()
+        assert "maxmemory" in found and "maxmemory" in health(own_backend).trouble
+    finally:
+        own_backend.redis.config_set("maxmemory", 0)
+
+
+def test_lacking_rights_are_named_and_stop_no_other_chore(complaints, own_backend, caplog):
+    url = own_backend.settings.database_url
+    role = url.rpartition("/")[2]
+    sql(
+        url,
+        f"CREATE ROLE {role} LOGIN PASSWORD 'hunter2'",
+        f"GRANT ALL ON ALL TABLES IN SCHEMA public TO {role}",
+        f"REVOKE DELETE ON tokens FROM {role}",
+        "REVOKE EXECUTE ON FUNCTION pg_terminate_backend FROM PUBLIC",
+        "INSERT INTO history VALUES (1, 'o1', '2001-01-01', '')",
+    )
+    url = f"postgresql://{role}:hunter2@{url.partition('@')[2]}"
+    tables, function, _ = complaints(DATABASE_URL=url)
+    assert "DELETE on tokens" in tables and "pg_terminate_backend" in function
+    limited = Backend(own_backend.settings.model_copy(update={"database_url": url}))
+    keep_house(limited)
+    limited.db.dispose()
+    assert sql(url, "SELECT count(*) FROM history") == 0
+    assert "pg_terminate_backend" in caplog.text

@@ -81,7 +81,7 @@ def test_the_counts_of_all_processes_add_up(fleet):
 def test_counts_wait_for_redis_to_take_them(fleet):
     redis = connect_redis(fleet)
     meter = Meter(redis)
-    redis.set(COUNTS, "no hash")
+    redis.set(redis.key(COUNTS), "no hash")
     meter.worked(Outcome(spawned=5))
     meter.flush()
     redis.flushdb()

@@ -9,7 +9,7 @@ from kombu.exceptions import OperationalError
 from spawnworker.errors import Unavailable
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.redis_keys import connect_redis, require_redis
-from spawnworker.worker.app import CHECK, create_app
+from spawnworker.worker.app import TICK, create_app, send
 
 
 def naming(settings, url):
@@ -17,7 +17,7 @@ def naming(settings, url):
 
 
 def send_tick(settings):
-    create_app(settings).send_task(CHECK, ignore_result=True)
+    send(create_app(settings), TICK, keys.COMMON_QUEUE)
 
 
 @pytest.mark.parametrize(
@@ -37,14 +37,15 @@ def test_celery_reaches_the_same_database_as_our_own_client(settings, spelling):
     url = spelling.format(password=server["password"], place=f"{server['host']}:{server['port']}")
     send_tick(naming(settings, url))
     with connect_redis(naming(settings, url)) as redis:
-        assert redis.llen(keys.QUEUE) == 1
+        assert redis.llen(keys.COMMON_QUEUE) == 1
         assert all(key.decode().startswith(keys.PREFIX) for key in redis.scan_iter())
         redis.flushdb()
 
 
 def test_an_ipv6_address_reaches_kombu_whole(settings):
     broker = create_app(naming(settings, "redis://[::1]:7000/2")).connection_for_write()
-    assert (broker.hostname, broker.port, broker.virtual_host) == ("::1", 7000, "2")
+    connection = broker.transport.Channel.connection_class()
+    assert (connection.host, connection.port, connection.db) == ("::1", 7000, 2)
 
 
 def test_another_applications_broker_is_not_used(settings, monkeypatch):

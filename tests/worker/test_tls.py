@@ -8,7 +8,7 @@ from spawnworker.local.folder import free_port
 from spawnworker.local.programs import redis_program
 from spawnworker.local.supervisor import Child, Supervisor
 from spawnworker.store.redis_keys import require_redis
-from spawnworker.worker.app import CHECK, create_app
+from spawnworker.worker.app import TICK, create_app
 from tests.servers import certify
 
 
@@ -29,7 +29,7 @@ def tls_redis(tmp_path_factory):
 def send_tick(settings):
     app = create_app(settings)
     with app.connection_for_write() as connection:  # kombu's pools ignore TLS options
-        return app.send_task(CHECK, connection=connection, ignore_result=True)
+        return app.send_task(TICK, connection=connection, ignore_result=True)
 
 
 @pytest.fixture

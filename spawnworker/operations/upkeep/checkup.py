@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
+import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import func, select, text
+from sqlalchemy import exc, func, select, text
 
 from spawnworker.definition.wording import nearest
 from spawnworker.errors import SpawnworkerError
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.upkeep.health import health
+from spawnworker.operations.upkeep.needs import refused_by_postgres, refused_by_redis
 from spawnworker.settings import OLDEST_POSTGRES, PREFIX, Settings, load_settings, variable_of
 from spawnworker.store.database import transaction
 from spawnworker.store.migrate import require_current
-from spawnworker.store.redis_keys import require_redis
+from spawnworker.store.redis_keys import reaching_redis, require_redis
 from spawnworker.store.tables import shards
 
 # Each variable by its name without the prefix. The client, `up` and the tests read the last four.
@@ -50,15 +52,22 @@ def check_up() -> Iterator[Finding]:
     for name, check, needs in (
         ("postgres", _postgres, ()),
         ("schema", _schema, ("postgres",)),
+        ("rights", _rights, ("postgres", "schema")),
         ("redis", _redis, ()),
-        ("spawning", _spawning, ("postgres", "schema", "redis")),
+        ("commands", _commands, ("postgres", "schema", "redis")),
+        ("spawning", _spawning, ("postgres", "schema", "redis", "commands")),
     ):
         if failed.isdisjoint(needs):
             try:
-                yield from check(backend)
+                findings = list(check(backend))
             except SpawnworkerError as error:
+                findings = [Finding(name, "error", str(error))]
+            except (exc.ProgrammingError, psycopg.ProgrammingError) as error:  # a right is lacking
+                cause = str(getattr(error, "orig", error)).partition("\n")[0]
+                findings = [Finding(name, "error", f"PostgreSQL says: {cause}.")]
+            if any(finding.result == "error" for finding in findings):
                 failed.add(name)
-                yield Finding(name, "error", str(error))
+            yield from findings
 
 
 def _misspelt_settings() -> Iterator[Finding]:
@@ -91,8 +100,6 @@ def _postgres(backend: Backend) -> Iterator[Finding]:
         yield Finding("postgres", "error", f"Upgrade to version {OLDEST_POSTGRES} or newer.")
     else:
         yield Finding("postgres", "ok", f"Version {major}; {used} of {most} connections in use.")
-    if setting["transaction_read_only"] == "on":
-        yield Finding("postgres", "error", "It is read-only. Point DATABASE_URL at the primary.")
     if used > 0.8 * most:
         detail = f"Few connections are left. Lower {PREFIX}POOL_SIZE, or use PgBouncer."
         yield Finding("postgres", "warning", detail)
@@ -104,6 +111,20 @@ def _postgres(backend: Backend) -> Iterator[Finding]:
 def _schema(backend: Backend) -> Iterator[Finding]:
     require_current(backend.db)
     yield Finding("schema", "ok", "It is this release's.")
+
+
+def _rights(backend: Backend) -> Iterator[Finding]:
+    yield from _refusals("rights", refused_by_postgres(backend.db), "PostgreSQL")
+
+
+def _commands(backend: Backend) -> Iterator[Finding]:
+    with reaching_redis():
+        yield from _refusals("commands", refused_by_redis(backend.redis), "Redis")
+
+
+def _refusals(check: str, refused: Iterator[str], server: str) -> list[Finding]:
+    found = [Finding(check, "error", detail) for detail in refused]
+    return found or [Finding(check, "ok", f"{server} allows all that is needed.")]
 
 
 def _redis(backend: Backend) -> Iterator[Finding]:

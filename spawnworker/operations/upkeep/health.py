@@ -1,7 +1,7 @@
 """Whether spawning goes on. Health means ticks completed: a hung worker may still answer pings."""
 
 import msgspec
-from redis import RedisError
+from redis.exceptions import OutOfMemoryError, RedisError, ResponseError
 from sqlalchemy import func, select
 
 from spawnworker.errors import Unavailable
@@ -9,6 +9,7 @@ from spawnworker.operations.backend import Backend
 from spawnworker.store.database import now, transaction
 from spawnworker.store.migrate import require_not_older
 from spawnworker.store.pulse import Pulse
+from spawnworker.store.redis_connections import ReadOnlyRedis
 from spawnworker.store.tables import shards
 
 _OVERDUE_AFTER = 1000
@@ -20,6 +21,7 @@ class Health(msgspec.Struct, frozen=True):
     overdue: int  # shards that have been due for over a second
     lateness: int  # of the shard that has been due for longest
     redis: bool = False  # without it, the rest is unknown
+    redis_fault: str = ""
     beating: bool = False
     ticking: bool = False
     last_tick_at: int | None = None
@@ -30,7 +32,7 @@ class Health(msgspec.Struct, frozen=True):
     def trouble(self) -> str | None:
         """One sentence, for people."""
         if not self.redis:
-            return "Redis can't be reached, so nothing spawns. Reports and feeds still work."
+            return f"Redis {self.redis_fault}, so nothing spawns. Reports and feeds still work."
         if not self.beating:
             return "Beat has stopped, so nothing spawns. Start `spawnworker beat`."
         if not self.ticking:
@@ -53,8 +55,8 @@ def health(backend: Backend) -> Health:
     lateness = 0 if oldest is None else moment - oldest
     try:
         pulse = Pulse(backend.redis).read()
-    except RedisError:
-        return Health(overdue, lateness)
+    except RedisError as error:
+        return Health(overdue, lateness, redis_fault=redis_fault(error))
     return Health(
         overdue,
         lateness,
@@ -65,6 +67,15 @@ def health(backend: Backend) -> Health:
         workers=pulse.processes,
         hosts=frozenset(pulse.hosts),
     )
+
+
+def redis_fault(error: RedisError) -> str:
+    """In words that follow "Redis". They name no host, since the console shows them."""
+    if isinstance(error, OutOfMemoryError):
+        return "has reached its maxmemory"
+    if isinstance(error, ReadOnlyRedis):
+        return "is a read-only replica"
+    return "refuses a command" if isinstance(error, ResponseError) else "can't be reached"
 
 
 def worker_has_hung(backend: Backend, host: str) -> bool:

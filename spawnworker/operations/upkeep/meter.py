@@ -13,10 +13,10 @@ from datetime import datetime
 from typing import cast
 
 import msgspec
-from redis import Redis, RedisError
+from redis import RedisError
 
 from spawnworker.operations.running.due_work import Outcome
-from spawnworker.store.redis_keys import COUNTS
+from spawnworker.store.redis_keys import COUNTS, FleetRedis
 
 # The histograms' upper bounds, in milliseconds.
 BOUNDS = (25, 50, 100, 200, 500, 1_000, 2_000, 5_000, 10_000, 30_000, 120_000, float("inf"))
@@ -33,7 +33,7 @@ _decode_event = msgspec.json.Decoder(_Event).decode
 class Meter:
     """Counting never waits for Redis, and what could not be sent goes with the next count."""
 
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: FleetRedis) -> None:
         self._redis = redis
         self._lock = threading.Lock()
         self._unsent = Counter[str]()
@@ -65,7 +65,7 @@ class Meter:
         try:
             with self._redis.pipeline() as together:
                 for name, count in (+counts).items():
-                    together.hincrby(COUNTS, name, count)
+                    together.hincrby(self._redis.key(COUNTS), name, count)
                 together.execute()
         except RedisError:
             with self._lock:
@@ -81,8 +81,8 @@ class Meter:
                 timer.start()
 
 
-def read_counts(redis: Redis) -> Counter[str]:
-    stored = cast("dict[bytes, bytes]", redis.hgetall(COUNTS))
+def read_counts(redis: FleetRedis) -> Counter[str]:
+    stored = cast("dict[bytes, bytes]", redis.hgetall(redis.key(COUNTS)))
     return Counter({name.decode(): int(count) for name, count in stored.items()})
 
 

@@ -12,18 +12,18 @@ from spawnworker.store import redis_keys as keys
 from spawnworker.store.database import transaction
 from spawnworker.store.pulse import Pulse
 from spawnworker.store.tables import feed, shards
-from spawnworker.worker import checking, isolation
-from spawnworker.worker.app import CHECK, create_app
+from spawnworker.worker import tick
+from spawnworker.worker.app import TICK, create_app, send
 from spawnworker.worker.beat import Ticker
-from spawnworker.worker.checking import Checker, Crew, batch_size
 from spawnworker.worker.leases import Leases
+from spawnworker.worker.tick import TickRunner, Worker, batch_size
 
 
 @pytest.fixture(autouse=True)
 def small_batches_and_long_turns(monkeypatch):
-    monkeypatch.setattr(checking, "LARGEST_BATCH", 4)
-    monkeypatch.setattr(checking, "SMALLEST_SHARE", 2)
-    monkeypatch.setattr(checking, "TURN_SECONDS", 600)
+    monkeypatch.setattr(tick, "LARGEST_BATCH", 4)
+    monkeypatch.setattr(tick, "SMALLEST_SHARE", 2)
+    monkeypatch.setattr(tick, "LONGEST_TICK_SECONDS", 600)
 
 
 @pytest.fixture
@@ -35,13 +35,18 @@ def batches(monkeypatch):
         seen.append(shard_ids)
         return work(backend, shard_ids)
 
-    monkeypatch.setattr(isolation, "work", watched)
+    monkeypatch.setattr(tick, "work", watched)
     return seen
 
 
 def check(fleet, processes=1, stopping=lambda: False):
-    send_tick = partial(create_app(fleet.backend.settings).send_task, CHECK, ignore_result=True)
-    Checker(fleet.backend, Crew("tester", processes, send_tick, stopping)).check()
+    queue = fleet.backend.redis.key(keys.QUEUE)
+    send_tick = partial(send, create_app(fleet.backend.settings), TICK, queue)
+    TickRunner(fleet.backend, Worker("tester", processes, send_tick, stopping)).run_once()
+
+
+def ticks_waiting(fleet):
+    return fleet.backend.redis.llen(fleet.backend.redis.key(keys.QUEUE))
 
 
 def last_shard(fleet):
@@ -63,7 +68,7 @@ def test_one_tick_works_a_whole_backlog_oldest_first(fleet, batches):
 def test_a_backlog_wakes_the_other_processes_once(fleet):
     fleet.start("park", 20)
     check(fleet, processes=3)
-    assert fleet.backend.redis.llen(keys.QUEUE) == 2
+    assert ticks_waiting(fleet) == 2
 
 
 def test_batches_shrink_so_that_processes_finish_together(monkeypatch):
@@ -127,10 +132,10 @@ def test_a_stopping_process_finishes_its_batch_and_takes_no_other(fleet, batches
 
 
 def test_a_turn_that_ends_with_work_left_sends_a_tick(fleet, monkeypatch):
-    monkeypatch.setattr(checking, "TURN_SECONDS", 0)
+    monkeypatch.setattr(tick, "LONGEST_TICK_SECONDS", 0)
     fleet.start("park", 10)
     check(fleet)
-    assert fleet.backend.redis.llen(keys.QUEUE) == 1
+    assert ticks_waiting(fleet) == 1
 
 
 def test_an_idle_tick_writes_nothing(fleet):
@@ -138,27 +143,49 @@ def test_an_idle_tick_writes_nothing(fleet):
     # Whatever writes or locks a row uses up a transaction id. So may a passing ANALYZE: try again.
     used = []
     while len(used) < 5 and 1 not in used:
-        fleet.backend.redis.delete(keys.HOUSEKEEPING)
+        fleet.backend.redis.delete(fleet.backend.redis.key(keys.HOUSEKEEPING))
         first = fleet.ask(select(func.txid_current()))
         check(fleet)
         used.append(fleet.ask(select(func.txid_current())) - first)
     assert 1 in used
 
 
-def test_ticks_do_not_pile_up_however_many_beats_run(fleet):
-    app = create_app(fleet.backend.settings)
+def test_beats_send_one_tick_while_work_is_due_and_none_at_rest(fleet):
+    app, redis = create_app(fleet.backend.settings), fleet.backend.redis
     app.conf.spawnworker_settings = fleet.backend.settings
-    for beat in [Ticker(app=app), Ticker(app=app)] * 10:
-        beat.tick()
-    assert fleet.backend.redis.llen(keys.QUEUE) == 1
+
+    def after_many_beats():
+        for beat in [Ticker(app=app), Ticker(app=app)] * 5:
+            beat.tick()
+        return ticks_waiting(fleet), redis.llen(keys.COMMON_QUEUE)
+
+    fleet.start("resting", 1, hours_ago=0)
+    assert after_many_beats() == (0, 0)
+    assert health(fleet.backend).beating
+    fleet.start("park", 1)
+    assert after_many_beats() == (0, 1)  # it knows of no worker
+    Pulse(redis).tick("1@here", 1)
+    assert after_many_beats() == (1, 1)
+
+
+def test_two_fleets_on_one_redis_database_keep_apart(fleet, backend):
+    """Even a copy of the database is another fleet."""
+    fleet.start("park", 1)
+    Leases(backend.redis, life=60_000).take([last_shard(fleet)], most=1)
+    Pulse(backend.redis).tick("1@elsewhere", 5)
+    before = fleet.live()
+    check(fleet)
+    assert (fleet.live(), health(fleet.backend).workers) == (before + 1, 1)
+    assert backend.redis.key(keys.NEWS) != fleet.backend.redis.key(keys.NEWS)
+    fleet.backend.redis.flushdb()
 
 
 def test_pruning_takes_a_turn_after_every_batch_until_it_has_caught_up(fleet, monkeypatch):
     fleet.start("park", 12)
     with transaction(fleet.backend.db) as connection:
         connection.execute(update(feed).values(written_at=func.now() - timedelta(days=2)))
-    monkeypatch.setattr(checking, "BATCH_BUDGET", 2)
-    monkeypatch.setattr(checking, "TURN_SECONDS", 0)
+    monkeypatch.setattr(tick, "BATCH_BUDGET", 2)
+    monkeypatch.setattr(tick, "LONGEST_TICK_SECONDS", 0)
     left = []
     for _ in range(7):  # each time in another process
         check(fleet)
