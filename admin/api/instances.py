@@ -117,17 +117,20 @@ def list_stopped(
 
 
 @routes.add(
-    f"POST {INSTANCE}/revive", "game_master", statuses={200: "It is running again.", 409: None}
+    f"POST {INSTANCE}/revive",
+    "game_master",
+    answers=InstanceView,
+    statuses={200: "It is running again.", 409: None},
 )
 def revive_instance(
-    backend: Backend, actor: Actor, game: str, instance: str, *, id: StopId = None
-) -> InstanceView:
+    backend: Backend, call: Call, game: str, instance: str, *, id: StopId = None
+) -> bytes:
     """Bring a stopped instance back whole: objects, timers, counters, history and feed.
 
     The work that fell due meanwhile is done as after an outage. It is a conflict if an instance
     runs under the name.
     """
-    return instances.revive(backend, game, instance, actor.name, id)
+    return instances.revive_once(backend, game, instance, call, id)
 
 
 @routes.add(f"POST {INSTANCE}/upgrade", "game_master")

@@ -90,8 +90,8 @@ def bring_back(connection: Connection, id: int) -> bool:
             SELECT own.* FROM kept, revived,
                 jsonb_populate_recordset(NULL::shards, kept.shards) own
         )
-        DELETE FROM stopped_instances USING revived WHERE stopped_instances.id = (SELECT id FROM kept)
-        RETURNING revived.id
+        DELETE FROM stopped_instances USING revived
+        WHERE stopped_instances.id = (SELECT id FROM kept) RETURNING revived.id
     """
     if not (revived := run(connection, query, [id])):
         return False

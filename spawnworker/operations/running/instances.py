@@ -12,14 +12,17 @@ from spawnworker.definition.times import spell_duration
 from spawnworker.definition.values import read_name
 from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.context import StepContext
+from spawnworker.engine.model.events import encode
 from spawnworker.engine.model.inputs import Start
 from spawnworker.engine.queries.instance import InstanceSummary, InstanceView, summary_of, view_of
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step, new_shards
 from spawnworker.errors import Conflict, Invalid, NotFound
+from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at, peek
 from spawnworker.operations.running.steps import new_salt, note_failure
+from spawnworker.operations.running.write_instance import Call
 from spawnworker.store import audit, idleness, instances, stopped
 from spawnworker.store.changes import Changes, new_tag
 from spawnworker.store.database import transaction
@@ -108,20 +111,40 @@ def revive(
     backend: Backend, game: str, name: str, actor: str, id: int | None = None
 ) -> InstanceView:
     """Brings back the instance that was last stopped under that name, or the one with that id."""
-    kept_for = backend.settings.history_retention
+    with transaction(backend.db) as connection:
+        return _revive(backend, connection, game, name, actor, id)
+
+
+def revive_once(backend: Backend, game: str, name: str, call: Call, id: int | None) -> bytes:
+    """As `revive`, in JSON. A repeat under the same idempotency key gets the first answer."""
     with transaction(backend.db) as connection:
         game_id = instances.find(connection, game, name).game_id
-        kept = stopped.page(connection, game_id, kept_for, name=name, id=id, limit=1)
-        if not (kept and stopped.bring_back(connection, kept[0].id)):
-            if instances.find(connection, game, name).instance:
-                raise Conflict(f"{name} is running. Stop it first to revive an earlier one.")
-            which = f"{name!r}" if id is None else f"{name!r} with the id {id}"
-            raise NotFound(
-                f"No stopped instance {which} of {game!r} is kept. "
-                f"Each is kept for {spell_duration(kept_for)}."
-            )
-        audit.record(connection, game_id, actor, "revive", name)
-    return describe(backend, game, name)
+        answer = idempotency.claim(connection, game_id, call.key, call.fingerprint)
+        if answer is None:
+            answer = encode(_revive(backend, connection, game, name, call.actor, id))
+            idempotency.remember(connection, game_id, call.key, answer)
+    return answer
+
+
+def _revive(
+    backend: Backend, connection: Connection, game: str, name: str, actor: str, id: int | None
+) -> InstanceView:
+    kept_for = backend.settings.history_retention
+    game_id = instances.find(connection, game, name).game_id
+    kept = stopped.page(connection, game_id, kept_for, name=name, id=id, limit=1)
+    revived = kept and stopped.bring_back(connection, kept[0].id)
+    instance = instances.find(connection, game, name).instance
+    if instance is None:
+        which = f"{name!r}" if id is None else f"{name!r} with the id {id}"
+        raise NotFound(
+            f"No stopped instance {which} of {game!r} is kept. "
+            f"Each is kept for {spell_duration(kept_for)}."
+        )
+    if not revived:
+        raise Conflict(f"{name} is running. Stop it first to revive an earlier one.")
+    audit.record(connection, game_id, actor, "revive", name)
+    (loaded,), now = peek(backend, connection, [instance])
+    return _with_timeout(loaded.step(now).look(view_of), instance.idle_timeout)
 
 
 def list_stopped(
