@@ -25,21 +25,22 @@ class _Client(Generic[AnyMode]):
         *,
         patience: float = 60,
         timeout: float = 60,
+        stream: bool = True,
     ) -> None:
         """The address and the token default to SPAWNWORKER_URL and SPAWNWORKER_TOKEN.
 
         A call is tried again for `patience` seconds before it raises Unreachable, and each try
-        waits `timeout` seconds for its answer.
+        waits `timeout` seconds for its answer. Without `stream`, `follow` uses only long polls.
         """
         address, token = _checked(
             url or os.environ.get(URL, ""), token or os.environ.get(TOKEN, "")
         )
         self.mode = self._mode_class()
-        self._wire = Wire(self.mode, address, token, patience, timeout)
+        self._wire = Wire(self.mode, address, token, patience, timeout, stream)
         self._games: dict[str, Game[AnyMode]] = {}
 
     def game(self, name: str) -> Game[AnyMode]:
-        return self._games.setdefault(name, Game(self._wire, name))
+        return self._games.get(name) or self._games.setdefault(name, Game(self._wire, name))
 
     @call
     async def games(self) -> list[Json]:

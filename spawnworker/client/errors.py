@@ -65,11 +65,15 @@ _BY_STATUS: dict[int, type[Refused]] = {
 }
 
 
+def refusal_for(status: int, problem: dict[str, Any]) -> Refused:
+    return _BY_STATUS.get(status, Refused)(status, problem)
+
+
 def refusal(response: httpx.Response) -> Refused:
     """The error for an answer that is not a success."""
     status = response.status_code
     if response.headers.get("Content-Type", "").startswith("application/problem+json"):
-        return _BY_STATUS.get(status, Refused)(status, response.json())
+        return refusal_for(status, response.json())
     # A proxy's page, or another site's: its 404 does not mean that an instance has stopped.
     detail = f"The server answered {status} {response.reason_phrase}, and not as Spawnworker does."
     return Refused(status, {"detail": detail})

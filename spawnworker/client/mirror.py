@@ -14,7 +14,7 @@ from spawnworker.client.difference import POSITION, difference
 from spawnworker.client.errors import ClientError, NotFound
 from spawnworker.client.instance import Instance
 from spawnworker.client.modes import AnyMode
-from spawnworker.client.outbox import Outbox
+from spawnworker.client.outbox import Outbox, Post
 
 Kind = TypeVar("Kind", bound=Change)
 Callback = Callable[[Kind], object]
@@ -23,11 +23,11 @@ Callback = Callable[[Kind], object]
 class Mirror(Generic[AnyMode]):
     """Made by `Game.mirror`, and kept up to date by `Game.follow` or `Game.poll`."""
 
-    def __init__(self, instance: Instance[AnyMode]) -> None:
+    def __init__(self, instance: Instance[AnyMode], post: Post) -> None:
         self.instance = instance
         self.cursor: str | None = None  # None until a snapshot is taken, and once it is stale.
         self.stopped = False
-        self.outbox = Outbox(instance)
+        self.outbox = Outbox(instance, post)
         self._objects: dict[str, GameObject] = {}
         self._callbacks: list[tuple[type[Change], Callback[Any]]] = []
         self._undelivered: deque[Json] = deque()

@@ -10,18 +10,37 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import update_wrapper, wraps
 from inspect import isawaitable
-from threading import Event, Thread
-from typing import Any, Concatenate, Generic, ParamSpec, Protocol, Self, TypeVar, cast, overload
+from threading import Thread
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Generic,
+    ParamSpec,
+    Protocol,
+    Self,
+    TypeVar,
+    cast,
+    overload,
+)
 
 import httpx
 
+from spawnworker.client.bells import AwaitedBell, Bell, BlockingBell
+
+if TYPE_CHECKING:
+    from spawnworker.client.sockets import Socket
+
 Params = ParamSpec("Params")
 Result = TypeVar("Result")
-Chore = Callable[[], Coroutine[Any, Any, None]]
+Job = Coroutine[Any, Any, None]
 
 
 class Mode(ABC):
     """A way to wait."""
+
+    def __init__(self) -> None:
+        self.tls = httpx.create_ssl_context()  # Requests and the stream trust the same authorities.
 
     @abstractmethod
     def deliver(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
@@ -41,13 +60,20 @@ class Mode(ABC):
     async def close(self) -> None: ...
 
     @abstractmethod
-    def repeating(self, chore: Chore, seconds: float) -> AbstractAsyncContextManager[None]:
-        """Do the chore again and again in the background, while the block runs."""
+    async def open_socket(self, url: str, **options: Any) -> "Socket": ...
+
+    @abstractmethod
+    def bell(self) -> Bell: ...
+
+    @abstractmethod
+    def in_background(self, job: Job) -> AbstractAsyncContextManager[None]:
+        """Run the job beside the block. The block must tell it to end before it does so itself."""
 
 
 class Blocking(Mode):
     def __init__(self) -> None:
-        self._http = httpx.Client()
+        super().__init__()
+        self._http = httpx.Client(verify=self.tls)
 
     def deliver(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
         try:
@@ -69,20 +95,21 @@ class Blocking(Mode):
     async def close(self) -> None:
         self._http.close()
 
+    async def open_socket(self, url: str, **options: Any) -> "Socket":
+        from spawnworker.client.sockets import BlockingSocket
+
+        return await BlockingSocket.open(url, **options)
+
+    def bell(self) -> Bell:
+        return BlockingBell()
+
     @asynccontextmanager
-    async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
-        over = Event()
-
-        def repeat() -> None:
-            while not over.wait(seconds):
-                self.deliver(chore())
-
-        thread = Thread(target=repeat, name="spawnworker-reports", daemon=True)
+    async def in_background(self, job: Job) -> AsyncIterator[None]:
+        thread = Thread(target=self.deliver, args=[job], name="spawnworker", daemon=True)
         thread.start()
         try:
             yield
         finally:
-            over.set()
             thread.join()
 
 
@@ -90,8 +117,9 @@ class Awaiting(Mode):
     def __init__(self) -> None:
         import asyncio  # Slow to import, and blocking programs have no use for it.
 
+        super().__init__()
         self._asyncio = asyncio
-        self._http = httpx.AsyncClient()
+        self._http = httpx.AsyncClient(verify=self.tls)
 
     def deliver(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
         return coroutine
@@ -109,14 +137,17 @@ class Awaiting(Mode):
     async def close(self) -> None:
         await self._http.aclose()
 
-    @asynccontextmanager
-    async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
-        async def repeat() -> None:
-            while True:
-                await self._asyncio.sleep(seconds)
-                await chore()
+    async def open_socket(self, url: str, **options: Any) -> "Socket":
+        from spawnworker.client.sockets import AwaitedSocket
 
-        task = self._asyncio.create_task(repeat())
+        return await AwaitedSocket.open(url, **options)
+
+    def bell(self) -> Bell:
+        return AwaitedBell()
+
+    @asynccontextmanager
+    async def in_background(self, job: Job) -> AsyncIterator[None]:
+        task = self._asyncio.create_task(job)
         try:
             yield
         finally:

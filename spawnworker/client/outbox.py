@@ -7,28 +7,39 @@ from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Any
+from typing import Any, Protocol
+
+from msgspec import convert
 
 from spawnworker.client.data import Json, Receipt, Report
-from spawnworker.client.errors import ClientError, Conflict, Invalid, Unreachable
+from spawnworker.client.errors import ClientError, Conflict, Invalid, Unreachable, refusal_for
 from spawnworker.client.instance import Instance
-from spawnworker.client.wire import new_key, to_json
+from spawnworker.client.wire import Backoff, is_outage, new_key, to_json
 
 MOST_ENTRIES = 10_000  # The server's limit for one report.
 RENEW_PLAYERS_AFTER = 60.0  # Seconds. The server forgets a count after five minutes.
+BUSY_PAUSE = 1.0  # Seconds. A result has no Retry-After.
 
 _LISTS = ("added", "updated", "moved", "rejected", "removed")
 
 log = logging.getLogger("spawnworker.client")
 
 
-@dataclass
-class _Batch:
+class Post(Protocol):
+    """Whoever empties outboxes."""
+
+    def collect(self, outbox: "Outbox", *, at_once: bool = False) -> None: ...
+
+
+@dataclass(eq=False)
+class Batch:
     """Reports that travel as one. Once it has a key, it may have arrived, and must not change."""
 
+    outbox: "Outbox"
     reports: list[tuple[Json, Future[Receipt]]] = field(default_factory=list)
     entries: int = 0
-    key: str | None = None
+    key: str = ""
+    settled: bool = False
 
     def takes(self, report: Json) -> bool:
         same_author = report.get("by") == self.reports[0][0].get("by")
@@ -49,10 +60,35 @@ class _Batch:
                     body.setdefault(name, {}).update(value)
         return body
 
-    def halves(self) -> "list[_Batch]":
+    def envelope(self) -> Json:
+        """As it travels with those of other instances."""
+        return {"instance": self.outbox.instance.name, "key": self.key, "report": self.body()}
+
+    def settle(self, result: Json) -> None:
+        """Take the answer to its envelope."""
+        if "receipt" in result:
+            self.outbox.accepted(self, convert(result["receipt"], Receipt))
+        elif is_outage(status := result["problem"]["status"]):
+            self.outbox.put_off(BUSY_PAUSE)
+        else:
+            self.outbox.refused(self, refusal_for(status, result["problem"]))
+
+    async def send_alone(self, patience: float | None) -> None:
+        """If this raises Unreachable, the batch stays queued."""
+        try:
+            receipt = await self.outbox.instance.send_report(self.body(), self.key, patience)
+        except Unreachable:
+            raise
+        except ClientError as error:
+            self.outbox.refused(self, error)
+        else:
+            self.outbox.accepted(self, receipt)
+
+    def halves(self) -> "list[Batch]":
         middle = len(self.reports) // 2
         return [
-            _Batch(part, key=new_key()) for part in (self.reports[:middle], self.reports[middle:])
+            Batch(self.outbox, part, sum(_entries(report) for report, _ in part), new_key())
+            for part in (self.reports[:middle], self.reports[middle:])
         ]
 
     def share(self, receipt: Receipt) -> None:
@@ -69,47 +105,34 @@ class _Batch:
 
 
 class Outbox:
-    """Any thread may put and flush. Two that flush at once send one key, so it counts once."""
+    """One instance's queue. Only its first batch is ever on its way, so retries keep the order.
 
-    def __init__(self, instance: Instance[Any]) -> None:
-        self._instance = instance
+    Any thread may put and send. Two that send a batch at once send one key, so it counts once.
+    """
+
+    def __init__(self, instance: Instance[Any], post: Post) -> None:
+        self.instance = instance
+        self.put_off_until = 0.0
+        self._post = post
         self._lock = Lock()  # Never held while waiting.
-        self._batches: deque[_Batch] = deque()
+        self._batches: deque[Batch] = deque()
+        self._backoff: Backoff | None = None
         self._players: dict[str, int] = {}
         self._renew_at = time.monotonic() + RENEW_PLAYERS_AFTER
 
     def put(self, report: Report) -> Future[Receipt]:
         copy = _checked_copy(report)
         with self._lock:
-            return self._append(copy)
+            future = self._append(copy)
+        self._post.collect(self)
+        return future
 
     def renew_soon(self) -> None:
         self._renew_at = time.monotonic()
+        self._post.collect(self)
 
-    async def flush(self, patience: float | None = None) -> None:
-        """Send everything. If this raises Unreachable, the rest stays for the next time."""
-        while batch := self._next():
-            assert batch.key
-            try:
-                receipt = await self._instance.send_report(batch.body(), batch.key, patience)
-            except Unreachable:
-                raise
-            except ClientError as error:
-                self._refused(batch, error)
-            else:
-                if self._replace(batch, [], accepted=True):
-                    batch.share(receipt)
-
-    def _append(self, report: Json) -> Future[Receipt]:
-        future: Future[Receipt] = Future()
-        future.set_running_or_notify_cancel()
-        if not self._batches or not self._batches[-1].takes(report):
-            self._batches.append(_Batch())
-        self._batches[-1].reports.append((report, future))
-        self._batches[-1].entries += _entries(report)
-        return future
-
-    def _next(self) -> _Batch | None:
+    def next(self) -> Batch | None:
+        """The batch to send. It stays the same until it is accepted or refused."""
         with self._lock:
             if time.monotonic() >= self._renew_at:
                 self._renew_at = time.monotonic() + RENEW_PLAYERS_AFTER
@@ -120,6 +143,33 @@ class Outbox:
             batch.key = batch.key or new_key()
             return batch
 
+    def accepted(self, batch: Batch, receipt: Receipt) -> None:
+        if self._replace(batch, [], accepted=True):
+            batch.share(receipt)
+
+    def refused(self, batch: Batch, error: ClientError) -> None:
+        # A report is all or nothing, so one bad entry is singled out and the others still count.
+        if isinstance(error, Invalid | Conflict) and len(batch.reports) > 1:
+            self._replace(batch, batch.halves())
+        elif self._replace(batch, []):
+            log.error("A report to %s was refused: %s", self.instance.name, error)
+            for _, future in batch.reports:
+                future.set_exception(error)
+
+    def put_off(self, at_least: float) -> None:
+        """The server is busy or away. Each time in a row makes the pause longer."""
+        backoff = self._backoff = self._backoff or Backoff()
+        self.put_off_until = time.monotonic() + max(at_least, backoff.next())
+
+    def _append(self, report: Json) -> Future[Receipt]:
+        future: Future[Receipt] = Future()
+        future.set_running_or_notify_cancel()
+        if not self._batches or not self._batches[-1].takes(report):
+            self._batches.append(Batch(self))
+        self._batches[-1].reports.append((report, future))
+        self._batches[-1].entries += _entries(report)
+        return future
+
     def _renew_players(self) -> None:
         # A count that waits in the queue is newer than the one that the server accepted last.
         waiting = {scene for batch in self._batches for scene in batch.body().get("players", ())}
@@ -127,26 +177,21 @@ class Outbox:
             if count and scene not in waiting:
                 self._append({"players": {scene: count}})
 
-    def _refused(self, batch: _Batch, error: ClientError) -> None:
-        # A report is all or nothing, so one bad entry is singled out and the others still count.
-        if isinstance(error, Invalid | Conflict) and len(batch.reports) > 1:
-            self._replace(batch, batch.halves())
-        elif self._replace(batch, []):
-            log.error("A report to %s was refused: %s", self._instance.name, error)
-            for _, future in batch.reports:
-                future.set_exception(error)
-
-    def _replace(self, batch: _Batch, parts: list[_Batch], *, accepted: bool = False) -> bool:
-        """Take the batch off the queue. False if another flush has done so already."""
+    def _replace(self, batch: Batch, parts: list[Batch], *, accepted: bool = False) -> bool:
+        """Take the batch off the queue. False if another sender has done so already."""
         with self._lock:
             if not self._batches or self._batches[0] is not batch:
                 return False
-            self._batches.popleft()
+            self._batches.popleft().settled = True
             self._batches.extendleft(reversed(parts))
+            self._backoff, self.put_off_until = None, 0.0
             if accepted:
                 for report, _ in batch.reports:
                     self._players.update(report.get("players", ()))
-            return True
+            waiting = len(self._batches)
+        if waiting:
+            self._post.collect(self, at_once=waiting > 1)  # Only the last batch can still grow.
+        return True
 
 
 def _checked_copy(report: Report) -> Json:

@@ -5,7 +5,7 @@ import os
 import random
 import time
 from collections.abc import Mapping
-from typing import Any, Generic
+from typing import TYPE_CHECKING, Any, Generic
 from urllib.parse import quote
 
 import httpx
@@ -15,9 +15,25 @@ from spawnworker.client.data import Json
 from spawnworker.client.errors import ClientError, Unreachable, refusal
 from spawnworker.client.modes import AnyMode
 
+if TYPE_CHECKING:
+    from spawnworker.client.sockets import Socket
+
 FIRST_DELAY = 0.1
 LONGEST_DELAY = 5.0
 CONNECT_TIMEOUT = 5.0
+
+_encode = json.JSONEncoder(allow_nan=False).encode
+
+
+class Backoff:
+    """Pauses that double. Their jitter keeps a fleet from coming back all at once."""
+
+    def __init__(self, longest: float = LONGEST_DELAY) -> None:
+        self._longest, self._ceiling = longest, FIRST_DELAY
+
+    def next(self) -> float:
+        ceiling, self._ceiling = self._ceiling, min(self._ceiling * 2, self._longest)
+        return random.uniform(ceiling / 2, ceiling)
 
 
 def segment(name: str, *, slashes: bool = False) -> str:
@@ -30,7 +46,7 @@ def segment(name: str, *, slashes: bool = False) -> str:
 def to_json(body: object) -> bytes:
     # The standard library refuses NaN. msgspec would send null, which unsets a fact.
     try:
-        return json.dumps(body, allow_nan=False).encode()
+        return _encode(body).encode()
     except (TypeError, ValueError) as error:
         raise ClientError(f"This cannot be sent as JSON: {error}.") from None
 
@@ -44,7 +60,7 @@ def present(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _is_outage(status: int) -> bool:
+def is_outage(status: int) -> bool:
     """Whether the same request may get another answer. Proxies have many statuses past 504."""
     return status == 429 or status >= 502
 
@@ -53,14 +69,21 @@ class Wire(Generic[AnyMode]):
     """The connections to one server."""
 
     def __init__(
-        self, mode: AnyMode, url: httpx.URL, token: str, patience: float, timeout: float
+        self,
+        mode: AnyMode,
+        url: httpx.URL,
+        token: str,
+        patience: float,
+        timeout: float,
+        streams: bool,
     ) -> None:
         self.mode = mode
+        self.streams = streams
         self._api = str(url).rstrip("/") + "/api/v1"
         self._address = f"{url.scheme}://{url.netloc.decode()}"  # Without any password.
         self._headers = {"Authorization": f"Bearer {token}", "User-Agent": "spawnworker-client"}
         self._patience = patience
-        self._timeout = timeout
+        self.timeout = timeout
 
     async def json(self, method: str, path: str, body: object = None, **options: Any) -> Json:
         """Send a body as JSON, or as it is if it is bytes, and read the answer."""
@@ -89,7 +112,7 @@ class Wire(Generic[AnyMode]):
         sent = {**self._headers, "Content-Type": "application/json", **(headers or {})}
         if method == "POST":
             sent["Idempotency-Key"] = key or new_key()
-        timeout = httpx.Timeout(self._timeout + wait, connect=CONNECT_TIMEOUT)
+        timeout = httpx.Timeout(self.timeout + wait, connect=CONNECT_TIMEOUT)
         try:
             request = httpx.Request(
                 method,
@@ -106,18 +129,26 @@ class Wire(Generic[AnyMode]):
             raise refusal(response)
         return response
 
+    async def open_socket(self, path: str) -> "Socket":
+        """One try."""
+        return await self.mode.open_socket(
+            "ws" + self._api.removeprefix("http") + path,
+            additional_headers=self._headers,
+            ssl=self.mode.tls if self._api.startswith("https") else None,
+            open_timeout=CONNECT_TIMEOUT,
+        )
+
     async def _persist(self, request: httpx.Request, patience: float) -> httpx.Response:
         deadline = None
-        ceiling = FIRST_DELAY
+        backoff = Backoff()
         while True:
-            # Jitter keeps a fleet from coming back all at once.
-            delay = random.uniform(ceiling / 2, ceiling)
+            delay = backoff.next()
             try:
                 response = await self.mode.send(request)
             except httpx.TransportError as error:
                 cause = f"Cannot reach {self._address}: {str(error) or type(error).__name__}"
             else:
-                if not _is_outage(response.status_code):
+                if not is_outage(response.status_code):
                     return response
                 cause = f"{self._address} is unavailable: {refusal(response)}"
                 asked = response.headers.get("Retry-After", "")
@@ -126,4 +157,3 @@ class Wire(Generic[AnyMode]):
             if time.monotonic() + delay > deadline:
                 raise Unreachable(cause, delay)
             await self.mode.sleep(delay)
-            ceiling = min(ceiling * 2, LONGEST_DELAY)

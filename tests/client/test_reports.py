@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from spawnworker.client import Client, ClientError, Invalid, Receipt, Unreachable, outbox
+from spawnworker.client import Client, ClientError, Invalid, NotFound, Receipt, Unreachable, outbox
 from tests.client.worlds import farm, live, of_type
+from tests.servers import eventually
 
 
 @pytest.fixture
@@ -117,16 +118,43 @@ def test_a_busy_instance_does_not_hold_up_the_reports_of_another(relay, stack, g
         for name in ("busy", "calm"):
             game.instance(name).start()
         relay.busy = ("/busy/reports",)
-        held, passed = (game.mirror(name).report(facts={"rain": True}) for name in ("busy", "calm"))
+        held, calm = game.mirror("busy").report(facts={"rain": True}), game.mirror("calm")
         following = threading.Thread(target=game.follow, args=[0.1])
         following.start()
         try:
-            assert passed.result(60) == Receipt([], [])
+            eventually(lambda: relay.to("/busy/reports"))
+            assert calm.report(facts={"rain": True}).result(60) == Receipt([], [])
             assert not held.done()
         finally:
             relay.busy = ()
             game.stop_following()
             following.join()
+
+
+def test_many_instances_are_reported_to_at_once_and_each_fails_alone(relay, relayed, game):
+    game.instance("two").start()
+    game.instance("three").start()
+    hen = game.instance("one").snapshot(type="hen").objects[0].id
+    relay.faults = ["lose"]
+
+    results = relayed.report(
+        {
+            "one": {"removed": [hen]},
+            "two": {"added": [{"id": "no-prefix", "type": "egg", "scene": "yard"}]},
+            "absent": {"facts": {"rain": True}},
+            "three": {"removed": [hen]},
+        }
+    )
+
+    assert (results["one"], results["three"]) == (Receipt([hen], []), Receipt([], [hen]))
+    assert (type(results["two"]), type(results["absent"])) == (Invalid, NotFound)
+    assert [each.path for each in relay.seen] == [f"/api/v1/games/{game.name}/reports"] * 2
+
+
+def test_a_name_that_the_server_cannot_read_spoils_no_other_report(game):
+    results = game.report({"no name!": {"facts": {"rain": True}}, "one": {"facts": {"rain": True}}})
+    assert isinstance(results["no name!"], NotFound | Invalid)
+    assert results["one"] == Receipt([], [])
 
 
 def test_player_counts_are_renewed_but_not_over_newer_ones(relay, relayed, world, monkeypatch):

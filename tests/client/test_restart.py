@@ -54,7 +54,7 @@ def test_a_mirror_and_its_reports_outlast_a_restart_of_the_server(stack, game_na
 
             with web_server(stack, port):
                 assert caught.result(60).removed == [rooster.id]
-                eventually(lambda: len(told()) >= 4)
+                eventually(lambda: len(told()) >= 4 and game.streaming)
         finally:
             game.stop_following()
 

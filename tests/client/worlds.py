@@ -1,6 +1,8 @@
 """A small game, and a relay that makes the way to the server unreliable."""
 
+import socket
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
@@ -80,6 +82,8 @@ class Relay(ThreadingHTTPServer):
 
     "lose" drops the server's answer; a (status, headers) pair is answered in the server's stead.
     The paths that end in one of `busy` always get a 503.
+
+    It passes no WebSocket on, unless it `upgrades`. While it is `mute`, nothing comes down one.
     """
 
     daemon_threads = True
@@ -89,12 +93,20 @@ class Relay(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.upstream = httpx.Client(base_url=upstream, timeout=60, trust_env=False)
         self.seen, self.faults, self.busy = [], [], ()
+        self.upgrades, self.mute, self.tunnels = False, False, []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
+        self.cut()
         self.shutdown()
         self.server_close()
         self.upstream.close()
+
+    def cut(self):
+        """Ends every WebSocket without a word."""
+        while self.tunnels:
+            with suppress(OSError):
+                self.tunnels.pop().shutdown(socket.SHUT_RDWR)
 
     def to(self, ending):
         return [request for request in self.seen if request.path.endswith(ending)]
@@ -108,6 +120,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         key = self.headers["Idempotency-Key"]
         self.server.seen.append(Seen(self.command, self.path, key, body, self.client_address[1]))
+        if "Upgrade" in self.headers:
+            self.tunnel() if self.server.upgrades else self.answer(400, {}, b"")
+            return
         fault = self.server.faults.pop(0) if self.server.faults else None
         if self.path.endswith(self.server.busy):
             fault = 503, {}
@@ -125,6 +140,25 @@ class _Handler(BaseHTTPRequestHandler):
             self.answer(answer.status_code, kind, answer.content)
 
     do_GET = do_PUT = do_POST = do_DELETE = relay
+
+    def tunnel(self):
+        def carry(source, target, dropping):
+            with suppress(OSError):
+                while data := source.recv(65536):
+                    if not dropping():
+                        target.sendall(data)
+            with suppress(OSError):
+                target.shutdown(socket.SHUT_RDWR)
+
+        url, self.close_connection = self.server.upstream.base_url, True
+        with socket.create_connection((url.host, url.port)) as upstream:
+            self.server.tunnels += [upstream, self.connection]
+            headers = "".join(f"{name}: {value}\r\n" for name, value in self.headers.items())
+            upstream.sendall(f"{self.requestline}\r\n{headers}\r\n".encode())
+            up = threading.Thread(target=carry, args=(self.connection, upstream, lambda: False))
+            up.start()
+            carry(upstream, self.connection, lambda: self.server.mute)
+            up.join()
 
     def answer(self, status, headers, body):
         self.send_response(status)
