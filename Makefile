@@ -3,12 +3,13 @@ PYTHON ?= python3
 VENV ?= .venv
 # How many processes run tests, each with servers of its own. With 0, pytest runs them itself.
 JOBS ?= 2
+PINS ?= constraints.txt
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c $(PINS)
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test lint format bench bench-full chaos screenshot migration sample constraints browser
+.PHONY: help demo test test-floors lint format bench bench-full chaos screenshot migration sample constraints browser
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
@@ -18,6 +19,11 @@ demo: $(VENV)/.installed ## Start everything and play a small game with bots (AR
 
 test: $(VENV)/.developing browser ## Run the tests against real servers (ARGS="tests/engine -x")
 	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
+
+test-floors: ## Run the tests on the oldest dependencies that pyproject.toml allows
+	@mkdir -p build
+	sed -nE 's/^    "([a-z0-9-]+)(\[.*\])?>=([0-9.]+).*/\1==\3/p' pyproject.toml > build/floors.txt
+	$(MAKE) test VENV=build/floors PINS=build/floors.txt
 
 lint: $(VENV)/.developing ## Check style, types, the direction of imports, and dependencies
 	$(BIN)/ruff check
@@ -61,10 +67,10 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/.installed: pyproject.toml $(PINS) | $(BIN)/pip
 	$(INSTALL) --editable .
 	@touch $@
 
-$(VENV)/.developing: pyproject.toml constraints.txt | $(BIN)/pip
+$(VENV)/.developing: pyproject.toml $(PINS) | $(BIN)/pip
 	$(INSTALL) --editable '.[dev]'
 	@touch $@ $(VENV)/.installed

@@ -3,7 +3,7 @@ name: spawnworker
 
 x-spawnworker: &spawnworker
   image: spawnworker
-  build: {context: .., dockerfile: deploy/Dockerfile}
+  pull_policy: never  # `migrate` builds it, and every other service waits for that one
   environment:
     DATABASE_URL: postgresql://spawnworker:${POSTGRES_PASSWORD:?set it in deploy/.env}@postgres/spawnworker
     REDIS_URL: redis://redis/0
@@ -24,6 +24,8 @@ x-spawnworker: &spawnworker
 services:
   migrate:
     <<: *spawnworker
+    build: {context: .., dockerfile: deploy/Dockerfile}
+    pull_policy: build
     command: [migrate]
     depends_on:
       postgres: {condition: service_healthy}

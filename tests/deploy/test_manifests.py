@@ -42,9 +42,9 @@ def parsed(arguments):
     return name
 
 
-def helm(verb, values):
+def helm(verb, values, *options):
     program = installed("helm", "kubernetes-helm") / "bin/helm"
-    return output_of(program, *verb.split(), CHART, *(f"--set={value}" for value in values))
+    return output_of(program, *verb.split(), CHART, *options, *(f"--set={value}" for value in values))
 
 
 @pytest.mark.parametrize("values", [REQUIRED, REQUIRED + OPTIONAL], ids=["least", "most"])
@@ -71,6 +71,18 @@ def test_the_chart(values):
     assert scaled == (values != REQUIRED) != ("replicas" in specs["Deployment", "game-worker"])
 
 
+def test_the_chart_writes_large_numbers_in_full(tmp_path):
+    values = {
+        "image": {"tag": 20270104},
+        "env": {"LARGE": 1_000_000, "PART": 0.5, "ON": True, "TEXT": "1e+06"},
+        "worker": {"autoscaling": {"overdueShardsPerPod": 2_000_000}},
+    }
+    (tmp_path / "values").write_text(json.dumps(values))
+    rendered = helm("template game", REQUIRED + OPTIONAL, "--values", tmp_path / "values")
+    for text in ("spawnworker:20270104", '"1000000"', '"0.5"', '"true"', '"1e+06"', '"2000000"'):
+        assert text in rendered
+
+
 def test_the_chart_names_a_missing_value():
     with pytest.raises(AssertionError, match="Set existingSecret"):
         helm("template game", REQUIRED[:1])
@@ -87,6 +99,10 @@ def test_compose(monkeypatch):
     for role in ("migrate", "web", "worker", "beat"):
         assert parsed(services[role]["command"]) == role
     assert [name for name, service in services.items() if "ports" in service] == ["web"]
+    # Two that build one tag at once can collide, and a pull would fetch a stranger's image.
+    own = {name: each for name, each in services.items() if each["image"] == "spawnworker"}
+    assert [name for name, each in own.items() if "build" in each] == ["migrate"]
+    assert {each["pull_policy"] for each in own.values()} == {"build", "never"}
     for name, value in services["web"]["environment"].items():
         monkeypatch.setenv(name, value)
     assert load_settings().secret_key

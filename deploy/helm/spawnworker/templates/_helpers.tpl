@@ -1,4 +1,9 @@
-{{/* Each takes (list $ ROLE), where ROLE is migrate, web, worker or beat. */}}
+{{/* A value as text. Left to itself, Helm would write 1000000 as 1e+06. */}}
+{{- define "spawnworker.text" -}}
+{{ kindIs "float64" . | ternary (toJson .) . }}
+{{- end }}
+
+{{/* Each of the others takes (list $ ROLE), where ROLE is migrate, web, worker or beat. */}}
 
 {{- define "spawnworker.name" -}}
 {{ (first .).Release.Name | trunc 54 | trimSuffix "-" }}-{{ last . }}
@@ -41,13 +46,13 @@ spec:
   volumes: {{ prepend $values.volumes (dict "name" "tmp" "emptyDir" dict) | toJson }}
   containers:
     - name: {{ $role }}
-      image: "{{ required "Set image.repository" $values.image.repository }}:{{ $values.image.tag | default $top.Chart.AppVersion }}"
+      image: "{{ required "Set image.repository" $values.image.repository }}:{{ $values.image.tag | default $top.Chart.AppVersion | include "spawnworker.text" }}"
       envFrom:
         - secretRef: {name: {{ required "Set existingSecret" $values.existingSecret | quote }}}
       {{- with $values.env }}
       env:
         {{- range $name, $value := . }}
-        - {name: {{ quote $name }}, value: {{ quote $value }}}
+        - {name: {{ quote $name }}, value: {{ include "spawnworker.text" $value | quote }}}
         {{- end }}
       {{- end }}
       volumeMounts: {{ prepend $values.volumeMounts (dict "name" "tmp" "mountPath" "/tmp") | toJson }}

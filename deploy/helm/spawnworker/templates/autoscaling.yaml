@@ -8,13 +8,13 @@ spec:
   scaleTargetRef:
     name: {{ include "spawnworker.name" $it }}
   minReplicaCount: {{ .Values.worker.replicas }}
-  maxReplicaCount: {{ $scaling.maxReplicas }}
+  maxReplicaCount: {{ int $scaling.maxReplicas }}
   triggers:
     - type: prometheus
       metadata:
         serverAddress: {{ required "Set worker.autoscaling.prometheusUrl" $scaling.prometheusUrl | quote }}
         query: max(spawnworker_overdue_shards{namespace="{{ .Release.Namespace }}", service="{{ include "spawnworker.name" (list . "web") }}"})
-        threshold: {{ quote $scaling.overdueShardsPerPod }}
+        threshold: {{ include "spawnworker.text" $scaling.overdueShardsPerPod | quote }}
     # Nothing is overdue while the workers keep up, however busy they are: this keeps them.
     - type: cpu
       metricType: Utilization
