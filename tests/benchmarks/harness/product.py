@@ -93,7 +93,9 @@ class Product:
         """Freezes beat, so that work falls due and waits, with the workers warm and idle."""
         self.beat.process.send_signal(signal.SIGSTOP)
         redis = self.backend.redis
-        eventually(lambda: not redis.exists(redis_keys.QUEUE, redis_keys.LEASES))
+        eventually(
+            lambda: not redis.exists(redis.key(redis_keys.QUEUE), redis.key(redis_keys.LEASES))
+        )
         time.sleep(0.1)  # a tick that has been taken may have leased nothing yet
 
     def release_ticks(self):
