@@ -1,10 +1,12 @@
 """An instance as a whole: its settings, facts, scenes and rates."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, structs
 
 from spawnworker.definition.calendar import rfc3339
+from spawnworker.definition.revision import Rate
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.state import Shard
 from spawnworker.engine.rules.rulebook import Rulebook
@@ -68,11 +70,16 @@ def view_of(context: StepContext) -> InstanceView:
 
 
 def rates_in_force(context: StepContext) -> list[RateInForce]:
+    return current_rates(context.head.rates, context.head.game_rates, context.clock.time)
+
+
+def current_rates(own: Sequence[Rate], of_game: Sequence[Rate], now: int) -> list[RateInForce]:
+    """The instance's own come first."""
     return [
         RateInForce(rate.rate, rate.scene, rfc3339(rate.until), whole_game)
-        for whole_game, rates in ((False, context.head.rates), (True, context.head.game_rates))
+        for whole_game, rates in ((False, own), (True, of_game))
         for rate in rates
-        if context.clock.time < rate.until
+        if now < rate.until
     ]
 
 
