@@ -18,4 +18,5 @@ class LiveSpawner:
 
     @property
     def halted(self) -> bool:
-        return self.state.paused or not self.state.enabled or self.blueprint.missing is not None
+        off = self.state.paused or not self.state.enabled
+        return off or bool(self.blueprint.missing or self.blueprint.saved.deleted)

@@ -23,6 +23,8 @@ FIRST_WAIT_FOR_SPACE = 5 * SECOND
 def next_work(context: StepContext, spawner: LiveSpawner) -> tuple[int, int] | None:
     """When a spawner next has something to do, and in which phase of that moment."""
     state, blueprint = spawner.state, spawner.blueprint
+    if blueprint.saved.deleted:
+        return None
     if state.retry_at is not None:
         return state.retry_at, DESPAWN
     work = []
