@@ -14,12 +14,11 @@ from spawnworker.engine.model.views import Code, ObjectHistory, SpawnerDetail, S
 from spawnworker.engine.queries import explain
 from spawnworker.engine.queries.history import history_of
 from spawnworker.engine.rules.rulebook import home
-from spawnworker.engine.step import Step
 from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at, peek
-from spawnworker.operations.running.steps import LoadedInstance, new_salt, shards_of
-from spawnworker.store import catalog, instances, shards
+from spawnworker.operations.running.steps import LoadedInstance, shards_of
+from spawnworker.store import instances, shards
 from spawnworker.store.database import transaction
 from spawnworker.store.shards import StoredShard
 
@@ -118,17 +117,7 @@ def _pages_of(
 
 def _present(loaded: LoadedInstance, now: int) -> StepContext:
     """The instance with its saves taken in. Work that they bring has been due since they came."""
-    first, revision = loaded.shards[0], loaded.rulebook.revision
-    for shard in loaded.shards:
-        shard.check()
-    behind = min(shard.revision for shard in loaded.shards)
-    since = now
-    if behind < revision.number:
-        since = min(now, catalog.saved_at(first.connection, first.row.game_id, behind + 1))
-    step = Step(loaded.rulebook, loaded.shards, since, new_salt())
-    step.catch_up()
-    step.context.clock.move_to(max(now, step.now))
-    return step.context
+    return loaded.step(now).look(lambda context: context)
 
 
 def _or_error(loaded: LoadedInstance, saved: Saved, status: Status) -> Status:
