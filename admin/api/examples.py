@@ -129,6 +129,14 @@ EXAMPLES: dict[str, Any] = {
         "players": {"meadow": 3},
         "facts": {"storm": True},
     },
+    "ManyReports": {
+        "reports": [{"instance": "eu-1", "key": "5f1c-17", "report": {"removed": ["k3f9"]}}]
+    },
+    "ReportResults": {
+        "results": [
+            {"instance": "eu-1", "key": "5f1c-17", "receipt": {"removed": ["k3f9"], "gone": []}}
+        ]
+    },
     "GameEvent": {"name": "gust", "scene": "meadow"},
     "Load": {"scene": "meadow", "type": "apple", "count": 1},
     "Selection": {"scene": "meadow"},

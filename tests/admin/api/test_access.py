@@ -11,9 +11,10 @@ LEAST = {
     "designer": """
         PUT G, PUT G/spawners/x, DELETE G/spawners/x, POST G/spawners/x/revisions/x/restore
     """,
+    "game_server": "PUT I, DELETE I, POST I/reports, POST G/reports, POST I/events",
     "game_master": """
-        PUT G/rate, DELETE G/rate, PUT I, DELETE I, POST I/upgrade, POST I/revive,
-        POST I/reports, POST I/events,
+        PUT G/rate, DELETE G/rate, POST I/upgrade, POST I/revive,
+        
         POST I/load, POST I/scenes/x/repopulate, POST I/pause, POST I/resume, PUT I/rate,
         DELETE I/rate, POST I/spawners/x/run, POST I/spawners/x/pause, POST I/spawners/x/resume,
         POST I/spawners/x/despawn, PUT I/spawners/x/timers/x
@@ -32,6 +33,7 @@ def test_only_reading_is_open_to_viewers():
 @pytest.mark.parametrize("role", people.ROLES)
 def test_every_call_against_every_role(api, role):
     caller = api.acting_as(role, api.game)
+    api("DELETE I", expect=204)  # or a game server would be refused for not having started it
     refused = {line for line in LINES if caller.send(line).status_code in (401, 403)}
 
     higher = people.ROLES[people.ROLES.index(role) + 1 :]
@@ -92,3 +94,14 @@ def test_a_narrowed_token_reaches_only_its_instances(api):
     for line in elsewhere + everywhere:
         assert narrowed.send(line).status_code == 403, line
     assert narrowed("GET G/spawners/crabs/contents")["items"]
+    assert [each["name"] for each in narrowed("GET G/instances")["instances"]] == ["es_", "eu_1"]
+    narrowed("POST G/feed", {"cursors": {"one": api.cursor()}}, expect=403)
+
+
+def test_a_game_server_stops_only_what_its_token_started(api):
+    server, another = api.acting_as("game_server"), api.acting_as("game_server")
+    server("PUT G/instances/own", expect=201)
+    for name in ("one", "own"):
+        another(f"PUT G/instances/{name}", expect=200)
+        another(f"DELETE G/instances/{name}", expect=403)
+    server("DELETE G/instances/own", expect=204)
