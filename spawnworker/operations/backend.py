@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from redis import Redis
 from sqlalchemy import Connection
 
 from spawnworker.engine.rules.rulebook import Rulebook
@@ -14,7 +13,7 @@ from spawnworker.settings import Settings
 from spawnworker.store import database
 from spawnworker.store.games import GameCache
 from spawnworker.store.instances import Found
-from spawnworker.store.redis_keys import connect_redis
+from spawnworker.store.redis_keys import FleetRedis, connect_redis
 
 
 class Backend:
@@ -30,7 +29,7 @@ class Backend:
         self._rulebooks: dict[int, Rulebook] = {}
 
     @cached_property
-    def redis(self) -> Redis:
+    def redis(self) -> FleetRedis:
         return connect_redis(self.settings)
 
     @cached_property

@@ -10,10 +10,10 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
-from redis import Redis, RedisError
+from redis import RedisError
 
 from spawnworker.store.feed import News
-from spawnworker.store.redis_keys import HINTS
+from spawnworker.store.redis_keys import NEWS, FleetRedis
 
 # After a failed hint, so that batches do not each wait for a Redis that is down.
 PAUSE_SECONDS = 3
@@ -27,7 +27,7 @@ decode = msgspec.msgpack.Decoder(list[News]).decode
 
 
 class Hints:
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: FleetRedis) -> None:
         # The readers of this process, who are told at once and without Redis.
         self.listeners: list[Callable[[Sequence[News]], None]] = []
         self._redis = redis
@@ -61,7 +61,7 @@ class Hints:
     def _publish(self, news: Sequence[News]) -> None:
         if news and time.monotonic() >= self._resume_at:
             try:
-                self._redis.publish(HINTS, _encode(news))
+                self._redis.publish(self._redis.key(NEWS), _encode(news))
             except RedisError:
                 self._resume_at = time.monotonic() + PAUSE_SECONDS
 

@@ -25,7 +25,7 @@ from spawnworker.operations.upkeep.meter import Meter
 from spawnworker.store.database import transaction
 from spawnworker.store.feed import News, ends_by_id
 from spawnworker.store.instances import touch
-from spawnworker.store.redis_keys import HINTS
+from spawnworker.store.redis_keys import NEWS
 
 LONGEST_WAIT_SECONDS = 60
 POLL_SECONDS = 1.0
@@ -217,7 +217,7 @@ class Waiters:
 
     def _listen(self) -> None:
         with self._backend.redis.pubsub() as subscription:
-            subscription.subscribe(HINTS)
+            subscription.subscribe(self._backend.redis.key(NEWS))
             while not self._closed.is_set():
                 message = subscription.get_message(timeout=POLL_SECONDS)
                 if message is None:
