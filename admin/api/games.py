@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from flask import Response
 from msgspec import Struct
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 from spawnworker_admin.api.parameters import (
     DEFAULT_PAGE,
     AfterNumber,
@@ -22,12 +22,13 @@ from spawnworker_admin.threads import in_own_thread
 
 from spawnworker.definition import load, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
-from spawnworker.definition.values import Text
+from spawnworker.definition.values import Name, Text
 from spawnworker.engine.model.inputs import SetRate
 from spawnworker.operations import games
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games import Applied, AuditEntry, GameSummary, RateView
 from spawnworker.operations.people import Actor
+from spawnworker.store.audit import AuditFilter
 
 routes = Routes("Games", "Apply and export game files, and see who changed what.")
 
@@ -101,10 +102,21 @@ def export_game(
 
 @routes.add(f"GET {GAME}/audit", "viewer")
 def read_audit_log(
-    backend: Backend, game: str, *, after: AfterNumber = None, limit: PageSize = DEFAULT_PAGE
+    backend: Backend,
+    game: str,
+    *,
+    by: Annotated[Text | None, Field(description="Only this user or token.")] = None,
+    action: Annotated[Text | None, Field(description="Only this action, such as pause.")] = None,
+    instance: Annotated[Name | None, Field(description="Only commands to this instance.")] = None,
+    spawner: Annotated[Name | None, Field(description="Only what names this spawner.")] = None,
+    since: Annotated[AwareDatetime | None, Field(description="From this time on.")] = None,
+    until: Annotated[AwareDatetime | None, Field(description="Before this time.")] = None,
+    after: AfterNumber = None,
+    limit: PageSize = DEFAULT_PAGE,
 ) -> AuditLog:
     """List who did what, newest first."""
-    entries = games.audit(backend, game, before=after, limit=limit + 1)
+    wanted = AuditFilter(by, action, instance, spawner, since, until)
+    entries = games.audit(backend, game, before=after, limit=limit + 1, wanted=wanted)
     return AuditLog(*page(entries, limit, lambda entry: entry.id))
 
 

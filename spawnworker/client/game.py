@@ -38,6 +38,11 @@ class Game(Follower[AnyMode]):
         return await self._pages("/instances", "instances", None)
 
     @call
+    async def stopped(self, *, name: str | None = None, limit: int | None = None) -> list[Json]:
+        """The stopped instances that can be revived, the latest stop first."""
+        return await self._pages("/stopped", "instances", limit, name=name)
+
+    @call
     async def spawners(
         self, *, search: str | None = None, type: str | None = None, scene: str | None = None
     ) -> list[Json]:
@@ -87,9 +92,12 @@ class Game(Follower[AnyMode]):
         return await self._ask("POST", path, query=_flags(dry_run=dry_run))
 
     @call
-    async def audit(self, *, most: int | None = 100) -> list[Json]:
-        """Who did what, newest first."""
-        return await self._pages("/audit", "entries", most)
+    async def audit(self, /, *, most: int | None = 100, **filters: str | None) -> list[Json]:
+        """Who did what, newest first.
+
+        The filters are `by`, `action`, `instance`, `spawner`, and the times `since` and `until`.
+        """
+        return await self._pages("/audit", "entries", most, **filters)
 
 
 def _flags(**flags: bool) -> dict[str, bool]:

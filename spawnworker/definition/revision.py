@@ -5,17 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, Literal
 
-import msgspec
-
-from spawnworker.definition.model import Document, Game, Kits, Rule, Spawner, World
+from spawnworker.definition.identity import Keys, spelled
+from spawnworker.definition.matching import Site, carry_inner_keys, carry_keys
+from spawnworker.definition.model import (
+    Document,
+    Game,
+    Kits,
+    OnceAfter,
+    Rule,
+    Spawner,
+    Start,
+    World,
+)
 from spawnworker.errors import Invalid
 
 
 @dataclass(frozen=True, slots=True)
 class Saved:
-    """A spawner, with enough of its past for a shard that is many revisions behind."""
+    """A spawner. Its id stays with it through renames, and through deletion and coming back."""
 
     id: int
     name: str
@@ -25,6 +35,7 @@ class Saved:
     restarts: int
     scenes: tuple[tuple[int, str], ...]  # (since revision, scene), oldest first
     deleted: Literal["leave", "despawn"] | None = None
+    keys: Keys | None = None  # of its rules, unless they follow from the rules alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +46,14 @@ class Rate:
     scene: str | None = None
 
 
+Action = Literal["added", "changed", "renamed", "deleted", "upgraded"]
+
+
 @dataclass(frozen=True, slots=True)
 class Change:
     what: Literal["setting", "world", "kit", "spawner", "instances"]
     name: str
-    action: Literal["added", "changed", "renamed", "deleted", "upgraded"]
+    action: Action
     text: str
 
 
@@ -76,11 +90,24 @@ class Revision:
     upgrade: tuple[int, int] | None = None  # shards behind this revision move to this version
     # The file last applied, without its world, and with spawner ids in place of its spawners.
     outline: Document = field(default_factory=dict)
+    # The keys that do not follow from the rules alone: of kits, and by version and scene of the
+    # `initial` rules.
+    kit_keys: dict[str, Keys] = field(default_factory=dict)
+    initial_keys: dict[int, dict[str, Keys]] = field(default_factory=dict)
+    saved_at: int = 0
+    # Shared by revisions that are known to be of one history. A restored database starts another.
+    lineage: object = field(default_factory=object)
 
     @cached_property
     def named(self) -> dict[str, Saved]:
         """The spawners that are not deleted."""
         return {saved.name: saved for saved in self.spawners.values() if not saved.deleted}
+
+    @cached_property
+    def gone(self) -> dict[str, Saved]:
+        """The deleted spawners: of each name, the one that was deleted last."""
+        deleted = [saved for saved in self.spawners.values() if saved.deleted]
+        return {saved.name: saved for saved in sorted(deleted, key=lambda saved: saved.changed_in)}
 
     @cached_property
     def by_name(self) -> list[Saved]:
@@ -110,23 +137,26 @@ def revise(
     despawn: bool = False,
     upgrade: bool = False,
     played: Collection[int] | None = None,
+    known: Mapping[str, Saved] | None = None,
 ) -> Revised:
     """Apply a game file. If it changes nothing, the result is `previous` itself.
 
-    `played` is the world versions of running instances, if they are known.
+    `played` is the world versions of running instances, if they are known. `known` says which
+    saved spawner each name continues, in place of going by names.
     """
     draft = RevisionDraft(previous or Revision(0, game.name))
     draft.set_settings(game)
     draft.set_world(game.world)
     documents = dict(zip(game.spawners, (document.get("spawners") or {}).values(), strict=True))
-    ids = draft.put(game.spawners, documents)
+    ids = draft.put(game.spawners, documents, known or draft.recognise(game.spawners, prune=prune))
     if prune:
         for saved in draft.previous.named.values():
             if saved.id not in ids:
                 draft.delete(saved, despawn=despawn)
     kit_documents = dict(zip(game.kits, (document.get("kits") or {}).values(), strict=True))
     kit_documents = draft.set_kits(game.kits, kit_documents, prune=prune)
-    draft.set(outline=document | {"world": None, "kits": kit_documents, "spawners": list(ids)})
+    outline = {key: value for key, value in document.items() if key != "exported_from"}
+    draft.set(outline=outline | {"world": None, "kits": kit_documents, "spawners": list(ids)})
     if played is None:
         played = [(draft.previous.upgrade or (0, 1))[1]]
     if upgrade and 0 < min([draft.previous.version, *played]) < draft.next.version:
@@ -160,9 +190,21 @@ class RevisionDraft:
         worlds, version = self.previous.worlds, self.previous.version
         if version and same(worlds[version], world):
             return
+        if version and (keys := self._initial_keys(worlds[version], world)):
+            self.set(initial_keys=self.previous.initial_keys | {version + 1: keys})
         self.set(version=version + 1, worlds=Worlds({**worlds.sources, version + 1: lambda: world}))
-        action: Literal["added", "changed"] = "changed" if version else "added"
+        action: Action = "changed" if version else "added"
         self.changes.append(Change("world", self.next.name, action, f"version {version + 1}"))
+
+    def _initial_keys(self, old: World, new: World) -> dict[str, Keys]:
+        stored, found = self.previous.initial_keys.get(self.previous.version, {}), {}
+        for name, scene in new.scenes.items():
+            if scene.initial and name in old.scenes:
+                was, site = old.scenes[name].initial, Site(name)
+                found[name] = carry_keys(
+                    was, site, stored.get(name), scene.initial, site, follow_moves=False
+                )
+        return {name: keys for name, keys in found.items() if keys}
 
     def upgrade(self) -> None:
         self.set(upgrade=(self.number, self.next.version))
@@ -172,19 +214,20 @@ class RevisionDraft:
     def set_kits(self, kits: Kits, documents: Document, *, prune: bool) -> Document:
         """Take these kits, and return the documents of all that the game then has."""
         old, changed = self.previous.kits, set()
-        kits, documents = dict(kits), dict(documents)
+        kits, documents, keys = dict(kits), dict(documents), dict(self.previous.kit_keys)
         for name, rules in kits.items():
             if name in old and same(old[name], rules):
                 kits[name] = old[name]
             else:
                 changed.add(name)
+                keys[name] = carry_inner_keys(old.get(name, ()), keys.get(name, ()), rules)
                 self.changes.append(Change("kit", name, "changed" if name in old else "added", ""))
         for name in [name for name in old if name not in kits]:
             if prune:
                 self.changes.append(Change("kit", name, "deleted", ""))
             else:
                 kits[name], documents[name] = old[name], self.previous.outline["kits"][name]
-        self.set(kits=kits)
+        self.set(kits=kits, kit_keys={name: keys[name] for name in kits if keys.get(name)})
         if changed:
             self._touch_users_of(changed)
         return documents
@@ -199,9 +242,10 @@ class RevisionDraft:
                 text = f"through the kit {', '.join(through)}"
                 self.changes.append(Change("spawner", saved.name, "changed", text))
 
-    def put(self, spawners: Mapping[str, Spawner], documents: Document) -> dict[int, str]:
-        """Add, change or rename these spawners, and return their names by id, in order."""
-        known = self._recognise(spawners)
+    def put(
+        self, spawners: Mapping[str, Spawner], documents: Document, known: Mapping[str, Saved]
+    ) -> dict[int, str]:
+        """Save these spawners, those `known` as the saved ones. Returns their names by id."""
         ids = {}
         for name in sorted(spawners, key=lambda name: (spawners[name].scene, name)):
             spawner, old = spawners[name], known.get(name)
@@ -211,12 +255,33 @@ class RevisionDraft:
                 saved = Saved(ids[name], name, spawner, documents[name], self.number, 0, scenes)
                 self.next.spawners[saved.id] = saved
                 self.changes.append(Change("spawner", name, "added", f"in {spawner.scene}"))
-            elif old.name != name or not same(old.spawner, spawner):
+            elif old.deleted or old.name != name or not same(old.spawner, spawner):
                 self._change(old, name, spawner, documents[name])
         return {ids[name]: name for name in spawners}
 
-    def _recognise(self, spawners: Mapping[str, Spawner]) -> dict[str, Saved]:
-        """For each name, the saved spawner that it continues."""
+    def recognise(
+        self, spawners: Mapping[str, Spawner], *, prune: bool = False
+    ) -> dict[str, Saved]:
+        """For each name, the saved spawner that it continues or brings back."""
+        known = self._living(spawners)
+        if len(known) == len(spawners):
+            return known
+        claimed = {saved.id for saved in known.values()}
+        gone = self.previous.gone
+        leaving = [*gone.values(), *(self.previous.named.values() if prune else ())]
+        former = {s.spawner.renamed_from: s for s in leaving if s.id not in claimed}
+        sources: list[Callable[[str], Saved | None]] = [
+            gone.get,
+            lambda name: gone.get(spawners[name].renamed_from or ""),
+            former.get,  # a rename that is taken back
+        ]
+        for source, name in product(sources, sorted(spawners.keys() - known.keys())):
+            if name not in known and (saved := source(name)) and saved.id not in claimed:
+                known[name] = saved
+                claimed.add(saved.id)
+        return known
+
+    def _living(self, spawners: Mapping[str, Spawner]) -> dict[str, Saved]:
         named = self.previous.named
         heirs: dict[str, str] = {}
         for name, spawner in spawners.items():
@@ -237,6 +302,9 @@ class RevisionDraft:
     def _change(self, old: Saved, name: str, spawner: Spawner, document: Document) -> None:
         was = old.spawner
         restarts = spawner.when != was.when or (spawner.enabled and not was.enabled)
+        restarts |= old.deleted == "despawn" and _places_once(spawner)
+        sites = Site(was.scene, was.where), Site(spawner.scene, spawner.where)
+        unchanged = was.rules == spawner.rules and sites[0] == sites[1]
         moves = ((self.number, spawner.scene),) if spawner.scene != was.scene else ()
         self.next.spawners[old.id] = Saved(
             old.id,
@@ -246,6 +314,9 @@ class RevisionDraft:
             self.number,
             old.restarts + restarts,
             old.scenes + moves,
+            keys=old.keys
+            if unchanged
+            else carry_keys(was.rules, sites[0], old.keys, spawner.rules, sites[1]),
         )
         keys = [
             key
@@ -254,12 +325,14 @@ class RevisionDraft:
         ]
         renamed = name != old.name
         notes = [
+            "back, with its objects, timers and counters" * bool(old.deleted),
             f"from {old.name}" * renamed,
             ", ".join(keys),
             "its schedule restarts" * restarts,
         ]
         text = "; ".join(filter(None, notes)) or "renamed_from"
-        self.changes.append(Change("spawner", name, "renamed" if renamed else "changed", text))
+        action: Action = "added" if old.deleted else "renamed" if renamed else "changed"
+        self.changes.append(Change("spawner", name, action, text))
 
     def delete(self, saved: Saved, *, despawn: bool) -> None:
         self.next.spawners[saved.id] = replace(
@@ -269,13 +342,15 @@ class RevisionDraft:
         self.changes.append(Change("spawner", saved.name, "deleted", text))
 
 
+def _places_once(spawner: Spawner) -> bool:
+    """Whether it has objects that only a new start of its schedule would place again."""
+    once = isinstance(spawner.when, Start | OnceAfter)
+    return once and any(rule.keep is None for rule in spawner.rules)
+
+
 def same(one: object, other: object) -> bool:
     """Equality that tells `true` from 1, as a game reading its props does."""
-    return one is other or (one == other and _spelled(one) == _spelled(other))
-
-
-def _spelled(value: object) -> bytes:
-    return msgspec.json.encode(value, order="deterministic")
+    return one is other or (one == other and spelled(one) == spelled(other))
 
 
 def reach(rules: Iterable[Rule], kits: Kits) -> Iterator[Rule]:

@@ -3,20 +3,25 @@
 A step changes the shards that it is given. If it raises, they are half changed: throw them away.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from spawnworker.definition.wording import unknown
 from spawnworker.engine.agenda import Agenda
 from spawnworker.engine.changes import edits, versions
 from spawnworker.engine.changes.reports import known_point, take_report
-from spawnworker.engine.context import StepContext
+from spawnworker.engine.context import ShardNeeded, StepContext
 from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.engine.model.state import ObjectPage, Shard, ShardHead
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.errors import Invalid
 
 Answer = TypeVar("Answer")
+Save = tuple[int, Rulebook]  # with its time
+
+# What taking in a save costs of a budget, besides its events.
+COST_OF_A_SAVE = 50
 
 
 def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: int) -> list[Shard]:
@@ -51,6 +56,9 @@ class Step:
 
     `salt` is `SALT_LENGTH` random hex digits, which keep ids from ever being used twice.
     `failed` names the spawners that raised in an earlier try, which are put off instead.
+    `past` gives an earlier revision by its number, if the shards may be behind `rulebook`.
+
+    Saves are taken in one by one, each after the work that was due before it.
     """
 
     def __init__(
@@ -60,8 +68,18 @@ class Step:
         now: int,
         salt: str,
         failed: Mapping[int, str] | None = None,
+        past: Callable[[int], Rulebook] | None = None,
     ) -> None:
         self.now = max(now, *(shard.time for shard in shards))
+        self._latest = rulebook
+        self._saves: Iterator[Save] = iter(())
+        revisions, latest = {shard.revision for shard in shards}, rulebook.revision.number
+        if past is not None and min(revisions) < latest:
+            rulebook = past(max(revisions))
+            # Release 0.1.0 let the shards of one instance stand at different revisions.
+            missed = map(past, range(max(revisions) + (len(revisions) == 1), latest + 1))
+            self._saves = ((min(each.revision.saved_at, self.now), each) for each in missed)
+        self._next_save = next(self._saves, None)
         self.context = StepContext(rulebook, shards, self.now, salt)
         self.agenda = Agenda(self.context, failed or {})
 
@@ -77,21 +95,21 @@ class Step:
         for shard in context.shards.values():
             versions.place_initial(context, shard)
         context.pending.topics.clear()
-        self.catch_up()
+        self._take((self.now, context.rulebook))
 
-    def catch_up(self, rulebook: Rulebook | None = None) -> None:
-        """Take in the saves that the shards have not seen. It comes before anything else."""
-        rulebook = rulebook or self.context.rulebook
-        if any(shard.revision < rulebook.revision.number for shard in self.context.shards.values()):
-            self.act(lambda context: edits.catch_up(context, rulebook))
+    def add_save(self, rulebook: Rulebook) -> None:
+        """A save that is made now. Whatever the step does next takes it in."""
+        self._latest = rulebook
+        self._saves = chain(self._saves, [(self.now, rulebook)])
+        self._next_save = self._next_save or next(self._saves)
 
     def work(self, *, before_now: bool = False, budget: int | None = None) -> bool:
         """Do the work that is due, and say whether the budget, in events and runs, covered it."""
-        horizons = [s.horizon for s in self.context.shards.values() if s.horizon is not None]
-        return self.agenda.work(min([self.now - before_now, *horizons]), self.now, budget)
+        return self._work(self.now - before_now, self.now, budget)
 
     def act(self, action: Callable[[StepContext], Answer]) -> Answer:
-        """Apply a report, an event or a command now. Do the earlier work first."""
+        """Do the earlier work, and then apply a report, an event or a command."""
+        self.work(before_now=True)
         context = self.context
         context.clock.move_to(self.now)
         for shard in context.shards.values():
@@ -102,16 +120,52 @@ class Step:
         return answer
 
     def look(self, question: Callable[[StepContext], Answer]) -> Answer:
-        """Ask about the present, changing nothing."""
+        """Ask about the present. Work that is due stays undone, and saves count as one.
+
+        So a step that looks before it has worked is good for nothing but looking.
+        """
+        if self._next_save:
+            self._take((self._next_save[0], self._latest))
+            self._saves, self._next_save = iter(()), None
         self.context.clock.move_to(self.now)
         return question(self.context)
 
+    def _work(self, until: int, now: int | None, budget: int | None) -> bool:
+        shards = self.context.shards.values()
+        horizons = [shard.horizon for shard in shards if shard.horizon is not None]
+        while save := self._next_save:
+            # All take it in together, as work in one shard may reach into another.
+            if len(shards) < self.context.head.shards:
+                raise ShardNeeded
+            before = sum(len(shard.events) for shard in shards)
+            last = min([save[0] - 1, *horizons])
+            if not self.agenda.work(last, now, budget) or last < save[0] - 1:
+                return False
+            self._take(save)
+            self._next_save = next(self._saves, None)
+            if budget is not None:
+                budget -= COST_OF_A_SAVE + sum(len(shard.events) for shard in shards) - before
+                if budget <= 0:
+                    return False
+        return self.agenda.work(min([until, *horizons]), now, budget)
+
+    def _take(self, save: Save) -> None:
+        time, rulebook = save
+        self.agenda.despawns.clear()
+        edits.take_save(self.context, rulebook, time)
+        self.agenda.follow_up()
+
     # For shards that stay in memory, under a made-up clock.
 
-    def pass_time(self, until: int) -> None:
-        """Do the work before `until`, each piece on time, and make that the present."""
-        self.agenda.work(until - 1, None)
-        self.now = max(self.now, until)
+    def pass_time(self, until: int, budget: int | None = None) -> bool:
+        """Do the work before `until`, each piece on time, and make that the present.
+
+        It says whether the budget covered it. If not, the present stays as it was.
+        """
+        finished = self._work(until - 1, None, budget)
+        if finished:
+            self.now = max(self.now, until)
+        return finished
 
     def next_due(self) -> int | None:
         """Nothing is due before this."""

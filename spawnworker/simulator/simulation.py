@@ -67,11 +67,10 @@ class Simulation:
     def pass_time(self, until: int) -> None:
         """Do the work up to, not including, that moment."""
         try:
-            while not self._step.agenda.work(until - 1, None, EVENTS_AT_A_TIME):
+            while not self._step.pass_time(until, EVENTS_AT_A_TIME):
                 self._publish()
         except SpawnerFailed as failure:
             raise SpawnworkerError(f"The spawner {failure.spawner} failed: {failure}") from failure
-        self._step.pass_time(until)
         self._publish()
 
     def ask_spawners(self, question: Callable[[StepContext, LiveSpawner], Answer]) -> list[Answer]:
@@ -88,7 +87,8 @@ class Simulation:
     def apply(self, checked: Checked) -> None:
         before = self._rulebook.revision.named
         rulebook = rulebook_of(checked, self._rulebook)
-        self._step.catch_up(rulebook)
+        self._step.add_save(rulebook)
+        self._step.work(before_now=True)
         self._publish()
         after = {name: rulebook.revision.spawners[saved.id] for name, saved in before.items()}
         names = {name: None if saved.deleted else saved.name for name, saved in after.items()}

@@ -2,20 +2,22 @@
 
 import secrets
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
+from spawnworker.definition.calendar import from_ms
+from spawnworker.definition.identity import Keys
 from spawnworker.definition.model import Document
 from spawnworker.definition.revision import Rate, Revision, Saved
 from spawnworker.store import bulk
 from spawnworker.store.tables import metadata, shards
 
 # Raise this when a stored definition may say something that older code would misread.
-FORMAT = 1
+FORMAT = 2
 
 
 def game_key() -> sa.Column[int]:
@@ -66,6 +68,7 @@ spawner_revisions = sa.Table(
     sa.Column("scenes", sa.LargeBinary, nullable=False),
     sa.Column("deleted", sa.Text),
     sa.Column("document", sa.LargeBinary, nullable=False),
+    sa.Column("rule_keys", sa.LargeBinary),  # null where they follow from the rules alone
     sa.Index("spawner_revisions_since", "game_id", "revision"),
 )
 
@@ -81,10 +84,14 @@ outside_edits = sa.Table(
 
 _ADD_SPAWNERS = """
     INSERT INTO spawner_revisions
-        (game_id, revision, spawner_id, name, action, restarts, scenes, deleted, document)
-    SELECT %s, %s, id, name, action, restarts, scenes, nullif(deleted, ''), document
-    FROM unnest(%s::int[], %s::text[], %s::text[], %s::int[], %b::bytea[], %s::text[], %b::bytea[])
-        AS new (id, name, action, restarts, scenes, deleted, document)
+        (game_id, revision, spawner_id, name, action, restarts, scenes, deleted, document,
+        rule_keys)
+    SELECT %s, %s, id, name, action, restarts, scenes, nullif(deleted, ''), document,
+        nullif(keys, 'null')
+    FROM unnest(
+        %s::int[], %s::text[], %s::text[], %s::int[], %b::bytea[], %s::text[], %b::bytea[],
+        %b::bytea[]
+    ) AS new (id, name, action, restarts, scenes, deleted, document, keys)
 """
 
 
@@ -98,6 +105,10 @@ class RevisionHead(msgspec.Struct):
     spawners: int
     rates: tuple[Rate, ...]
     upgrade: tuple[int, int] | None
+    kit_keys: dict[str, Keys] = {}
+    initial_keys: dict[int, dict[str, Keys]] = {}
+    # What made it, as the audit log says. Release 0.1.0 did not note that.
+    action: str | None = None
 
 
 def lock(connection: sa.Connection, name: str) -> sa.Row[Any]:
@@ -115,10 +126,16 @@ def write(
     game_id: int,
     previous: Revision,
     revision: Revision,
-    actor: str,
     world: Document | None,
+    *,
+    actor: str,
+    action: str,
+    clock: Callable[[], int],
 ) -> int:
-    """Store the revision after `previous`, and return its tag. `world` is its latest world."""
+    """Store the revision after `previous`, and return its tag. `world` is its latest world.
+
+    Instances take it in as of its time, so that is read after the large parts are written.
+    """
     tag = secrets.randbits(63)
     head = RevisionHead(
         revision.name,
@@ -128,18 +145,9 @@ def write(
         len(revision.named),
         revision.rates,
         revision.upgrade,
-    )
-    same_outline = previous.outline is revision.outline
-    connection.execute(
-        revisions.insert().values(
-            game_id=game_id,
-            number=revision.number,
-            tag=tag,
-            format=FORMAT,
-            actor=actor,
-            head=msgspec.json.encode(head),
-            outline=None if same_outline else msgspec.json.encode(revision.outline),
-        )
+        revision.kit_keys,
+        revision.initial_keys,
+        action,
     )
     if previous.version != revision.version:
         packed = zlib.compress(msgspec.json.encode(world))
@@ -155,12 +163,26 @@ def write(
             msgspec.json.encode(saved.scenes),
             saved.deleted or "",
             msgspec.json.encode(saved.document),
+            msgspec.json.encode(saved.keys),
         )
         for saved in revision.spawners.values()
         if saved.changed_in == revision.number
     ]
     if rows:
         bulk.run(connection, _ADD_SPAWNERS, [game_id, revision.number, *bulk.columns(rows)])
+    same_outline = previous.outline is revision.outline
+    connection.execute(
+        revisions.insert().values(
+            game_id=game_id,
+            number=revision.number,
+            tag=tag,
+            format=FORMAT,
+            actor=actor,
+            saved_at=from_ms(clock()),
+            head=msgspec.json.encode(head),
+            outline=None if same_outline else msgspec.json.encode(revision.outline),
+        )
+    )
     connection.execute(
         games.update().where(games.c.id == game_id).values(revision=revision.number, tag=tag)
     )
@@ -168,10 +190,10 @@ def write(
 
 
 def _action(old: Saved | None, new: Saved) -> str:
-    if old is None:
-        return "added"
     if new.deleted:
         return "deleted"
+    if old is None or old.deleted:
+        return "added"
     if old.name != new.name:
         return "renamed"
     return "kit_changed" if old.document is new.document else "changed"
@@ -218,10 +240,3 @@ def history(
         .order_by(own.revision.desc(), own.spawner_id.desc())
         .limit(limit)
     ).all()
-
-
-def saved_at(connection: sa.Connection, game_id: int, revision: int) -> int:
-    """When a revision was saved, in milliseconds."""
-    own = revisions.c
-    query = sa.select(own.saved_at).where(own.game_id == game_id, own.number == revision)
-    return int(connection.execute(query).scalar_one().timestamp() * 1000)

@@ -3,7 +3,8 @@
 import threading
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,8 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import distinct_on
 
 from spawnworker.definition import parse_kits, parse_spawner, parse_world
+from spawnworker.definition.calendar import to_ms
+from spawnworker.definition.identity import Keys
 from spawnworker.definition.model import Document, Kits, World
 from spawnworker.definition.revision import Revision, Saved, Worlds, same
 from spawnworker.errors import Conflict, NotFound
@@ -31,10 +34,11 @@ class NewerFormat(Conflict):
 @dataclass(eq=False)
 class StoredWorld:
     packed: bytes
+    known: World | None = None  # by the process that saved it
 
     @cached_property
     def world(self) -> World:
-        return parse_world(catalog.unpack_world(self.packed))
+        return self.known or parse_world(catalog.unpack_world(self.packed))
 
     def __call__(self) -> World:
         return self.world
@@ -132,12 +136,13 @@ def _load(
 ) -> Entry:
     """Every query is bounded by `number`, so a save that commits meanwhile is not half seen."""
     base = Entry(Revision(0, ""))
+    just_saved = parsed if parsed and parsed.number == number else None
     parsed = parsed or (cached or base).revision
     own = revisions.c
     rows = {
         row.number: row
         for row in connection.execute(
-            sa.select(own.number, own.tag, own.format, own.head).where(
+            sa.select(own.number, own.tag, own.format, own.head, own.saved_at).where(
                 own.game_id == game_id, own.number.in_([number, (cached or base).revision.number])
             )
         )
@@ -154,46 +159,95 @@ def _load(
     since = base.revision.number
     head = msgspec.json.decode(rows[number].head, type=catalog.RevisionHead)
 
-    new_outline = connection.scalar(
-        sa.select(own.outline)
-        .where(own.game_id == game_id, own.number.between(since + 1, number))
-        .where(own.outline.is_not(None))
-        .order_by(own.number.desc())
-        .limit(1)
-    )
+    new_outline = _outline(connection, game_id, since, number)
     stored_worlds = base.worlds
     if head.version != base.revision.version:
         stored_worlds = _load_worlds(connection, game_id, base.worlds, head.version)
-    changed = connection.execute(
-        sa.select(spawner_revisions)
-        .ext(distinct_on(spawner_revisions.c.spawner_id))
-        .where(spawner_revisions.c.game_id == game_id)
-        .where(spawner_revisions.c.revision.between(since + 1, number))
-        .order_by(spawner_revisions.c.spawner_id, spawner_revisions.c.revision.desc())
-    ).all()
-
-    outline, kits = base.revision.outline, base.revision.kits
-    if new_outline is not None:
-        outline = msgspec.json.decode(new_outline)
-        kits = _kits(outline["kits"], parsed.kits)
-    revision = Revision(
-        number=number,
-        name=head.name,
-        time_zone=head.time_zone,
-        shards=head.shards,
-        version=head.version,
-        worlds=Worlds(stored_worlds),
-        kits=kits,
-        spawners=base.revision.spawners
-        | {row.spawner_id: _saved(row, parsed.spawners.get(row.spawner_id)) for row in changed},
-        rates=head.rates,
-        upgrade=head.upgrade,
-        outline=outline,
+        if just_saved:
+            stored_worlds[head.version].known = just_saved.worlds[head.version]
+    changed = _spawners(
+        connection, game_id, spawner_revisions.c.revision.between(since + 1, number)
     )
+    spawners = base.revision.spawners | _parsed(changed, parsed)
+    revision = _revision(base.revision, rows[number], new_outline, parsed.kits)
+    revision = replace(revision, worlds=Worlds(stored_worlds), spawners=spawners)
     size = base.size + len(new_outline or b"") + sum(len(row.document) for row in changed)
     size += sum(len(stored_worlds[new].packed) for new in stored_worlds.keys() - base.worlds.keys())
     earlier = (*base.earlier, (base.tag, base.revision))[-EARLIER_REVISIONS:] if since else ()
     return Entry(revision, rows[number].tag, size, stored_worlds, earlier)
+
+
+def rewind(connection: sa.Connection, game_id: int, later: Revision, number: int) -> Revision:
+    """An earlier revision. Only what has changed since then is read."""
+    if not 1 <= number <= later.number:
+        raise NotFound(f"{later.name} has no revision {number}: the latest is {later.number}.")
+    if number == later.number:
+        return later
+    own = revisions.c
+    since = own.game_id == game_id, own.number.between(number + 1, later.number)
+    applied_since = sa.select(sa.func.count(own.outline) > 0).where(*since).correlate(None)
+    row = connection.execute(
+        sa.select(own.number, own.head, own.saved_at, applied_since.label("applied_since")).where(
+            own.game_id == game_id, own.number == number
+        )
+    ).one()
+    outline = _outline(connection, game_id, 0, number) if row.applied_since else None
+    spawners = {id: saved for id, saved in later.spawners.items() if saved.changed_in <= number}
+    if ids := list(later.spawners.keys() - spawners.keys()):
+        wanted = spawner_revisions.c.spawner_id == sa.any_(sa.literal(ids, sa.ARRAY(sa.Integer)))
+        rows = _spawners(connection, game_id, wanted & (spawner_revisions.c.revision <= number))
+        spawners = dict(sorted((spawners | _parsed(rows, later)).items()))
+    return replace(_revision(later, row, outline, later.kits), spawners=spawners)
+
+
+def _revision(other: Revision, row: Any, outline: bytes | None, kits: Kits) -> Revision:
+    """The revision of a row, with the worlds and the spawners of another."""
+    head = msgspec.json.decode(row.head, type=catalog.RevisionHead)
+    document = other.outline if outline is None else msgspec.json.decode(outline)
+    return replace(
+        other,
+        number=row.number,
+        name=head.name,
+        time_zone=head.time_zone,
+        shards=head.shards,
+        version=head.version,
+        kits=other.kits if outline is None else _kits(document["kits"], kits),
+        rates=head.rates,
+        upgrade=head.upgrade,
+        outline=document,
+        kit_keys=head.kit_keys,
+        initial_keys=head.initial_keys,
+        saved_at=to_ms(row.saved_at),
+    )
+
+
+def _outline(connection: sa.Connection, game_id: int, after: int, until: int) -> bytes | None:
+    own = revisions.c
+    outline: bytes | None = connection.scalar(
+        sa.select(own.outline)
+        .where(own.game_id == game_id, own.number.between(after + 1, until))
+        .where(own.outline.is_not(None))
+        .order_by(own.number.desc())
+        .limit(1)
+    )
+    return outline
+
+
+def _spawners(
+    connection: sa.Connection, game_id: int, wanted: sa.ColumnElement[bool]
+) -> Sequence[sa.Row[Any]]:
+    """Of each spawner, the latest of the wanted rows."""
+    own = spawner_revisions.c
+    return connection.execute(
+        sa.select(spawner_revisions)
+        .ext(distinct_on(own.spawner_id))
+        .where(own.game_id == game_id, wanted)
+        .order_by(own.spawner_id, own.revision.desc())
+    ).all()
+
+
+def _parsed(rows: Sequence[sa.Row[Any]], known: Revision) -> dict[int, Saved]:
+    return {row.spawner_id: _saved(row, known.spawners.get(row.spawner_id)) for row in rows}
 
 
 def _load_worlds(
@@ -227,5 +281,13 @@ def _saved(row: sa.Row[Any], known: Saved | None) -> Saved:
         spawner = parse_spawner(document)
     scenes = msgspec.json.decode(row.scenes, type=tuple[tuple[int, str], ...])
     return Saved(
-        row.spawner_id, row.name, spawner, document, row.revision, row.restarts, scenes, row.deleted
+        row.spawner_id,
+        row.name,
+        spawner,
+        document,
+        row.revision,
+        row.restarts,
+        scenes,
+        row.deleted,
+        row.rule_keys and msgspec.json.decode(row.rule_keys, type=Keys),
     )

@@ -279,8 +279,8 @@ class InMemory(Played):
     def apply(self, document, *, work=True, **flags):
         revision = self._revised(self.rulebook.revision, document, **flags)
         self.document, self.rulebook = document, Rulebook(revision, self.rulebook)
+        self._step.add_save(self.rulebook)
         if work:
-            self._step.catch_up(self.rulebook)
             self.work()
 
     def detail(self, spawner):

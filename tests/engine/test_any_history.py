@@ -34,23 +34,21 @@ class Audited(InMemory):
                 self._note_removal(event)
 
     def apply(self, document, **flags):
-        spawners, was = document["spawners"], self.document["spawners"]
-        heirs = {s.get("renamed_from"): name for name, s in spawners.items() if name not in was}
-        for old in was.keys() - spawners.keys():
-            for id in [id for id, owner in self.owners.items() if owner == old]:
-                if old in heirs:
-                    self.owners[id] = heirs[old]
-                else:
-                    del self.owners[id]
-                    self.mortal.discard(id)
-            self.quotas[heirs.get(old)] = self.quotas.pop(old, Counter())
-        super().apply(document, **flags)
+        before = self.rulebook.revision
+        super().apply(document, work=False, **flags)
+        after = self.rulebook.revision
+        for id, owner in self.owners.items():
+            if after.spawners[owner].deleted:
+                self.mortal.discard(id)
+            elif before.spawners[owner].deleted and self.objects[id].expires_at:
+                self.mortal.add(id)
+        self.work()
 
     def _note_birth(self, new):
         placed_again, self.after_rejection = self.after_rejection, False
         if new.spawner is None:
             return
-        self.owners[new.id] = new.spawner
+        self.owners[new.id] = owner = self.rulebook.named(new.spawner).id
         if new.expires_at:
             self.mortal.add(new.id)
         if placed_again:
@@ -59,7 +57,7 @@ class Audited(InMemory):
             ZoneInfo(self.document["time_zone"])
         )
         periods = {"per_hour": f"{local:%d %H}", "per_day": f"{local:%d}", "total": ""}
-        quotas = self.quotas[new.spawner]
+        quotas = self.quotas[owner]
         quotas.update(periods.items())
         self.charged[new.id] = quotas, list(periods.items())
         found = {name: quotas[name, period] for name, period in periods.items()}
@@ -88,7 +86,8 @@ class Audited(InMemory):
 
     def check_spawner(self, name, spawner):
         detail = self.detail(name)
-        own = [self.objects[id] for id, owner in self.owners.items() if owner == name]
+        saved = self.rulebook.named(name)
+        own = [self.objects[id] for id, owner in self.owners.items() if owner == saved.id]
         assert detail.live == len(own)
         assert detail.why.code != "late"
         assert all(time > self.now - self.started_at for time in self.timers(name))

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from spawnworker.definition import parse_rule
+from spawnworker.definition.identity import rule_keys
 from spawnworker.definition.model.areas import digest_of
-from spawnworker.engine.rules.identity import rule_keys
 from spawnworker.errors import Invalid
 from tests.engine.harness import game_file, moments, ms, play, yaml
 
@@ -154,14 +154,63 @@ def test_a_spawner_left_out_of_a_file_runs_on_unless_it_is_pruned():
     assert game.count() == 2
 
 
-def test_a_later_spawner_of_the_same_name_is_a_new_one():
-    spawner = "s: {limits: {total: 3}, rules: [{type: wolf, keep: 3, respawn: 10m}]}"
+@pytest.mark.parametrize("despawn", [False, True])
+@pytest.mark.parametrize("seen", [False, True])
+def test_a_spawner_that_comes_back_has_its_objects_timers_and_counters(despawn, seen):
+    spawner = "s: {limits: {total: 4}, rules: [{type: wolf, keep: 3, respawn: 10m}]}"
     game = play(spawner)
     game.kill("wolf", 1)
-    game.pause("s")
-    game.edit("s: null", prune=True, work=False)
+    game.edit("s: null", prune=True, despawn=despawn, work=seen)
     game.edit(spawner)
-    assert (game.count(), game.detail("s").live, game.timers("s")) == (5, 3, [])
+    detail = game.detail("s")
+    assert (game.count(), detail.live, detail.counters.total) == (2, 2, 3)
+    assert game.timers("s") == moments("10m")
+
+
+def test_a_loss_while_its_spawner_is_deleted_starts_its_timer():
+    game = play(PACK)
+    game.edit("s: null", prune=True)
+    game.kill("wolf", 1)
+    game.wait("8m")
+    game.kill("wolf", 1)
+    game.wait("4m")
+    game.edit(PACK)
+    game.wait("1h")
+    assert game.births()[3:] == moments("12m 18m")
+
+
+@pytest.mark.parametrize(("away", "end"), [("10m", "1h"), ("2h", "2h")])
+def test_objects_that_are_taken_back_expire_again(away, end):
+    spawner = ONCE.replace("rules", "lifetime: 1h, rules")
+    game = play(spawner)
+    game.edit("s: null", prune=True)
+    game.wait(away)
+    game.edit(spawner)
+    game.wait("1d")
+    assert (game.births(), game.removals()) == ([0], [(ms(end), "expired")])
+
+
+@pytest.mark.parametrize("despawn", [False, True])
+def test_a_once_only_spawner_that_comes_back_has_one_set_of_objects(despawn):
+    game = play(ONCE)
+    game.edit("s: null", prune=True, despawn=despawn)
+    game.edit(ONCE)
+    assert game.count() == 1
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ["", "t: {renamed_from: s,"],
+        ["t: {renamed_from: s,", "s: {"],
+        ["t: {renamed_from: s,", "", "s: {"],
+    ],
+)
+def test_renames_and_deletions_together_double_nothing(files):
+    game = play(PACK)
+    for start in files:
+        game.apply(game_file(start and PACK.replace("s: {", start, 1)), prune=True)
+    assert (game.count(), game.detail(files[-1][0]).live) == (3, 3)
 
 
 @pytest.mark.parametrize("prune", [False, True])
@@ -180,6 +229,7 @@ def test_a_rename_carries_objects_timers_and_counters_over(prune):
 
 WOLVES, BATS = "{type: wolf, keep: 2}", "{type: bat, keep: 1}"
 HERE = "{type: wolf, keep: 1, where: {at: [1, 1]}}"
+ALPHA = "{type: wolf, keep: 1, respawn: 7d, props: {rank: alpha}}"
 
 
 @pytest.mark.parametrize(
@@ -193,6 +243,19 @@ HERE = "{type: wolf, keep: 1, where: {at: [1, 1]}}"
         ([WOLVES], ["{type: wolf, keep: 2, respawn: 1m, heading: 3, props: {a: 1}}"], {}, {}),
         ([HERE], ["{type: wolf, keep: 1, where: {at: [1.0, 1.0]}}"], {}, {}),
         ([HERE], ["{type: wolf, keep: 1, where: {at: [2, 2]}}"], {"wolf": 1}, {"wolf": 1}),
+        ([WOLVES, ALPHA], [ALPHA], {"wolf": 2}, {}),
+        ([ALPHA], [WOLVES, ALPHA], {}, {"wolf": 2}),
+        ([WOLVES], ["{id: a, type: wolf, keep: 2}"], {}, {}),
+        (["{id: a, type: wolf, keep: 2}"], [WOLVES], {}, {}),
+        (["{id: a, type: wolf, keep: 2}"], ["{id: b, type: wolf, keep: 2}"], {}, {}),
+        ([HERE], ["{type: wolf, count: 1}"], {"wolf": 1}, {}),
+        ([BATS], ["{keep: 1, pick: [{type: gem}, {type: bat}]}"], {}, {}),
+        (
+            ["{keep: 2, pick: [{type: bat}, {type: coin, weight: 0}]}"],
+            ["{keep: 2, pick: [{type: gem}, {type: coin, weight: 0}]}"],
+            {"bat": 2},
+            {"gem": 2},
+        ),
         ([BATS], ["{type: gem, keep: 1}"], {"bat": 1}, {"gem": 1}),
         (
             ["{id: a, type: bat, keep: 1}"],
@@ -219,6 +282,58 @@ def test_an_edit_touches_only_the_objects_of_the_rules_that_it_changes(
     assert Counter(old[event.id].type for event in game.feed("removed")) == removed
     assert {event.reason for event in game.feed("removed")} <= {"edited"}
     assert Counter(each.type for each in game.live() if each.id not in old) == added
+
+
+MOVED = ALPHA.replace("keep", "where: {at: [9, 9]}, keep")
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [[WOLVES, ALPHA]],
+        [[WOLVES, ALPHA], [ALPHA], [ALPHA, WOLVES]],
+        [[ALPHA.replace("keep", "id: a, keep")], [WOLVES, ALPHA]],
+        [[WOLVES, MOVED]],
+        [[WOLVES, ALPHA.replace("7d", "1s")]],
+        [[WOLVES, MOVED.replace("7d", "1s")]],
+    ],
+)
+def test_a_timer_stays_with_its_rule_among_look_alikes(edits):
+    game = play(rules(ALPHA))
+    game.kill()
+    for edit in edits:
+        game.edit(rules(*edit))
+    game.wait("1d")
+    assert (game.timers("s"), game.count(props={"rank": "alpha"})) == (moments("7d"), 0)
+
+
+def test_objects_follow_a_new_where_at_no_cost_and_timers_hold():
+    game = play(PACK.replace("rules", "limits: {total: 3}, rules"))
+    game.kill("wolf", 1)
+    game.edit("s: {where: {at: [7, 7]}}")
+    assert ([each.at for each in game.live()], game.timers("s")) == ([[7, 7]] * 2, moments("10m"))
+
+
+NEAR, FAR = "{type: coin, where: {at: [1, 1], radius: 1}}", "{type: gem, where: {at: [90, 90]}}"
+
+
+@pytest.mark.parametrize(
+    ("spawner", "kits"),
+    [
+        ("{kit: k}", "kits: {k: [RULES]}"),
+        ("{pick: [RULES]}", ""),
+        ("{pick: [{pick: [RULES]}]}", ""),
+    ],
+)
+def test_an_object_of_a_kit_or_table_stays_with_its_own_line(spawner, kits):
+    def file(*lines):
+        return [text.replace("RULES", ", ".join(lines)) for text in (rules(spawner), kits)]
+
+    game = play(*file(NEAR))
+    game.edit(*file(FAR, NEAR))
+    game.report(rejected=[game.live()[0].id])
+    (coin,) = game.live()
+    assert max(coin.at) <= 2
 
 
 @pytest.mark.parametrize("shards", [1, 2])
@@ -288,6 +403,16 @@ def test_an_upgrade_changes_initial_objects_by_the_difference_and_only_when_aske
     assert all(each.id in game.objects for each in kept)
     game.upgrade(1)
     assert game.census() == {"coin": 3, "chest": 1, "gem": 2, "wolf": 3}
+
+
+def test_an_upgrade_tells_initial_look_alikes_apart_and_minds_no_id():
+    plain, gold = "{type: chest, count: 1-9}", "{type: chest, props: {gold: 1}}"
+    game = play(rest=initial(plain, gold))
+    game.edit(rest=initial(plain.replace("type", "id: a, type"), gold), upgrade=True)
+    assert game.removals() == []
+    (kept,) = game.live(props={"gold": 1})
+    game.edit(rest=initial(gold), upgrade=True)
+    assert game.live() == [kept]
 
 
 def test_an_upgrade_leaves_a_rolled_number_of_initial_objects_alone():

@@ -94,7 +94,7 @@ def test_one_spawner_across_instances_is_grouped_by_reason_with_trouble_first(st
     ("edit", "flags", "affected"),
     [
         ("s: {rules: [{type: wolf, keep: 1}]}", {}, (2, 3, 0)),
-        ("s: {rules: [{type: wolf, keep: 2}]}", {}, (1, 1, 0)),
+        ("s: {rules: [{type: wolf, keep: 2}]}", {}, (2, 1, 0)),
         ("s: {rules: [{type: bat, keep: 2}]}", {}, (2, 5, 4)),
         ("s: {notes: hello}", {}, (0, 0, 0)),
         ("s: null", {"prune": True, "despawn": True}, (2, 5, 0)),

@@ -1,5 +1,6 @@
 """A game's past: the versions of its spawners, and who did what."""
 
+from datetime import UTC, datetime, timedelta
 from textwrap import shorten
 
 import click
@@ -8,12 +9,22 @@ from spawnworker.cli.output import json_option, print_json, print_table, say
 from spawnworker.cli.remote.connection import RemoteGame, on_game
 from spawnworker.cli.remote.games import print_applied
 from spawnworker.cli.remote.wording import compact, local_time
+from spawnworker.definition.times import read_duration
 
 _WIDEST_DETAIL = 120  # --json has the rest
 
 limit_option = click.option(
     "--limit", type=click.IntRange(1), default=50, show_default=True, help="How many to show."
 )
+
+
+def _moment(text: str) -> str:
+    """A date or a time, local unless it has an offset, or how long ago."""
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = datetime.now(UTC) - timedelta(milliseconds=read_duration(text))
+    return moment.astimezone().isoformat()
 
 
 @click.command()
@@ -75,16 +86,22 @@ def restore(game: RemoteGame, spawner: str, revision: int, dry_run: bool, as_jso
 
 @click.command()
 @on_game
+@click.option("--by", metavar="NAME", help="Only this user or token.")
+@click.option("--action", help="Only this action, such as pause.")
+@click.option("--instance", metavar="NAME", help="Only commands to this instance.")
+@click.option("--spawner", metavar="NAME", help="Only what names this spawner.")
+@click.option("--since", metavar="WHEN", type=_moment, help="A date, a time, or an age like 2h.")
+@click.option("--until", metavar="WHEN", type=_moment, help="Only before then.")
 @limit_option
 @json_option
-def audit(game: RemoteGame, limit: int, as_json: bool) -> None:
+def audit(game: RemoteGame, limit: int, as_json: bool, **filters: str | None) -> None:
     """Show who did what to a game, newest first.
 
     \b
     Example:
-      spawnworker audit my-game --limit 10
+      spawnworker audit my-game --spawner coins --since 2d
     """
-    entries = game.audit(most=limit)
+    entries = game.audit(most=limit, **filters)
     if as_json:
         print_json({"entries": entries})
         return

@@ -1,26 +1,23 @@
 """Bringing a shard up to a newer revision of its game, with nothing lost or doubled."""
 
-from collections import defaultdict
 from fnmatch import fnmatchcase
 
-from spawnworker.definition.model.topics import (
-    Life,
-)
-from spawnworker.definition.revision import Rate, Saved
-from spawnworker.engine.changes import versions
+from spawnworker.definition.revision import Rate
+from spawnworker.engine.changes import deletions, reseating, versions
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
-from spawnworker.engine.model.state import Shard, SpawnerState, Thing, spawner_key
+from spawnworker.engine.model.state import Shard, spawner_key
 from spawnworker.engine.rules import rates
-from spawnworker.engine.rules.blueprint import root_of
 from spawnworker.engine.rules.rulebook import Rulebook, home
-from spawnworker.engine.spawning import population, seats
 from spawnworker.engine.spawning.schedule import first_run
 
 
-def catch_up(context: StepContext, rulebook: Rulebook) -> None:
+def take_save(context: StepContext, rulebook: Rulebook, time: int) -> None:
+    """Each shard takes it in as of that time, or of its last work if that was later."""
+    earlier = context.rulebook
     revision, shards = rulebook.revision, list(context.shards.values())
     behind = [shard for shard in shards if shard.revision < revision.number]
+    behind.sort(key=lambda shard: shard.time)
     version = shards[0].version
     if revision.upgrade is not None:
         since, target = revision.upgrade
@@ -28,8 +25,11 @@ def catch_up(context: StepContext, rulebook: Rulebook) -> None:
             version = target
     context.play(rulebook, version)
     for shard in behind:
-        _take_saves(context, shard)
+        shard.time = max(time, shard.time)
+        context.clock.move_to(shard.time)
+        _take_spawners(context, shard, earlier)
     for shard in behind:
+        context.clock.move_to(shard.time)
         if shard.version != version:
             move_to_version(context, shard)
         if shard.head.game_rates != revision.rates:
@@ -74,15 +74,26 @@ def _spawners_in(context: StepContext, shard: Shard) -> list[LiveSpawner]:
     )
 
 
-def _take_saves(context: StepContext, shard: Shard) -> None:
+def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook) -> None:
     changed = context.rulebook.changed_since(shard.revision)
     own = [saved for saved in changed if home(saved, shard.head) == shard.number]
     context.pages.read((shard.number, spawner_key(saved.id)) for saved in own)
     for saved in sorted(own, key=lambda saved: saved.name):
+        was = earlier.revision.spawners.get(saved.id, saved)
+        known = saved.id in context.pages.spawner_page(shard, saved.id).spawners
+        forgotten = not known and was.deleted and shard.head.first_revision < was.changed_in
+        if saved.deleted and not (known or forgotten):
+            continue
+        spawner = context.spawner(saved.id)
+        if forgotten:
+            deletions.adopt_strays(context, spawner)
+        _take_up(context, spawner)
+        if spawner.state.live and was.spawner is not saved.spawner:
+            reseating.replace_outdated(context, spawner, earlier.blueprint(saved.id, shard.version))
         if saved.deleted:
-            _delete(context, shard, saved)
-        else:
-            _take_up(context, context.spawner(saved.id))
+            deletions.put_to_sleep(context, spawner)
+        elif was.deleted:
+            deletions.wake(context, spawner)
 
 
 def _take_up(context: StepContext, spawner: LiveSpawner) -> None:
@@ -95,57 +106,11 @@ def _take_up(context: StepContext, spawner: LiveSpawner) -> None:
         standby.schedule(state, first_run(context, spawner))
     state.enabled, state.restarts = enabled, blueprint.saved.restarts
     if state.seating != blueprint.seating:
-        _reseat(context, spawner)
+        reseating.reseat(context, spawner)
         state.seating = blueprint.seating
     state.error = state.retry_at = None
     if state.runs or not standby.is_scheduled(state) or blueprint.otherwise == "despawn":
         context.wake(spawner)
-
-
-def _reseat(context: StepContext, spawner: LiveSpawner) -> None:
-    """Make each rule's seats add up to its `keep` again."""
-    state, blueprint = spawner.state, spawner.blueprint
-    if not state.runs:
-        # Tickets below zero leave the numbers of the losses to the losses.
-        state.empty = {key: list(range(-keep, 0)) for key, keep in blueprint.seats.items() if keep}
-        state.owed.clear()
-        return
-    holders: defaultdict[str, list[Thing]] = defaultdict(list)
-    for thing in context.owned(spawner):
-        key = root_of(thing.rule)
-        # A rule that turns from `count` to `keep` seats the objects that it has.
-        if key in blueprint.seats and not thing.loose:
-            thing.seated = True
-        elif key in blueprint.rules:
-            thing.seated = False
-        if thing.seated:
-            holders[key].append(thing)
-    vacancies = [*state.empty, *state.owed, *(timer.rule for timer in state.timers)]
-    for key in dict.fromkeys([*blueprint.seats, *holders, *vacancies]):
-        surplus = len(holders[key]) + sum(seats.vacant(state, key)) - blueprint.seats.get(key, 0)
-        if surplus < 0:
-            seats.owe(state, key, seats.new_tickets(state, key, -surplus))
-        elif objects := seats.drop(state, key, surplus):
-            newest = holders[key][-objects:]
-            for thing in newest:
-                thing.seated = False
-            population.remove(context, newest, "edited")
-    state.losses = {key: state.losses[key] for key in blueprint.seats if key in state.losses}
-
-
-def _delete(context: StepContext, shard: Shard, saved: Saved) -> None:
-    state = (
-        context.pages.spawner_page(shard, saved.id).spawners.pop(saved.id, None) or SpawnerState()
-    )
-    things = context.pages.owned(saved.id, state, shard)
-    for thing in things:
-        thing.expires_at = None
-        for each in (thing, *population.contents(context, thing)):
-            if each.spawner == saved.id:
-                each.spawner, each.seated = None, False
-    if saved.deleted == "despawn":
-        population.remove(context, things, "despawned")
-    context.wake(Life(saved.name))
 
 
 def _change_time_zone(context: StepContext, shard: Shard) -> None:

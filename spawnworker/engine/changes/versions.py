@@ -44,7 +44,8 @@ def change_world(context: StepContext, shard: Shard) -> None:
 
 def initial_rules(context: StepContext, version: int, scene: str) -> dict[str, CompiledRule]:
     stage = context.rulebook.stage(scene, version)
-    nodes = stage.compile(stage.terrain.scene.initial).values()
+    keys = context.rulebook.revision.initial_keys.get(version, {}).get(scene)
+    nodes = stage.compile(stage.terrain.scene.initial, None, keys).values()
     for node in nodes:
         # Rules of two scenes may share an id.
         node.key = f"{scene}:{node.key}"

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 from zlib import crc32
 
+from spawnworker.definition.identity import Keys, RuleKey, numbered
 from spawnworker.definition.limits import CEILING
+from spawnworker.definition.matching import Site, own_keys
 from spawnworker.definition.model import (
     AtOrigin,
     Entry,
@@ -26,7 +28,6 @@ from spawnworker.definition.model import (
 )
 from spawnworker.definition.revision import Saved
 from spawnworker.engine.rules.fingerprints import table_fingerprint
-from spawnworker.engine.rules.identity import rule_keys
 from spawnworker.engine.rules.placement import Ground, Terrain
 
 _NO_TYPE = ObjectType()
@@ -35,7 +36,10 @@ _NO_TYPE = ObjectType()
 class Stage:
     """What the names in a rule are looked up in: a world, the kits and one scene."""
 
-    def __init__(self, world: World, kits: Kits, scene: str) -> None:
+    def __init__(
+        self, world: World, kits: Kits, scene: str, kit_keys: Mapping[str, Keys] | None = None
+    ) -> None:
+        self.kit_keys = kit_keys or {}
         self.world = world
         self.kits = kits
         self.scene = scene
@@ -47,11 +51,13 @@ class Stage:
             return f"type {rule.type}"
         return f"kit {rule.kit}" if rule.kit is not None and rule.kit not in self.kits else None
 
-    def compile(self, rules: Sequence[Rule], where: Where | None = None) -> dict[str, CompiledRule]:
-        keys = rule_keys(rules, self.scene, where)
+    def compile(
+        self, rules: Sequence[Rule], where: Where | None = None, stored: Keys | None = None
+    ) -> dict[str, CompiledRule]:
+        keys = own_keys(rules, Site(self.scene, where), stored)
         return {
-            key: CompiledRule(self, rule, key, rule.where or where)
-            for key, rule in zip(keys, rules, strict=True)
+            key: CompiledRule(self, rule, key, rule.where or where, entry_keys=entries)
+            for (key, entries), rule in zip(keys, rules, strict=True)
         }
 
 
@@ -69,7 +75,9 @@ class CompiledRule:
         key: str,
         where: Where | None,
         site: CompiledRule | None = None,
+        entry_keys: Keys = (),
     ) -> None:
+        self._entry_keys = entry_keys
         self.stage = stage
         self.rule = rule
         self.key = key
@@ -99,7 +107,8 @@ class CompiledRule:
         """A kit's rules, or a table's entries."""
         kit = self.rule.kit
         rules = self.stage.kits.get(kit, ()) if kit is not None else self.rule.pick or ()
-        return [self._part(index, rule) for index, rule in enumerate(rules)]
+        keys = self._entry_keys if kit is None else self.stage.kit_keys.get(kit)
+        return list(map(self._part, keys or numbered(len(rules)), rules))
 
     @cached_property
     def entries(self) -> list[CompiledRule]:
@@ -127,13 +136,11 @@ class CompiledRule:
         """The types that it can place, contents aside."""
         return placed_types([self.rule], self.stage.kits)
 
-    def _part(self, index: int, rule: Rule) -> CompiledRule:
-        own = self.rule
-        shares_site = rule.where is None and rule.spacing is None
-        inherited = passed_down(own, rule)
-        site = self.site if shares_site else None
+    def _part(self, key: RuleKey, rule: Rule) -> CompiledRule:
+        site = self.site if rule.where is None and rule.spacing is None else None
+        inherited, where = passed_down(self.rule, rule), rule.where or self.where
         return CompiledRule(
-            self.stage, inherited, f"{self.key}/{index}", rule.where or self.where, site
+            self.stage, inherited, f"{self.key}/{key.key}", where, site, key.entries
         )
 
 
@@ -147,7 +154,7 @@ class Blueprint:
         self.name = saved.name
         self.scene = spawner.scene
         self.stage = stage
-        self.rules = self.stage.compile(spawner.rules, spawner.where)
+        self.rules = self.stage.compile(spawner.rules, spawner.where, saved.keys)
         self.seats = {
             key: node.rule.keep for key, node in self.rules.items() if node.rule.keep is not None
         }
@@ -175,8 +182,9 @@ def find_rule(rules: dict[str, CompiledRule], key: str) -> CompiledRule | None:
     """The node with this key, unless an edit has taken it away."""
     root, *path = key.split("/")
     node = rules.get(root)
-    for index in map(int, path):
-        node = node.parts[index] if node and index < len(node.parts) else None
+    for step in path:
+        parts = node.parts if node else ()
+        node = next((part for part in parts if part.key.endswith(f"/{step}")), None)
     return node
 
 

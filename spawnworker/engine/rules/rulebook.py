@@ -1,7 +1,8 @@
 """One revision of a game, indexed for the engine. Make it once, and use it for every instance."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property
 
 from spawnworker.definition.model import (
@@ -14,6 +15,11 @@ from spawnworker.definition.wording import unknown
 from spawnworker.engine.model.state import ShardHead, shard_of_scene
 from spawnworker.engine.rules.blueprint import Blueprint, Stage, otherwise, placed_types
 from spawnworker.errors import Invalid, NotFound
+
+# Earlier revisions are kept for shards that are behind: these across a save, and more until the
+# next one, up to this many spawners in all.
+RECENT_REVISIONS = 3
+MOST_PAST_SPAWNERS = 500_000
 
 
 class Rulebook:
@@ -28,6 +34,22 @@ class Rulebook:
         ):
             if revision.spawners.get(spawner_id) is blueprint.saved:
                 self._blueprints[spawner_id, version] = blueprint
+        self._past: dict[int, Rulebook] = {}
+        if earlier and earlier.revision.lineage is revision.lineage:
+            last = copy(earlier)
+            last._past = {}
+            known = earlier._past | {earlier.revision.number: last}
+            recent = range(revision.number - RECENT_REVISIONS, revision.number)
+            self._past = {number: known[number] for number in recent if number in known}
+
+    def as_of(self, number: int, read: Callable[[int], Revision]) -> "Rulebook":
+        """This revision or an earlier one, for the shards that are behind."""
+        found = self if number == self.revision.number else self._past.get(number)
+        if found is None:
+            found = Rulebook(read(number), self)
+            if len(self._past) * len(self.revision.spawners) < MOST_PAST_SPAWNERS:
+                self._past[number] = found
+        return found
 
     def blueprint(self, spawner_id: int, version: int) -> Blueprint:
         blueprint = self._blueprints.get((spawner_id, version))
@@ -40,7 +62,7 @@ class Rulebook:
     def stage(self, scene: str, version: int) -> Stage:
         if (scene, version) not in self._stages:
             world, kits = self.revision.worlds[version], self.revision.kits
-            self._stages[scene, version] = Stage(world, kits, scene)
+            self._stages[scene, version] = Stage(world, kits, scene, self.revision.kit_keys)
         return self._stages[scene, version]
 
     def named(self, name: str) -> Saved:
@@ -54,6 +76,10 @@ class Rulebook:
         if version is not None and not 1 <= version <= latest:
             raise Invalid(f"{name} has no world version {version}: the latest is {latest}.")
         return version or latest
+
+    def named_or_deleted(self, name: str) -> Saved:
+        revision = self.revision
+        return revision.named.get(name) or revision.gone.get(name) or self.named(name)
 
     def changed_since(self, revision: int) -> list[Saved]:
         if revision not in self._changed_since:

@@ -25,7 +25,7 @@ def note_edit(
     old: Saved | None, new: Saved, actor: str, connection: Connection, game_id: int
 ) -> Updates:
     """What to remember of a save that did not come from a file."""
-    if new is old:
+    if new is old or (old is None and new.deleted):
         return {}
     # For each name that it touches: what happened, what the name stood for, and what it does now.
     moves: dict[str, tuple[str, Saved | None, Saved | None]]
@@ -56,7 +56,7 @@ def weigh_file(
     sources = {
         old.name: name
         for name in game.spawners
-        if (old := before.spawners.get(after.named[name].id))
+        if (old := before.spawners.get(after.named[name].id)) and not old.deleted
     }
     for name, edit in outside_edits.read(connection, game_id).items():
         was, filed = before.named.get(name), game.spawners.get(sources.get(name, name))

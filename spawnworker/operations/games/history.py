@@ -10,7 +10,7 @@ from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.saving import Applied, Plan, Standing, save
 from spawnworker.operations.games.spawners import lookup, plan_put
 from spawnworker.store import catalog
-from spawnworker.store.audit import AuditEntry, entries
+from spawnworker.store.audit import AuditEntry, AuditFilter, entries
 from spawnworker.store.database import transaction
 
 
@@ -79,8 +79,13 @@ def restore(
 
 
 def audit(
-    backend: Backend, game: str | None, *, before: int | None = None, limit: int = 100
+    backend: Backend,
+    game: str | None,
+    *,
+    before: int | None = None,
+    limit: int = 100,
+    wanted: AuditFilter | None = None,
 ) -> list[AuditEntry]:
     with transaction(backend.db) as connection:
         game_id = None if game is None else backend.games.find(connection, game)[0]
-        return entries(connection, game_id, before, limit)
+        return entries(connection, game_id, before, limit, wanted)

@@ -78,8 +78,9 @@ def _replace_rate(
             kept.append(Rate(wanted.rate, time, time + wanted.length, scene))
             detail = msgspec.structs.asdict(RateView.of(kept[-1]))
         after = replace(before, number=before.number + 1, rates=tuple(kept))
-        catalog.write(connection, game_id, before, after, actor, None)
-        audit.record(
-            connection, game_id, actor, "set rate" if wanted else "clear rate", game, detail
+        action = "set rate" if wanted else "clear rate"
+        catalog.write(
+            connection, game_id, before, after, None, actor=actor, action=action, clock=lambda: time
         )
+        audit.record(connection, game_id, actor, action, game, detail)
     return kept

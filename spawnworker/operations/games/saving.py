@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 import sqlalchemy as sa
@@ -18,7 +19,7 @@ from spawnworker.operations.running.preview import Affected, preview
 from spawnworker.store import audit, catalog, outside_edits
 from spawnworker.store.database import transaction
 
-MOST_CHANGES_AUDITED = 20
+MOST_CHANGES_AUDITED = 200
 
 
 class Changed(Conflict):
@@ -125,7 +126,17 @@ def save(
         tag = locked.tag
         if plan.changes:
             before = standing.revision
-            tag = catalog.write(connection, locked.id, before, plan.revision, actor, plan.world)
+            clock = partial(backend.now, connection)
+            tag = catalog.write(
+                connection,
+                locked.id,
+                before,
+                plan.revision,
+                plan.world,
+                actor=actor,
+                action=action,
+                clock=clock,
+            )
             audit.record(connection, locked.id, actor, action, plan.spawner or game, _detail(plan))
         answer = _answer(standing, plan, None)
         idempotency.remember(connection, locked.id, key, msgspec.json.encode(answer))
@@ -169,11 +180,16 @@ def _answer(standing: Standing, plan: Plan, affected: Affected | None) -> Applie
         changes=plan.changes,
         warnings=plan.warnings + _missing_in_versions(standing, plan),
         affected=affected,
-        created=saved.id not in before.spawners if saved else not before.number,
+        created=_is_new(saved, before) if saved else not before.number,
         dry_run=affected is not None,
         spawner=SpawnerView.of(saved) if saved else None,
         unpruned=plan.unpruned,
     )
+
+
+def _is_new(saved: Saved, before: Revision) -> bool:
+    old = before.spawners.get(saved.id)
+    return old is None or old.deleted is not None
 
 
 def _missing_in_versions(standing: Standing, plan: Plan) -> list[Caution]:
@@ -206,4 +222,5 @@ def _detail(plan: Plan) -> Document:
     ]
     if untold := len(plan.changes) - len(told):
         told.append(f"and {untold:,} more")
-    return {"revision": plan.revision.number, "changes": told}
+    spawners = [change.name for change in plan.changes if change.what == "spawner"]
+    return {"revision": plan.revision.number, "changes": told, "spawners": spawners}

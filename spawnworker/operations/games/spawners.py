@@ -78,8 +78,8 @@ def plan_put(
     checked = check_spawner(name, document, before.game)
     spawner = checked.valid().spawners[name]
     draft = RevisionDraft(before)
-    (spawner_id,) = draft.put({name: spawner}, {name: document})
-    old = before.spawners.get(spawner_id)
+    (spawner_id,) = draft.put({name: spawner}, {name: document}, draft.recognise({name: spawner}))
+    old = _unless_deleted(before.spawners.get(spawner_id))
     _require_match(name, old, if_match)
     if old and old.name != name:
         _check_dependants(draft.next, old)
@@ -96,10 +96,14 @@ def delete_spawner(
     if_match: int | None = None,
     dry_run: bool = False,
 ) -> Applied:
+    """With `despawn`, it may be one that is deleted already and left its objects behind."""
+
     def make_plan(standing: Standing) -> Plan:
-        old = lookup(standing.revision, name)
+        before = standing.revision
+        left = before.gone.get(name) if despawn and name not in before.named else None
+        old = left if left and left.deleted == "leave" else lookup(before, name)
         _require_match(name, old, if_match)
-        draft = RevisionDraft(standing.revision)
+        draft = RevisionDraft(before)
         draft.delete(old, despawn=despawn)
         _check_dependants(draft.next, old)
         return _plan(draft, old.id, actor, [])
@@ -109,8 +113,12 @@ def delete_spawner(
 
 def _plan(draft: RevisionDraft, spawner_id: int, actor: str, warnings: list[Caution]) -> Plan:
     after, changes = draft.finish()
-    old, new = draft.previous.spawners.get(spawner_id), after.spawners[spawner_id]
+    old, new = _unless_deleted(draft.previous.spawners.get(spawner_id)), after.spawners[spawner_id]
     return Plan(after, changes, warnings, partial(note_edit, old, new, actor), spawner=new.name)
+
+
+def _unless_deleted(saved: Saved | None) -> Saved | None:
+    return None if saved is None or saved.deleted else saved
 
 
 def _require_match(name: str, old: Saved | None, if_match: int | None) -> None:

@@ -10,7 +10,9 @@ from sqlalchemy import Connection
 
 from spawnworker.definition.revision import Revision
 from spawnworker.engine.agenda import SpawnerFailed
+from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.events import Removed, Spawned
+from spawnworker.engine.model.state import Timer
 from spawnworker.engine.prefetch import pages_for_work
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.operations.backend import Backend
@@ -24,7 +26,7 @@ MOST_SECONDS = 1
 
 
 class Affected(Struct):
-    """The objects that a save removes and places at once, over all running instances.
+    """What a save does at once in all running instances: to objects, and to the timers it ends.
 
     With many instances, some are looked at and the figures are scaled: `estimated` says so.
     """
@@ -33,6 +35,7 @@ class Affected(Struct):
     removed: int = 0
     spawned: int = 0
     estimated: bool = False
+    timers: int = 0
 
 
 def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
@@ -51,19 +54,29 @@ def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
         instances=round(scale * sum(map(bool, effects))),
         removed=round(scale * sum(effect[Removed] for effect in effects)),
         spawned=round(scale * sum(effect[Spawned] for effect in effects)),
+        timers=round(scale * sum(effect[Timer] for effect in effects)),
         estimated=len(effects) < total,
     )
 
 
 def _effect(loaded: LoadedInstance, rulebook: Rulebook, now: int) -> Counter[type]:
-    """The events that the revision brings, by kind. Those of work that was due anyway are not."""
+    """The events that the revision brings, by kind, and the timers that it ends."""
     step = loaded.step(now)
     step.work()
     for shard in loaded.shards:
         shard.events.clear()
-    step.catch_up(rulebook)
+    standing = loaded.rulebook.revision
+    before = (standing.spawners.get(saved.id) for saved in rulebook.changed_since(standing.number))
+    changed = [saved.id for saved in before if saved and not saved.deleted]
+
+    def timers(context: StepContext) -> int:
+        return sum(len(context.peek(id).state.timers) for id in changed)
+
+    running = step.look(timers)
+    step.add_save(rulebook)
+    ended = Counter[type]({Timer: running - step.look(timers)})
     step.work()
-    return Counter(type(event) for shard in loaded.shards for event in shard.events)
+    return ended + Counter(type(event) for shard in loaded.shards for event in shard.events)
 
 
 def _running(

@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import Connection
 
@@ -14,7 +15,7 @@ from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
-from spawnworker.store import shards
+from spawnworker.store import failures, games, shards
 from spawnworker.store.changes import Changes
 from spawnworker.store.shards import ShardRow, StoredShard
 
@@ -63,7 +64,10 @@ class LoadedInstance:
         # A save, and a catching up with it, may both have happened while the lock was awaited.
         revision = max(row.game_revision, *(each.revision for each in rows))
         rulebook = backend.rulebook(connection, row.game_id, revision, row.game_tag)
-        return cls(rulebook, [shards.opened(connection, each) for each in rows])
+        loaded = cls(rulebook, [shards.opened(connection, each) for each in rows])
+        # A save that was made after the rows and the time were read is for the next step.
+        loaded.rulebook = loaded._as_of(min(revision, rulebook.revision.number))
+        return loaded
 
     def foresee(self, now: int) -> list[tuple[StoredShard, set[str]]]:
         return [(shard, pages_for_work(self.rulebook, shard, now)) for shard in self.shards]
@@ -71,9 +75,16 @@ class LoadedInstance:
     def step(self, now: int, failed: Mapping[int, str] | None = None) -> Step:
         for shard in self.shards:
             shard.check()
-        step = Step(self.rulebook, self.shards, now, new_salt(), failed)
-        step.catch_up()
-        return step
+        if failed:
+            first, spawners = self.shards[0], self.rulebook.revision.spawners
+            errors = {spawners[id].name: error for id, error in failed.items()}
+            failures.record(first.connection, first.row.instance_id, errors, now)
+        return Step(self.rulebook, self.shards, now, new_salt(), failed, self._as_of)
+
+    def _as_of(self, number: int) -> Rulebook:
+        shard = self.shards[0]
+        read = partial(games.rewind, shard.connection, shard.row.game_id, self.rulebook.revision)
+        return self.rulebook.as_of(number, read)
 
     def changes(self) -> Changes:
         changes = Changes()

@@ -59,12 +59,27 @@ def test_a_wrong_spawner_changes_nothing(meadow):
     assert meadow.revision.number == 1
 
 
-def test_a_later_spawner_of_the_same_name_is_a_new_one(meadow):
+def test_a_spawner_that_comes_back_takes_its_objects_back(meadow):
     old = meadow.ids(type="wolf")
     meadow.delete("wolves")
-    assert meadow.put("wolves", pack(5)).created
-    assert meadow.census()["wolf"] == 10
-    assert meadow.ids(spawner="wolves").isdisjoint(old)
+    assert meadow.ids(type="wolf") == old
+    assert meadow.put("wolves", pack(5), if_match=0).created
+    assert meadow.ids(spawner="wolves") == meadow.ids(type="wolf") == old
+
+
+def test_objects_that_a_deleted_spawner_left_can_be_despawned_later(meadow):
+    meadow.delete("wolves")
+    assert meadow.delete("wolves", despawn=True, dry_run=True).affected.removed == 5
+    meadow.delete("wolves", despawn=True)
+    assert meadow.census() == {"coin": 2}
+    with pytest.raises(NotFound):
+        meadow.delete("wolves", despawn=True)
+
+
+def test_a_preview_counts_the_timers_that_an_edit_ends(meadow):
+    meadow.report(removed=list(meadow.ids(type="wolf"))[:3])
+    ended = [meadow.put("wolves", pack(n), dry_run=True).affected.timers for n in (6, 4, 1)]
+    assert ended == [0, 1, 3]
 
 
 def test_a_spawner_that_another_waits_for_cannot_go(meadow):
@@ -120,7 +135,11 @@ def test_the_audit_log_says_who_changed_what(meadow):
     meadow.put("wolves", pack(6))
     entry = games.audit(meadow.backend, meadow.name, limit=1)[0]
     assert (entry.actor, entry.action, entry.subject) == ("ada", "save spawner", "wolves")
-    assert entry.detail == {"revision": 2, "changes": ["changed spawner wolves: rules"]}
+    assert entry.detail == {
+        "revision": 2,
+        "changes": ["changed spawner wolves: rules"],
+        "spawners": ["wolves"],
+    }
 
 
 def test_spawners_are_found_by_type_through_kits(meadow):

@@ -1,0 +1,11 @@
+"""Store the keys of rules with each revision of a spawner."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    op.add_column("spawner_revisions", sa.Column("rule_keys", sa.LargeBinary(), nullable=True))
