@@ -51,7 +51,7 @@ Action = Literal["added", "changed", "renamed", "deleted", "upgraded"]
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    what: Literal["setting", "world", "kit", "spawner", "instances"]
+    what: Literal["setting", "world", "kit", "spawner", "instances", "rate"]
     name: str
     action: Action
     text: str
@@ -88,6 +88,7 @@ class Revision:
     spawners: dict[int, Saved] = field(default_factory=dict)  # by id, deleted ones included
     rates: tuple[Rate, ...] = ()
     upgrade: tuple[int, int] | None = None  # shards behind this revision move to this version
+    upgrade_above: int = 0  # but only from versions later than this
     # The file last applied, without its world, and with spawner ids in place of its spawners.
     outline: Document = field(default_factory=dict)
     # The keys that do not follow from the rules alone: of kits, and by version and scene of the
@@ -136,6 +137,7 @@ def revise(
     prune: bool = False,
     despawn: bool = False,
     upgrade: bool = False,
+    upgrade_above: int = 0,
     played: Collection[int] | None = None,
     known: Mapping[str, Saved] | None = None,
 ) -> Revised:
@@ -159,8 +161,9 @@ def revise(
     draft.set(outline=outline | {"world": None, "kits": kit_documents, "spawners": list(ids)})
     if played is None:
         played = [(draft.previous.upgrade or (0, 1))[1]]
-    if upgrade and 0 < min([draft.previous.version, *played]) < draft.next.version:
-        draft.upgrade()
+    versions = (draft.previous.version, *played)
+    if upgrade and any(upgrade_above < version < draft.next.version for version in versions):
+        draft.upgrade(upgrade_above)
     return draft.finish()
 
 
@@ -206,9 +209,10 @@ class RevisionDraft:
                 )
         return {name: keys for name, keys in found.items() if keys}
 
-    def upgrade(self) -> None:
-        self.set(upgrade=(self.number, self.next.version))
-        text = f"running instances move to version {self.next.version}"
+    def upgrade(self, above: int) -> None:
+        self.set(upgrade=(self.number, self.next.version), upgrade_above=above)
+        which = f"instances on a version after {above}" if above else "running instances"
+        text = f"{which} move to version {self.next.version}"
         self.changes.append(Change("instances", self.next.name, "upgraded", text))
 
     def set_kits(self, kits: Kits, documents: Document, *, prune: bool) -> Document:

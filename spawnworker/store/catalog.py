@@ -1,5 +1,6 @@
 """The tables that hold games. Saves only add rows, so any revision can be read as it was."""
 
+import re
 import secrets
 import zlib
 from collections.abc import Callable, Collection, Sequence
@@ -7,7 +8,7 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.dialects.postgresql import distinct_on, insert
 
 from spawnworker.definition.calendar import from_ms
 from spawnworker.definition.identity import Keys
@@ -109,6 +110,7 @@ class RevisionHead(msgspec.Struct):
     initial_keys: dict[int, dict[str, Keys]] = {}
     # What made it, as the audit log says. Release 0.1.0 did not note that.
     action: str | None = None
+    upgrade_above: int = 0
 
 
 def lock(connection: sa.Connection, name: str) -> sa.Row[Any]:
@@ -148,6 +150,7 @@ def write(
         revision.kit_keys,
         revision.initial_keys,
         action,
+        revision.upgrade_above,
     )
     if previous.version != revision.version:
         packed = zlib.compress(msgspec.json.encode(world))
@@ -211,7 +214,8 @@ def world_document(connection: sa.Connection, game_id: int, version: int) -> Doc
 def played_versions(connection: sa.Connection, game_id: int, revision: Revision) -> frozenset[int]:
     """The world versions that instances play, or will once they have caught up."""
     since, upgraded = revision.upgrade or (0, 0)
-    version = sa.case((shards.c.revision < since, upgraded), else_=shards.c.version)
+    moves = (shards.c.revision < since) & (shards.c.version > revision.upgrade_above)
+    version = sa.case((moves, upgraded), else_=shards.c.version)
     query = sa.select(version).distinct().where(shards.c.game_id == game_id)
     return frozenset(connection.scalars(query))
 
@@ -240,3 +244,46 @@ def history(
         .order_by(own.revision.desc(), own.spawner_id.desc())
         .limit(limit)
     ).all()
+
+
+def beginnings(
+    connection: sa.Connection, game_id: int, spawner_ids: Collection[int]
+) -> dict[int, tuple[int, str]]:
+    """For each of these spawners, the revision that first added it and the name that it had."""
+    own = spawner_revisions.c
+    rows = connection.execute(
+        sa.select(own.spawner_id, own.revision, own.name)
+        .ext(distinct_on(own.spawner_id))
+        .where(own.game_id == game_id, own.spawner_id.in_(spawner_ids))
+        .order_by(own.spawner_id, own.revision)
+    )
+    return {id: (revision, name) for id, revision, name in rows}
+
+
+def last_bearer(connection: sa.Connection, game_id: int, name: str) -> int | None:
+    """The id of the spawner that was last saved under this name."""
+    own = spawner_revisions.c
+    query = sa.select(own.spawner_id).where(own.game_id == game_id, own.name == name)
+    found: int | None = connection.scalar(query.order_by(own.revision.desc()).limit(1))
+    return found
+
+
+def author(connection: sa.Connection, game_id: int, number: int) -> tuple[str, str | None]:
+    """Who saved a revision, and by what action."""
+    own = revisions.c
+    query = sa.select(own.actor, own.head).where(own.game_id == game_id, own.number == number)
+    actor, head = connection.execute(query).one()
+    return actor, msgspec.json.decode(head, type=RevisionHead).action
+
+
+def stamp(connection: sa.Connection, game_id: int, number: int) -> str | None:
+    """Names a revision, and tells it from one of that number in another game or database."""
+    own = revisions.c
+    tag = connection.scalar(sa.select(own.tag).where(own.game_id == game_id, own.number == number))
+    return None if tag is None else f"r{number}-{tag % 2**32:08x}"
+
+
+def stamped(connection: sa.Connection, game_id: int, text: str | None) -> int:
+    """The number of the revision with that stamp, or 0 if the game has none."""
+    match = re.fullmatch(r"r([0-9]{1,9})-[0-9a-f]{8}", text or "")
+    return int(match[1]) if match and stamp(connection, game_id, int(match[1])) == text else 0

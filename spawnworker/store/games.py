@@ -214,6 +214,7 @@ def _revision(other: Revision, row: Any, outline: bytes | None, kits: Kits) -> R
         kits=other.kits if outline is None else _kits(document["kits"], kits),
         rates=head.rates,
         upgrade=head.upgrade,
+        upgrade_above=head.upgrade_above,
         outline=document,
         kit_keys=head.kit_keys,
         initial_keys=head.initial_keys,

@@ -1,4 +1,4 @@
-"""Edits made to single spawners, remembered so that applying a file does not undo them."""
+"""Edits made outside a game's file, remembered so that applying a file does not undo them."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,6 +13,10 @@ class OutsideEdit(NamedTuple):
     replaced: bytes | None  # what the file last said, if it had this spawner
     seen: bool = False  # a file that agrees with the edit has been applied since
 
+    @property
+    def revision(self) -> int:
+        return int(self.story.rpartition(" ")[2])
+
 
 def read(
     connection: sa.Connection, game_id: int, names: list[str] | None = None
@@ -20,6 +24,10 @@ def read(
     query = sa.select(outside_edits).where(outside_edits.c.game_id == game_id)
     rows = connection.execute(query if names is None else query.where(_among(names)))
     return {row.name: OutsideEdit(row.story, row.replaced, row.seen) for row in rows}
+
+
+def exist(connection: sa.Connection, game_id: int) -> bool:
+    return bool(connection.scalar(sa.select(sa.exists().where(outside_edits.c.game_id == game_id))))
 
 
 def write(connection: sa.Connection, game_id: int, edits: Mapping[str, OutsideEdit | None]) -> None:

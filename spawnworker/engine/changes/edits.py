@@ -21,7 +21,8 @@ def take_save(context: StepContext, rulebook: Rulebook, time: int) -> None:
     version = shards[0].version
     if revision.upgrade is not None:
         since, target = revision.upgrade
-        if max(shards[0].revision, context.head.first_revision) < since:
+        is_new = max(shards[0].revision, context.head.first_revision) < since
+        if is_new and version > revision.upgrade_above:
             version = target
     context.play(rulebook, version)
     for shard in behind:

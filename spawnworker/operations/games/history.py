@@ -3,15 +3,19 @@
 from datetime import datetime
 
 import msgspec
+from sqlalchemy import Connection
 
+from spawnworker.definition import Caution
 from spawnworker.definition.model import Document
+from spawnworker.definition.revision import Revision, reach, same
 from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.games.saving import Applied, Plan, Standing, save
+from spawnworker.operations.games.saving import Applied, Expected, Plan, Standing, save
 from spawnworker.operations.games.spawners import lookup, plan_put
 from spawnworker.store import catalog
 from spawnworker.store.audit import AuditEntry, AuditFilter, entries
 from spawnworker.store.database import transaction
+from spawnworker.store.games import rewind
 
 
 class SpawnerRevision(msgspec.Struct):
@@ -28,13 +32,13 @@ class SpawnerRevision(msgspec.Struct):
 def revisions(
     backend: Backend, game: str, name: str, *, before: int | None = None, limit: int = 50
 ) -> list[SpawnerRevision]:
-    """Newest first, and on into the deleted spawners that had this name."""
+    """Newest first: of the spawner that has this name, or else had it when it was deleted."""
     with transaction(backend.db) as connection:
         game_id, revision = backend.games.find(connection, game)
-        ids = [saved.id for saved in revision.spawners.values() if saved.name == name]
+        ids = _lives(connection, game_id, revision, name)
         end = revision.number + 1
         end = end if before is None else max(0, min(before, end))
-        rows = catalog.history(connection, game_id, ids or [lookup(revision, name).id], end, limit)
+        rows = catalog.history(connection, game_id, ids, end, limit)
     return [
         SpawnerRevision(
             row.revision,
@@ -48,6 +52,18 @@ def revisions(
     ]
 
 
+def _lives(connection: Connection, game_id: int, revision: Revision, name: str) -> list[int]:
+    """Its id and, since release 0.1.0 gave a new one to a spawner that came back, those before."""
+    ids = [(revision.named.get(name) or revision.gone.get(name) or lookup(revision, name)).id]
+    namesakes = [saved for saved in revision.spawners.values() if saved.name == name]
+    began = catalog.beginnings(connection, game_id, [saved.id for saved in namesakes])
+    for saved in sorted(namesakes, key=lambda saved: -saved.changed_in):
+        added_in, first_name = began[ids[-1]]
+        if saved.deleted and first_name == name and saved.changed_in < added_in:
+            ids.append(saved.id)
+    return ids
+
+
 def restore(
     backend: Backend,
     game: str,
@@ -55,7 +71,7 @@ def restore(
     number: int,
     actor: str,
     *,
-    if_match: int | None = None,
+    if_match: Expected = None,
     dry_run: bool = False,
     key: str | None = None,
     fingerprint: bytes = b"",
@@ -64,13 +80,22 @@ def restore(
     found = revisions(backend, game, name, before=number + 1, limit=1)
     if not found or found[0].revision != number:
         raise NotFound(f"The spawner {name} has no revision {number}.")
+    with transaction(backend.db) as connection:
+        game_id, latest = backend.games.find(connection, game)
+        kits_then = rewind(connection, game_id, latest, number).kits
 
     def make_plan(standing: Standing) -> Plan:
         # An old renamed_from would take over whichever spawner has that name today.
         document = {k: v for k, v in found[0].definition.items() if k != "renamed_from"}
         if (now := standing.revision.named.get(name)) and now.spawner.renamed_from:
             document["renamed_from"] = now.spawner.renamed_from
-        return plan_put(standing, name, document, actor, if_match)
+        plan = plan_put(standing, name, document, actor, if_match)
+        rules, kits = plan.revision.named[name].spawner.rules, plan.revision.kits
+        for kit in sorted({rule.kit for rule in reach(rules, kits) if rule.kit}):
+            if kit in kits_then and not same(kits_then[kit], kits[kit]):
+                text = f"the kit {kit} has changed since revision {number}, and is not restored"
+                plan.warnings.append(Caution("kit_changed", name, text))
+        return plan
 
     action = "restore spawner"
     return save(

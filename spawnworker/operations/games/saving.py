@@ -19,11 +19,23 @@ from spawnworker.operations.running.preview import Affected, preview
 from spawnworker.store import audit, catalog, outside_edits
 from spawnworker.store.database import transaction
 
-MOST_CHANGES_AUDITED = 200
-
 
 class Changed(Conflict):
     """The spawner or game is no longer at the revision that the request started from."""
+
+
+Expected = int | Callable[[int], bool] | None
+"""The revision that a request started from, or a test of it. What is not there is at 0."""
+
+
+def is_expected(revision: int, expected: Expected) -> bool:
+    return expected(revision) if callable(expected) else expected in (None, revision)
+
+
+def require_game_match(game: Revision, expected: Expected) -> None:
+    if not is_expected(game.number, expected):
+        found = f"has been saved since you looked: it is at revision {game.number}"
+        raise Changed(f"{game.name} {found if game.number else 'does not exist'}.")
 
 
 class SpawnerView(msgspec.Struct):
@@ -112,10 +124,10 @@ def save(
         return _answer(standing, plan, _try_out(backend, standing, plan))
 
     with transaction(backend.db) as connection:
-        if standing.game_id is not None:
-            first = idempotency.claim(connection, standing.game_id, key, fingerprint)
-            if first is not None:
-                return msgspec.json.decode(first, type=Applied)
+        # The key is claimed before the lock is taken, unless it takes the lock to make the game.
+        game_id = standing.game_id or catalog.lock(connection, game).id
+        if (first := idempotency.claim(connection, game_id, key, fingerprint)) is not None:
+            return msgspec.json.decode(first, type=Applied)
         locked = catalog.lock(connection, game)
         if locked.revision:
             latest = backend.games.at_least(connection, locked.id, locked.revision, locked.tag)
@@ -137,7 +149,9 @@ def save(
                 action=action,
                 clock=clock,
             )
-            audit.record(connection, locked.id, actor, action, plan.spawner or game, _detail(plan))
+            audit.record(
+                connection, locked.id, actor, action, plan.spawner or game, _detail(before, plan)
+            )
         answer = _answer(standing, plan, None)
         idempotency.remember(connection, locked.id, key, msgspec.json.encode(answer))
     # The save stands, whether or not the cache can be warmed.
@@ -215,12 +229,12 @@ def _missing_in_versions(standing: Standing, plan: Plan) -> list[Caution]:
     ]
 
 
-def _detail(plan: Plan) -> Document:
+def _detail(before: Revision, plan: Plan) -> Document:
     told = [
         f"{change.action} {change.what} {change.name}" + f": {change.text}" * bool(change.text)
-        for change in plan.changes[:MOST_CHANGES_AUDITED]
+        for change in plan.changes
     ]
-    if untold := len(plan.changes) - len(told):
-        told.append(f"and {untold:,} more")
     spawners = [change.name for change in plan.changes if change.what == "spawner"]
+    renamed = (plan.revision.named[c.name] for c in plan.changes if c.action == "renamed")
+    spawners += [before.spawners[saved.id].name for saved in renamed]
     return {"revision": plan.revision.number, "changes": told, "spawners": spawners}

@@ -15,12 +15,16 @@ from spawnworker.operations.games.edit_conflicts import note_edit
 from spawnworker.operations.games.saving import (
     Applied,
     Changed,
+    Expected,
     Plan,
     SpawnerView,
     Standing,
     current,
+    is_expected,
     save,
 )
+from spawnworker.store import catalog
+from spawnworker.store.database import transaction
 
 
 def lookup(revision: Revision, name: str) -> Saved:
@@ -45,7 +49,19 @@ def find_spawners(
 
 
 def get_spawner(backend: Backend, game: str, name: str) -> SpawnerView:
-    return SpawnerView.of(lookup(current(backend, game)[1], name))
+    revision = current(backend, game)[1]
+    if name not in revision.named and (new_name := renamed_to(backend, game, name)):
+        raise NotFound(f"The spawner {name} has been renamed to {new_name}.")
+    return SpawnerView.of(lookup(revision, name))
+
+
+def renamed_to(backend: Backend, game: str, name: str) -> str | None:
+    """The present name of the spawner that last had this one, unless it is deleted."""
+    with transaction(backend.db) as connection:
+        game_id, revision = backend.games.find(connection, game)
+        bearer = catalog.last_bearer(connection, game_id, name) if name.isprintable() else None
+    saved = _unless_deleted(revision.spawners.get(-1 if bearer is None else bearer))
+    return saved.name if saved and saved.name != name else None
 
 
 def contents(backend: Backend, game: str, name: str) -> trees.Contents:
@@ -60,19 +76,30 @@ def put_spawner(
     document: Document,
     actor: str,
     *,
-    if_match: int | None = None,
+    if_match: Expected = None,
     dry_run: bool = False,
+    key: str | None = None,
+    fingerprint: bytes = b"",
 ) -> Applied:
     """`if_match` is the revision of the spawner that the edit started from; 0 for a new one."""
 
     def make_plan(standing: Standing) -> Plan:
         return plan_put(standing, name, document, actor, if_match)
 
-    return save(backend, game, actor, "save spawner", make_plan, dry_run=dry_run)
+    return save(
+        backend,
+        game,
+        actor,
+        "save spawner",
+        make_plan,
+        dry_run=dry_run,
+        key=key,
+        fingerprint=fingerprint,
+    )
 
 
 def plan_put(
-    standing: Standing, name: str, document: Document, actor: str, if_match: int | None
+    standing: Standing, name: str, document: Document, actor: str, if_match: Expected
 ) -> Plan:
     before = standing.revision
     checked = check_spawner(name, document, before.game)
@@ -93,8 +120,10 @@ def delete_spawner(
     actor: str,
     *,
     despawn: bool = False,
-    if_match: int | None = None,
+    if_match: Expected = None,
     dry_run: bool = False,
+    key: str | None = None,
+    fingerprint: bytes = b"",
 ) -> Applied:
     """With `despawn`, it may be one that is deleted already and left its objects behind."""
 
@@ -108,7 +137,16 @@ def delete_spawner(
         _check_dependants(draft.next, old)
         return _plan(draft, old.id, actor, [])
 
-    return save(backend, game, actor, "delete spawner", make_plan, dry_run=dry_run)
+    return save(
+        backend,
+        game,
+        actor,
+        "delete spawner",
+        make_plan,
+        dry_run=dry_run,
+        key=key,
+        fingerprint=fingerprint,
+    )
 
 
 def _plan(draft: RevisionDraft, spawner_id: int, actor: str, warnings: list[Caution]) -> Plan:
@@ -121,12 +159,12 @@ def _unless_deleted(saved: Saved | None) -> Saved | None:
     return None if saved is None or saved.deleted else saved
 
 
-def _require_match(name: str, old: Saved | None, if_match: int | None) -> None:
-    if if_match is None or if_match == (old.changed_in if old else 0):
+def _require_match(name: str, old: Saved | None, if_match: Expected) -> None:
+    if is_expected(old.changed_in if old else 0, if_match):
         return
     if old is None:
-        raise Changed(f"{name} has been deleted or renamed since you read it.")
-    if if_match == 0:
+        raise Changed(f"There is no spawner {name}: it may have been deleted or renamed.")
+    if is_expected(0, if_match):
         raise Changed(f"There is a spawner {old.name} already.")
     raise Changed(f"{old.name} has changed since you read it: it is at revision {old.changed_in}.")
 

@@ -117,3 +117,40 @@ def test_an_edit_between_planning_and_locking_is_not_undone(meadow, monkeypatch)
     meadow.spawners["wolves"] = pack(6)
     with pytest.raises(Conflict, match="wolves was edited"):
         meadow.apply()
+
+
+@pytest.mark.parametrize("story", EDITS)
+def test_an_edited_export_applies_again_and_again_and_the_old_file_does_not(meadow, story):
+    EDITS[story](meadow)
+    exported = meadow.export()
+    name = "pack" if "pack" in story else "wolves"
+    for size in (3, 4):
+        exported["spawners"][name] = pack(size)
+        meadow.apply(exported)
+        assert meadow.census()["wolf"] == size
+        if size == 3:
+            with pytest.raises(Conflict):
+                meadow.apply()
+
+
+def test_an_export_is_refused_only_over_what_was_edited_since(meadow):
+    meadow.put("wolves", pack(9))
+    exported = meadow.export()
+    exported["spawners"]["wolves"] = pack(3)
+    meadow.put("strays", pack(1))
+    meadow.apply(exported, dry_run=True)
+    meadow.put("wolves", pack(8))
+    with pytest.raises(Conflict, match="wolves was edited by ada in revision 4"):
+        meadow.apply(exported)
+
+
+@pytest.mark.parametrize("stamp", ["r2-00000000", "r99-00000000", "r" + "9" * 30, "2"])
+def test_an_export_of_another_game_gets_round_no_edit(meadow, stamp):
+    meadow.put("wolves", pack(9))
+    with pytest.raises(Conflict):
+        meadow.apply(meadow.file | {"exported_from": stamp})
+
+
+def test_an_apply_that_made_its_game_gets_its_first_answer_again(backend, game_name):
+    game, request = Meadow(backend, game_name), {"key": "once", "fingerprint": b"x", "if_match": 0}
+    assert game.apply(**request) == game.apply(**request)

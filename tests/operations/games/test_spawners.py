@@ -180,3 +180,28 @@ def test_a_rate_is_cleared_by_scene(meadow):
     assert meadow.revision.number == 4
     with pytest.raises(Invalid, match="field"):
         games.set_rate(backend, name, rate(2, "1h", "feild"), "ada")
+
+
+def test_a_spawner_renamed_to_a_deleted_one_s_name_has_its_own_history(meadow):
+    meadow.delete("coins")
+    meadow.put("coins", pack(5) | {"renamed_from": "wolves"})
+    assert history(meadow, "coins") == [
+        (3, "renamed", "coins", "ada"),
+        (1, "added", "wolves", "ci"),
+    ]
+    assert meadow.restore("coins", 1).changes == []
+
+
+def test_an_old_name_leads_to_the_present_one(meadow):
+    meadow.put("pack", pack(5) | {"renamed_from": "wolves"})
+    meadow.put("horde", pack(5) | {"renamed_from": "pack"})
+    with pytest.raises(NotFound, match="renamed to horde"):
+        games.get_spawner(meadow.backend, meadow.name, "wolves")
+    meadow.delete("horde")
+    assert games.renamed_to(meadow.backend, meadow.name, "wolves") is None
+
+
+def test_an_apply_is_audited_whole(meadow):
+    meadow.spawners |= {f"pack-{number}": pack(1) for number in range(300)}
+    meadow.apply()
+    assert len(games.audit(meadow.backend, meadow.name, limit=1)[0].detail["changes"]) == 300
