@@ -6,6 +6,7 @@ from typing import Any
 from spawnworker.definition.geometry import read_point, surface
 from spawnworker.definition.model import Area, Point, Scene, Span, Where
 from spawnworker.definition.model.areas import Site
+from spawnworker.definition.model.tags import Tagged, TagIndex
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class SceneLand:
     scene: Scene
     mob: bool
     origin: dict[str, Any] | None = None
+    index: TagIndex | None = None  # of the scene's places, from a caller that asks often
 
     def sites(self, where: Where | None) -> list[Site]:
         if where is not None:
@@ -29,6 +31,11 @@ class SceneLand:
 
     def along(self, path: str) -> list[Site]:
         return self._eligible(path, {"path": path})
+
+    def tagged(self, selector: Tagged) -> list[str]:
+        places = self.scene.places
+        names = (self.index or TagIndex(places)).matching(selector)
+        return [name for name in names if places[name].weight]
 
     def at_origin(self, part: str) -> list[Site]:
         centre: Point

@@ -16,10 +16,11 @@ from spawnworker.definition.model import (
     Where,
     World,
 )
+from spawnworker.definition.model.tags import Tagged, TagIndex
 from spawnworker.definition.needs import Survey
 from spawnworker.definition.places import SceneLand
 from spawnworker.definition.problems import Caution
-from spawnworker.definition.wording import nearest, show
+from spawnworker.definition.wording import counted, nearest, show
 
 Found = tuple[str, str]  # a code and a sentence
 
@@ -36,6 +37,7 @@ class Cautions:
         types = world.types.items()
         self._lasting = {name for name, each in types if not (each.pickable or each.destroyable)}
         self._approved = {name for name, each in types if each.needs_approval}
+        self._indexes: dict[str, TagIndex] = {}
         self._of_kits: dict[tuple[str, str, object, bool], list[Found]] = {}
         self._of_targets: dict[tuple[str, object, bool, bool], list[Found]] = {}
 
@@ -43,6 +45,7 @@ class Cautions:
         found = [
             *self._quantities(spawner),
             *self._approvals(spawner),
+            *self._seats(spawner),
             *self._conditions(spawner),
             *self._placements(spawner.rules, spawner.scene, spawner.where, several=False),
         ]
@@ -86,6 +89,23 @@ class Cautions:
         for name in self._placed(spawner, among=self._approved):
             yield "skips_approval", f"{show(name)} needs approval, but spawns already approved."
 
+    def _seats(self, spawner: Spawner) -> Iterator[Found]:
+        """It is no error, as with a list of spots: an edit of the map should not stop a save."""
+        for rule in spawner.rules:
+            if rule.keep and (selector := _selector_of(rule.where or spawner.where)):
+                spots = len(self._land(spawner.scene, mob=False).tagged(selector))
+                if 0 < spots < rule.keep:
+                    text = f"keep is {rule.keep}, but the scene has {counted(spots, 'spot')}"
+                    yield "too_few_spots", f"A rule's {text} {selector}."
+
+    def _index(self, scene: str) -> TagIndex:
+        if scene not in self._indexes:
+            self._indexes[scene] = TagIndex(self._world.scenes[scene].places)
+        return self._indexes[scene]
+
+    def _land(self, scene: str, mob: bool) -> SceneLand:
+        return SceneLand(scene, self._world.scenes[scene], mob, index=self._index(scene))
+
     def _conditions(self, spawner: Spawner) -> Iterator[Found]:
         if isinstance(spawner.when, OnceAfter) and spawner.only_while and not spawner.otherwise:
             yield (
@@ -127,23 +147,37 @@ class Cautions:
         if isinstance(where, AtOrigin | ToPlayer):
             return  # They come with an event.
         label = where.label() if where else f"the scene {show(name)}"
-        areas = [site.area for site in SceneLand(name, self._world.scenes[name], mob).sites(where)]
+        if (selector := _selector_of(where)) and not self._index(name).matching(selector):
+            yield no_match(selector, self._index(name), f"place of the scene {show(name)}")
+            return
+        areas = [site.area for site in self._land(name, mob).sites(where)]
         stacks = stacks and not isinstance(where, Area | Spots)
-        surfaces = [surface(area) if area else None for area in areas]
         if not areas:
             what = "a mob" if mob else "an item or a structure"
             yield "no_location", f"There is no area or eligible place for {what} in {label}."
-        elif all(each and each.empty for each in surfaces):
+        elif all(area and surface(area).empty for area in areas):
             yield "no_location", f"The except areas leave no room in {label}."
-        elif stacks and any(each and not each.has_extent for each in surfaces):
+        elif stacks and any(area and not surface(area).has_extent for area in areas):
             yield "same_spot", f"Several objects can land on one and the same spot in {label}."
+
+
+def no_match(selector: Tagged, index: TagIndex, what: str) -> Found:
+    """For a selector that matches nothing. `what` completes "No ... is tagged"."""
+    strange = (tag for tag in selector.names() if tag not in index.by_tag)
+    match = next(filter(None, (nearest(tag, index.by_tag) for tag in strange)), None)
+    hint = f" Did you mean {show(match)}?" if match else ""
+    return "no_match", f"No {what} is {selector}.{hint}"
+
+
+def _selector_of(where: Where | None) -> Tagged | None:
+    return where.spots if isinstance(where, Spots) and isinstance(where.spots, Tagged) else None
 
 
 def _sort_of(where: Where | None) -> object:
     """A key that is quick to hash, and equal only for targets with the same warnings."""
     if isinstance(where, Area):
         return id(where) if where.excepts or where.one_of else _UNCUT
-    return id(where) if isinstance(where, Spots) else where
+    return id(where) if isinstance(where, Spots) and where.listed else where
 
 
 def _stated(limits: Limits) -> dict[str, int]:

@@ -124,8 +124,8 @@ class GameChecks:
                 continue
             seats += rule.keep
             where = rule.where or spawner.where
-            if isinstance(where, Spots) and rule.keep > len(where.spots):
-                text = f"keep is {rule.keep}, but the number of spots is {len(where.spots)}"
+            if isinstance(where, Spots) and 0 < len(where.listed) < rule.keep:
+                text = f"keep is {rule.keep}, but the number of spots is {len(where.listed)}"
                 self._fail((*path, index, "keep"), text)
             elif isinstance(where, ToPlayer):
                 self._fail((*path, index, "keep"), NOT_KEPT)

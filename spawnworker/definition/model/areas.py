@@ -11,7 +11,8 @@ from pydantic import AfterValidator, Field
 
 from spawnworker.definition.limits import MOST_POLYGON_POINTS
 from spawnworker.definition.model.mentions import Mention
-from spawnworker.definition.model.record import WORD, Forms, Record, key, record
+from spawnworker.definition.model.record import LIST, WORD, Forms, Record, key, record
+from spawnworker.definition.model.tags import Tagged
 from spawnworker.definition.values import Band, Longest, Name, PointValue, Radius, choice
 from spawnworker.definition.wording import show
 
@@ -40,6 +41,9 @@ class Land(Protocol):
 
     def along(self, path: str) -> list[Site]:
         """The eligible places of a path."""
+
+    def tagged(self, selector: Tagged) -> list[str]:
+        """The names of the matching places, but for those that have no weight."""
 
     def at_origin(self, part: str) -> list[Site]: ...
 
@@ -187,33 +191,48 @@ class ToPlayer(Where):
 
 _AREA_KEYS = "at box polygon one_of"
 Spot = Annotated[Area | str, Forms("a place's name, or", lambda: {WORD: Name, _AREA_KEYS: Area})]
+_SpotList = Annotated[tuple[Spot, ...], Field(min_length=1)]
+_SpotsValue = Annotated[
+    tuple[Area | str, ...] | Tagged,
+    Forms("a list, or", lambda: {LIST: _SpotList, "tagged": Tagged}),
+]
 
 
 @record
 class Spots(Record, Where):
     """A pool of positions that each hold at most one live object of the rule."""
 
-    spots: Annotated[tuple[Spot, ...], Field(min_length=1)] = key("Areas or names of places.")
+    spots: _SpotsValue = key("Areas or names of places; or {tagged: ...} for places of the scene.")
 
     def sites(self, land: Land) -> list[Site]:
+        spots = land.tagged(self.spots) if isinstance(self.spots, Tagged) else self.spots
         return [
             land.place(spot)._replace(spot=spot) if isinstance(spot, str) else Site(spot, spot=spot)
-            for spot in self.spots
+            for spot in spots
         ]
 
+    @property
+    def listed(self) -> tuple[Area | str, ...]:
+        """The spots that are written out. A selector has none."""
+        return () if isinstance(self.spots, Tagged) else self.spots
+
     def mentions(self) -> Iterator[Mention]:
-        for index, spot in enumerate(self.spots):
+        for index, spot in enumerate(self.listed):
             if isinstance(spot, str):
                 yield Mention("place", spot, ("spots", index))
 
     def label(self) -> str:
-        return "every spot"
+        return f"the places {self.spots}" if isinstance(self.spots, Tagged) else "every spot"
 
     def outline(self) -> object:
+        if isinstance(self.spots, Tagged):
+            return ["tagged", self.spots.wanted]
         return ["spots", sorted(map(digest_of, self.spots))]
 
     def areas(self) -> Iterator[tuple[tuple[str, int], Area]]:
-        return ((("spots", i), spot) for i, spot in enumerate(self.spots) if isinstance(spot, Area))
+        return (
+            (("spots", i), spot) for i, spot in enumerate(self.listed) if isinstance(spot, Area)
+        )
 
 
 def digest_of(where: Where | str | None) -> str:

@@ -13,6 +13,7 @@ from spawnworker.definition.wording import listed, nearest
 T = TypeVar("T")
 
 WORD = "a bare word"
+LIST = "a list"
 
 
 class Stray(NamedTuple):
@@ -98,7 +99,7 @@ def is_form_tag(step: object) -> bool:
 
 @dataclass(frozen=True)
 class Forms:
-    """Marks a union whose members are told apart by a key, or by being a bare `WORD`.
+    """Marks a union whose members are told apart by a key, or by being a `WORD` or a `LIST`.
 
     The table is a function, so that a member may hold the union again. Keys that lead to the
     same member are written as one, with spaces between them.
@@ -109,9 +110,13 @@ class Forms:
 
     def __get_pydantic_core_schema__(self, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         members = self.table()
-        tags = {key: f"\0{keys}" for keys in members if keys != WORD for key in keys.split()}
+        tags = {
+            key: f"\0{keys}" for keys in members if keys not in (WORD, LIST) for key in keys.split()
+        }
 
         def tag(value: object) -> str | None:
+            if isinstance(value, list | tuple):
+                return f"\0{LIST}"
             if not isinstance(value, dict):
                 return f"\0{WORD}" if isinstance(value, str | int | float) else None
             for key in value:

@@ -1,7 +1,8 @@
 """The tags of types and places, and the selector that picks by them."""
 
-from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from functools import cached_property, lru_cache
 from typing import Annotated, Protocol
 
 from spawnworker.definition.limits import MOST_TAGS
@@ -73,10 +74,6 @@ class Tagged(Record):
     def matches(self, tags: frozenset[str]) -> bool:
         return not any(map(tags.isdisjoint, self.wanted))
 
-    def among(self, named: Mapping[str, HasTags]) -> Iterator[str]:
-        """The names of the types or places that match."""
-        return (name for name, each in named.items() if each.tags and self.matches(each.tags))
-
     def names(self) -> Collection[str]:
         """Every tag that it mentions."""
         return dict.fromkeys(tag for any_of in self.wanted for tag in any_of)
@@ -86,3 +83,30 @@ class Tagged(Record):
         bracket = len(self.wanted) > 1
         parts = [f"({listed(p)})" if bracket and len(p) > 1 else listed(p) for p in self.wanted]
         return f"tagged {listed(parts, 'and')}"
+
+
+class TagIndex:
+    """Finds the types or places that selectors match, without going through all of them."""
+
+    def __init__(self, named: Mapping[str, HasTags]) -> None:
+        self._named = named
+        self._found: dict[Tagged, list[str]] = {}
+
+    @cached_property
+    def by_tag(self) -> Mapping[str, list[str]]:
+        names = defaultdict(list)
+        for name, each in self._named.items():
+            for tag in each.tags:
+                names[tag].append(name)
+        return dict(names)
+
+    def matching(self, selector: Tagged) -> list[str]:
+        """Their names, sorted."""
+        if selector not in self._found:
+            offers = ([self.by_tag.get(tag, []) for tag in any_of] for any_of in selector.wanted)
+            fewest = min(offers, key=lambda lists: sum(map(len, lists)))
+            names = dict.fromkeys(name for each in fewest for name in each)
+            self._found[selector] = sorted(
+                n for n in names if selector.matches(self._named[n].tags)
+            )
+        return self._found[selector]
