@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from flask import Response
 from msgspec import Struct
 from pydantic import AwareDatetime, Field
+from spawnworker_admin.api.conditions import OF_A_READ, answer_read
 from spawnworker_admin.api.parameters import (
     DEFAULT_PAGE,
     AfterNumber,
@@ -26,15 +27,31 @@ from spawnworker.definition.values import Name, Text
 from spawnworker.engine.model.inputs import SetRate
 from spawnworker.operations import games
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.games import Applied, AuditEntry, GameSummary, RateView
+from spawnworker.operations.games import (
+    Applied,
+    AuditEntry,
+    Expected,
+    GameRevision,
+    GameSummary,
+    RateView,
+    RevisionDetail,
+)
 from spawnworker.operations.people import Actor
+from spawnworker.operations.running.write_instance import Call
 from spawnworker.store.audit import AuditFilter
 
 routes = Routes("Games", "Apply and export game files, and see who changed what.")
 
+RevisionNumber = Annotated[int, Field(ge=1, le=2**31 - 2)]
+
 
 class Games(Struct):
     games: list[GameSummary]
+
+
+class GameRevisions(Struct):
+    revisions: list[GameRevision]
+    next: str | None
 
 
 class AuditLog(Struct):
@@ -60,12 +77,14 @@ def apply_game(
     actor: Actor,
     game: str,
     body: bytes,
+    if_match: Expected,
     *,
     dry_run: DryRun = False,
     prune: Annotated[bool, Field(description="Delete spawners that the file lacks.")] = False,
     despawn: Despawn = False,
     force: Annotated[bool, Field(description="Overwrite edits made elsewhere.")] = False,
     upgrade: Annotated[bool, Field(description="Move instances to the new world.")] = False,
+    rename: Annotated[bool, Field(description="Take a file that names another game.")] = False,
     source: Annotated[Text, Field(description="The file's name, for errors.")] = "game file",
 ) -> Applied:
     """Apply a game file.
@@ -83,21 +102,72 @@ def apply_game(
         despawn=despawn,
         force=force,
         upgrade=upgrade,
+        renaming=rename,
+        if_match=if_match,
     )
 
 
-@routes.add(f"GET {GAME}", "viewer", answers=Annotated[Any, described_by("Game")])
+@routes.add(
+    f"GET {GAME}", "viewer", answers=Annotated[Any, described_by("Game")], statuses=OF_A_READ
+)
 def export_game(
     backend: Backend,
     game: str,
     *,
     format: Annotated[Literal["json", "yaml"], Field(description="How to write it.")] = "json",
+    revision: Annotated[int | None, Field(ge=1, description="By default, the latest.")] = None,
 ) -> Response:
-    """Export a game as a game file."""
-    document = games.export(backend, game)
+    """Export a game as a game file.
+
+    The ETag is the revision.
+    """
+    number, document = games.numbered_export(backend, game, revision)
     if format == "json":
-        return as_json(document)
-    return Response(in_own_thread(partial(write_yaml, document)), mimetype=YAML)
+        return answer_read(number, lambda: as_json(document))
+    write = partial(write_yaml, document)
+    return answer_read(number, lambda: Response(in_own_thread(write), mimetype=YAML))
+
+
+@routes.add(f"GET {GAME}/revisions", "viewer")
+def list_game_revisions(
+    backend: Backend, game: str, *, after: AfterNumber = None, limit: PageSize = DEFAULT_PAGE
+) -> GameRevisions:
+    """List a game's saves, newest first."""
+    found = games.game_revisions(backend, game, before=after, limit=limit + 1)
+    return GameRevisions(*page(found, limit, lambda each: each.revision))
+
+
+@routes.add(f"GET {GAME}/revisions/<revision>", "viewer")
+def get_game_revision(backend: Backend, game: str, revision: RevisionNumber) -> RevisionDetail:
+    """Show the whole difference that one save made, kits and world included."""
+    return games.game_revision(backend, game, revision)
+
+
+@routes.add(f"POST {GAME}/revisions/<revision>/restore", "designer")
+def roll_back(
+    backend: Backend,
+    call: Call,
+    game: str,
+    revision: RevisionNumber,
+    if_match: Expected,
+    *,
+    dry_run: DryRun = False,
+) -> Applied:
+    """Save the whole game again as it was in a revision.
+
+    Spawners that it deletes lose their objects. Instances that play a later world move to the
+    restored one.
+    """
+    return games.rollback(
+        backend,
+        game,
+        revision,
+        call.actor,
+        if_match=if_match,
+        dry_run=dry_run,
+        key=call.key,
+        fingerprint=call.fingerprint,
+    )
 
 
 @routes.add(f"GET {GAME}/audit", "viewer")

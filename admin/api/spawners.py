@@ -5,6 +5,8 @@ from typing import Annotated, Any
 from flask import Response
 from msgspec import Struct
 from pydantic import Field
+from spawnworker_admin.api.conditions import OF_A_READ, answer_read, tagged
+from spawnworker_admin.api.games import RevisionNumber
 from spawnworker_admin.api.parameters import (
     ALL,
     DEFAULT_PAGE,
@@ -26,7 +28,7 @@ from spawnworker.engine.queries.contents import Contents
 from spawnworker.engine.queries.odds import Odds, odds
 from spawnworker.operations import games
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.games import Applied, SpawnerRevision, SpawnerView
+from spawnworker.operations.games import Applied, Expected, SpawnerRevision, SpawnerView
 from spawnworker.operations.games.spawners import lookup
 from spawnworker.operations.people import Actor
 from spawnworker.operations.running.write_instance import Call
@@ -71,14 +73,16 @@ def find_spawners(
     return Spawners(*page(later, limit, lambda view: view.name))
 
 
-@routes.add(f"GET {SPAWNER}", "viewer", answers=Annotated[Any, described_by("Spawner")])
+@routes.add(
+    f"GET {SPAWNER}", "viewer", answers=Annotated[Any, described_by("Spawner")], statuses=OF_A_READ
+)
 def get_spawner(backend: Backend, game: str, spawner: str) -> Response:
     """Read a spawner, as a game file has it.
 
     The ETag is its revision.
     """
     view = games.get_spawner(backend, game, spawner)
-    return _with_etag(as_json(view.definition), view)
+    return answer_read(view.revision, lambda: as_json(view.definition))
 
 
 @routes.add(
@@ -94,7 +98,7 @@ def save_spawner(
     game: str,
     spawner: str,
     body: bytes,
-    if_match: int | None,
+    if_match: Expected,
     *,
     dry_run: DryRun = False,
 ) -> Response:
@@ -109,7 +113,7 @@ def save_spawner(
     )
     if dry_run or applied.spawner is None:
         return as_json(applied)
-    return _with_etag(as_json(applied, 201 if applied.created else 200), applied.spawner)
+    return tagged(as_json(applied, 201 if applied.created else 200), applied.spawner.revision)
 
 
 @routes.add(f"DELETE {SPAWNER}", "designer", statuses={409: None})
@@ -118,14 +122,15 @@ def delete_spawner(
     actor: Actor,
     game: str,
     spawner: str,
-    if_match: int | None,
+    if_match: Expected,
     *,
     despawn: Despawn = False,
     dry_run: DryRun = False,
 ) -> Applied:
     """Delete a spawner.
 
-    Its objects stay, and no longer expire, unless they are despawned.
+    Its objects stay, and no longer expire, unless they are despawned. That can also be done
+    later, by deleting it again with `despawn`.
     """
     return games.delete_spawner(
         backend, game, spawner, actor.name, despawn=despawn, if_match=if_match, dry_run=dry_run
@@ -152,8 +157,8 @@ def restore_revision(
     call: Call,
     game: str,
     spawner: str,
-    revision: Annotated[int, Field(ge=1, le=2**31 - 2)],
-    if_match: int | None,
+    revision: RevisionNumber,
+    if_match: Expected,
     *,
     dry_run: DryRun = False,
 ) -> Applied:
@@ -182,8 +187,3 @@ def get_odds(backend: Backend, game: str, spawner: str) -> Odds:
     """Show the exact odds of a spawner's tables, and what a run yields on average."""
     _, revision = games.current(backend, game)
     return odds(revision.game, lookup(revision, spawner).name)
-
-
-def _with_etag(response: Response, view: SpawnerView) -> Response:
-    response.set_etag(str(view.revision))
-    return response

@@ -20,18 +20,30 @@ class Game(Follower[AnyMode]):
         despawn: bool = False,
         force: bool = False,
         upgrade: bool = False,
+        rename: bool = False,
     ) -> Json:
-        """Save a game file: its bytes, or its data. Error messages call it `source`."""
-        flags = _flags(dry_run=dry_run, prune=prune, despawn=despawn, force=force, upgrade=upgrade)
+        """Save a game file: its bytes, or its data. Error messages call it `source`.
+
+        With `rename`, the file may be written for a game of another name.
+        """
+        flags = _flags(
+            dry_run=dry_run,
+            prune=prune,
+            despawn=despawn,
+            force=force,
+            upgrade=upgrade,
+            rename=rename,
+        )
         return await self._ask("PUT", "", file, query={"source": source, **flags})
 
     @call
-    async def export(self) -> Json:
-        return await self._ask("GET")
+    async def export(self, *, revision: int | None = None) -> Json:
+        return await self._ask("GET", query={"revision": revision})
 
     @call
-    async def export_yaml(self) -> bytes:
-        return (await self._wire.send("GET", self._path, query={"format": "yaml"})).content
+    async def export_yaml(self, *, revision: int | None = None) -> bytes:
+        query = {"format": "yaml", "revision": revision}
+        return (await self._wire.send("GET", self._path, query=query)).content
 
     @call
     async def instances(self) -> list[Json]:
@@ -66,9 +78,15 @@ class Game(Follower[AnyMode]):
 
     @call
     async def delete_spawner(
-        self, name: str, *, despawn: bool = False, revision: int | None = None
+        self,
+        name: str,
+        *,
+        despawn: bool = False,
+        revision: int | None = None,
+        dry_run: bool = False,
     ) -> Json:
-        query, headers = _flags(despawn=despawn), _if_match(revision)
+        """With `despawn`, it may be one that is deleted already and left its objects behind."""
+        query, headers = _flags(despawn=despawn, dry_run=dry_run), _if_match(revision)
         return await self._ask("DELETE", spawner_path(name), query=query, headers=headers)
 
     @call
@@ -82,9 +100,21 @@ class Game(Follower[AnyMode]):
         return await self._ask("GET", f"{spawner_path(spawner)}/odds")
 
     @call
-    async def revisions(self, spawner: str, *, most: int | None = None) -> list[Json]:
-        """Its saved versions, newest first."""
-        return await self._pages(f"{spawner_path(spawner)}/revisions", "revisions", most)
+    async def revisions(self, spawner: str | None = None, *, most: int | None = None) -> list[Json]:
+        """The saves of a spawner, or of the whole game, newest first."""
+        path = "" if spawner is None else spawner_path(spawner)
+        return await self._pages(f"{path}/revisions", "revisions", most)
+
+    @call
+    async def revision(self, number: int) -> Json:
+        """One save of the game, with its whole difference."""
+        return await self._ask("GET", f"/revisions/{number:d}")
+
+    @call
+    async def rollback(self, revision: int, *, dry_run: bool = False) -> Json:
+        """Save the whole game again as it was in that revision."""
+        path = f"/revisions/{revision:d}/restore"
+        return await self._ask("POST", path, query=_flags(dry_run=dry_run))
 
     @call
     async def restore(self, spawner: str, revision: int, *, dry_run: bool = False) -> Json:

@@ -42,21 +42,24 @@ _COLOURS = {"added": "green", "deleted": "red"}
 @click.option("--despawn", is_flag=True, help="With --prune: remove their objects too.")
 @click.option("--force", is_flag=True, help="Overwrite edits that were made elsewhere.")
 @click.option("--upgrade", is_flag=True, help="Move running instances to the file's world.")
+@click.option("--as", "name", metavar="NAME", help="Apply it to the game of this name instead.")
 @json_option
-def apply(file: BinaryIO, as_json: bool, **flags: bool) -> None:
+def apply(file: BinaryIO, name: str | None, as_json: bool, **flags: bool) -> None:
     """Save a game file. Its spawners reach running instances at once.
 
     \b
     Examples:
       spawnworker apply game.yaml --dry-run
       spawnworker apply game.yaml --prune --despawn
+      spawnworker apply game.yaml --as staging
     """
     if flags["despawn"] and not flags["prune"]:
         raise click.UsageError("--despawn goes with --prune.")
     source = click.format_filename(file.name)
     with connected() as client, progress(f"Applying {source}"):
         data = file.read(_MOST_READ)
-        answer = client.game(_name_in(data, source)).apply(data, source=source, **flags)
+        game = client.game(_name_in(data, source) if name is None else name)
+        answer = game.apply(data, source=source, rename=name is not None, **flags)
     print_applied(answer, as_json)
 
 
@@ -91,9 +94,12 @@ def print_applied(answer: Json, as_json: bool) -> None:
             say(f"{counted(number, what)} {action}", colour=_COLOURS.get(action))
     if (affected := answer["affected"]) and affected["instances"]:
         about = "about " if affected["estimated"] else ""
+        timers = affected["timers"]
         say(
             f"In {counted(affected['instances'], 'running instance')}, this removes {about}"
             f"{counted(affected['removed'], 'object')} and places {about}{affected['spawned']:,}."
+            + f" It ends {about}{counted(timers, 'respawn timer')}."
+            * bool(timers)
         )
     if answer["dry_run"]:
         say("This was a dry run: nothing was saved.")
@@ -125,8 +131,13 @@ def _change_row(change: Json) -> tuple[str, ...]:
     type=click.Path(path_type=Path),
     help="A file; for l2j, a folder.  [default: standard output]",
 )
+@click.option("--revision", type=click.IntRange(1), help="As it was then.  [default: the latest]")
 def export(
-    game: RemoteGame, kind: str | None, dialect: Dialect | None, output: Path | None
+    game: RemoteGame,
+    kind: str | None,
+    dialect: Dialect | None,
+    output: Path | None,
+    revision: int | None,
 ) -> None:
     """Write a game as it is now, edits in the console included.
 
@@ -136,14 +147,17 @@ def export(
       spawnworker export c4 --format l2j -o spawns/
     """
     if kind == "l2j":
-        _export_l2j(game, dialect, output)
+        _export_l2j(game, revision, dialect, output)
         return
     if dialect:
         raise click.UsageError("--dialect goes with --format l2j.")
     if kind == "json" or (kind is None and output and output.suffix.lower() == ".json"):
-        data = json.dumps(game.export(), indent=2, ensure_ascii=False).encode() + b"\n"
+        data = (
+            json.dumps(game.export(revision=revision), indent=2, ensure_ascii=False).encode()
+            + b"\n"
+        )
     else:
-        data = game.export_yaml()
+        data = game.export_yaml(revision=revision)
     if output is None or str(output) == "-":
         click.echo(data, nl=False)
     else:
@@ -151,15 +165,33 @@ def export(
         note(f"Wrote {output}.")
 
 
-def _export_l2j(game: RemoteGame, dialect: Dialect | None, folder: Path | None) -> None:
+def _export_l2j(
+    game: RemoteGame, revision: int | None, dialect: Dialect | None, folder: Path | None
+) -> None:
     from spawnworker.formats import export_l2j, write_files
 
     if folder is None:
         raise click.UsageError("--format l2j writes several files: name a folder with -o.")
     with progress(f"Exporting {game.name}"):
-        files = export_l2j(game.export(), dialect)
+        files = export_l2j(game.export(revision=revision), dialect)
         write_files(folder, files)
     note(f"Wrote {counted(len(files), 'file')} to {folder}.")
+
+
+@click.command()
+@on_game
+@click.argument("spawner")
+@click.option("--despawn", is_flag=True, help="Remove its objects, also if it is deleted already.")
+@click.option("--dry-run", is_flag=True, help="Only show what would change.")
+@json_option
+def delete(game: RemoteGame, spawner: str, despawn: bool, dry_run: bool, as_json: bool) -> None:
+    """Delete a spawner. Its objects stay, and no longer expire, unless they are despawned.
+
+    \b
+    Example:
+      spawnworker delete my-game coins --despawn
+    """
+    print_applied(game.delete_spawner(spawner, despawn=despawn, dry_run=dry_run), as_json)
 
 
 @click.command()
