@@ -1,21 +1,31 @@
 """A quick forecast of one spawner, before and after an edit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from spawnworker.definition import Checked
-from spawnworker.definition.model import FewerThan, Game, OnEvent, PlayersAtLeast, Spawner
+from spawnworker.definition.model import (
+    Condition,
+    FewerThan,
+    Game,
+    Not,
+    OnEvent,
+    PlayersAtLeast,
+    Spawner,
+    Species,
+)
 from spawnworker.definition.needs import Survey
+from spawnworker.definition.revision import reach
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND
 from spawnworker.definition.values import spell_duration
-from spawnworker.definition.wording import counted
+from spawnworker.definition.wording import counted, listed
 from spawnworker.engine.model.inputs import GameEvent, Player, Start
 from spawnworker.engine.rules.blueprint import placed_types
 from spawnworker.simulator.charts import percent
 from spawnworker.simulator.cues import Cue, Take
 from spawnworker.simulator.forecasting import make_forecast
 from spawnworker.simulator.playing import Scenario
-from spawnworker.simulator.results import Comparison
+from spawnworker.simulator.results import Comparison, Forecast
 from spawnworker.simulator.script import Script
 from spawnworker.simulator.simulation import rulebook_of
 
@@ -46,7 +56,9 @@ def compare(
     if players is None:
         conditions = [condition for spawner in spawners for condition in spawner.only_while]
         players = max((c.players for c in conditions if isinstance(c, PlayersAtLeast)), default=1)
-    scenarios = [_scenario(game, each, start, taken, players) for game, each in sides]
+    taken = taken if players else 0
+    species = list(dict.fromkeys(kind for side in sides for kind in _species_named(*side)))
+    scenarios = [_scenario(game, each, start, taken, players, species) for game, each in sides]
     trials = [_try_out(scenario) for scenario in scenarios]
     end = min(reached for reached, _ in trials)
     seeds = range(max(1, min(MOST_SEEDS, MOST_EFFORT // max(1, *(effort for _, effort in trials)))))
@@ -56,19 +68,65 @@ def compare(
         f"The scene has {counted(players, 'player')}, and {percent(taken)} of the spawner's "
         "objects are taken each minute. Facts keep their starting values.",
     ]
+    if after.world.difficulties:
+        assumptions.append(f"The difficulty is {after.world.difficulties[0]}.")
     if end < start + DAY:
-        assumptions.append("It is too busy for a quick look at a whole day: use simulate --report.")
+        assumptions.append("It is too busy for a quick look at a whole day.")
     if any(isinstance(spawner.when, OnEvent) for spawner in spawners):
-        assumptions.append("Its event is sent once an hour.")
-    return Comparison(old[0] if old else None, new, assumptions)
+        senders = listed([kind or "another species" for kind in species], "and") if species else ""
+        turns = f", by a player of each species in turn: {senders}" * bool(species)
+        assumptions.append(f"Its event is sent once an hour{turns}.")
+    titles = _titles(new, old[0] if old else None, _edited_types(sides))
+    return Comparison(old[0] if old else None, new, assumptions, titles)
 
 
-def _scenario(game: Game, name: str, start: int, taken: float, players: int) -> Scenario:
+def _species_named(game: Game, name: str) -> Iterator[str | None]:
+    """Those that the spawner's conditions ask for. None stands for any other, under a `not`."""
+
+    def within(conditions: Iterable[Condition]) -> Iterator[str | None]:
+        for condition in conditions:
+            if isinstance(condition, Species):
+                yield condition.species.casefold()
+            yield from (inner := list(within(part for _, part in condition.parts())))
+            if inner and isinstance(condition, Not):
+                yield None
+
+    spawner = game.spawners[name]
+    yield from within(spawner.only_while)
+    for rule in reach(spawner.rules, game.kits):
+        yield from within(rule.only_if)
+
+
+def _edited_types(sides: list[tuple[Game, str]]) -> set[str]:
+    """The types of the rules that are on one side only, whatever happened to their contents."""
+    new, *old = (
+        {replace(rule, contains=()) for rule in reach(game.spawners[name].rules, game.kits)}
+        for game, name in sides
+    )
+    return {rule.type for rule in new ^ old[0] if rule.type} if old else set()
+
+
+def _titles(new: Forecast, old: Forecast | None, edited: set[str]) -> dict[str, str]:
+    sides = [{each.type: each for each in forecast.types} for forecast in (new, old or new)]
+
+    def change(type: str) -> float:
+        low, high = sorted(side[type].spawned_per_hour if type in side else 0 for side in sides)
+        return round(1 - low / high, 1) if high else 0
+
+    found = sides[0] | sides[1]
+    ranked = sorted(found, key=lambda type: (type not in edited, -change(type)))
+    return {type: found[type].name or type for type in ranked}
+
+
+def _scenario(
+    game: Game, name: str, start: int, taken: float, players: int, species: list[str | None]
+) -> Scenario:
     spawner = game.spawners[name]
     cues = [Cue(after=MINUTE, every=MINUTE, remove=Take(share=taken))] if taken else []
     if isinstance(spawner.when, OnEvent):
-        event = GameEvent(name=spawner.when.name, player=Player(id="player"))
-        cues.append(Cue(every=HOUR, event=event))
+        for turn, kind in enumerate(senders := species or [None]):
+            event = GameEvent(name=spawner.when.name, player=Player(id="player", species=kind))
+            cues.append(Cue(after=turn * HOUR, every=len(senders) * HOUR, event=event))
     small = _with_neighbours(game, name)
     document = {"spawners": dict.fromkeys(small.spawners), "kits": dict.fromkeys(small.kits)}
     options = Start(players={spawner.scene: players})

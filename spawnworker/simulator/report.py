@@ -43,4 +43,5 @@ def comparison_html(comparison: Comparison) -> str:
         sides={name: forecast for name, forecast in sides.items() if forecast},
         after=comparison.after,
         assumptions=comparison.assumptions,
+        titles=comparison.titles,
     )

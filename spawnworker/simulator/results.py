@@ -74,3 +74,4 @@ class Comparison(Struct):
     before: Forecast | None
     after: Forecast
     assumptions: list[str]
+    titles: dict[str, str]  # of the types on either side, first those that the edit bears on most

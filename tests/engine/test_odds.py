@@ -96,3 +96,18 @@ def test_millions_of_ways_through_kits_are_averaged_whole_and_listed_in_part():
     deep = game("s: {rules: [{kit: k0}]}", DEEP)
     assert odds(deep, "s").expected == {"coin": 1}
     assert contents(deep, "s").truncated
+
+
+def test_rules_that_may_exclude_each_other_are_not_added_up():
+    kits = "kits: {pack: [{type: chest, contains: [{type: gem, only_if: [{fact: rich}]}]}]}"
+    rules = """[
+        {type: coin},
+        {kit: pack, count: 2, only_if: [{period: day}]},
+        {type: chest, only_if: [{period: night}]}]"""
+    found = odds(game(f"s: {{rules: {' '.join(rules.split())}}}", kits), "s")
+    assert found.expected == {"coin": 1}
+    assert {each.condition: each.expected for each in found.only_if} == {
+        "it is day": {"chest": 2},
+        "it is day and the fact rich is true": {"gem": 2},
+        "it is night": {"chest": 1},
+    }

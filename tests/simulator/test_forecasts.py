@@ -4,6 +4,7 @@ import pytest
 from lxml import html
 from playwright.sync_api import sync_playwright
 
+from spawnworker.definition import check_document
 from spawnworker.simulator.charts import Axes, figure, heat_map, percent
 from spawnworker.simulator.comparison import compare
 from spawnworker.simulator.cues import Cue, Take
@@ -138,6 +139,44 @@ def test_a_comparison_brings_along_the_spawners_and_players_that_bear_on_it():
 def test_a_comparison_sends_the_event_that_a_spawner_waits_for():
     gifts = game("s: {when: {event: join}, where: player, rules: [{type: gem, count: 2}]}")
     assert compare(None, gifts, "s", start=NOW).after.types[0].spawned_per_hour == 2
+
+
+def test_a_comparison_sends_the_event_from_each_species_in_turn():
+    gifts = game("""
+        s:
+          when: {event: join}
+          where: player
+          rules:
+            - {type: gem, count: 3, only_if: [{species: Human}]}
+            - {type: coin, count: 3, only_if: [{species: Robot}]}
+            - {type: chest, count: 3, only_if: [{not: {species: Human}}]}
+    """)
+    comparison = compare(None, gifts, "s", start=NOW)
+    found = {each.type: each.spawned_per_hour for each in comparison.after.types}
+    assert found == {"gem": 1, "coin": 1, "chest": 2}
+    assert "of each species in turn" in comparison_html(comparison)
+
+
+def test_a_comparison_puts_the_edited_type_first_and_calls_it_by_name():
+    def with_rare(count):
+        types = {f"t{n}": {"name": f"Type {n}"} for n in range(15)}
+        rules = [{"type": type, "keep": 9 if type != "t14" else count} for type in types]
+        world = {"types": types, "scenes": {"a": {"area": {"at": [0, 0], "radius": 9}}}}
+        written = {"game": "g", "world": world, "spawners": {"s": {"scene": "a", "rules": rules}}}
+        return check_document(written).valid()
+
+    comparison = compare(with_rare(1), with_rare(2), "s", start=NOW, players=0, taken=0.5)
+    page = html.fromstring(comparison_html(comparison))
+    # With no players, nothing is taken.
+    assert page.xpath("//tbody/tr[1]/*/text()") == ["Type 14, live on average", "1", "2"]
+    assert "3 more types" in page.text_content()
+
+
+def test_a_comparison_says_why_nothing_spawns():
+    held = game("s: {only_while: [{fact: festival}], rules: [{type: gem}]}")
+    text = html.fromstring(comparison_html(compare(None, held, "s", start=NOW))).findtext(".//p")
+    assert text.startswith("Nothing spawns.")
+    assert "festival" in text
 
 
 def test_a_comparison_of_a_very_busy_spawner_covers_less_time_and_says_so():

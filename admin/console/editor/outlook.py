@@ -36,7 +36,8 @@ def odds_of(edit: Edit) -> Odds | None:
     if edit.problems:
         return None
     game = edit.checked.valid()
-    if all(rule.type and not rule.contains for rule in game.spawners[edit.checked_name].rules):
+    rules = game.spawners[edit.checked_name].rules
+    if all(rule.type and not rule.contains for rule in rules):
         return None
     found = odds(game, edit.checked_name)
     for table in found.tables:

@@ -1,12 +1,13 @@
-"""A spawner's exact odds and mean yield, when no limit or condition rules anything out."""
+"""A spawner's exact odds and mean yield, when no limit or condition rules an entry out."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, cast
 
 from msgspec import Struct
 
-from spawnworker.definition.model import Game, Rule, Span
+from spawnworker.definition.model import All, Condition, Game, Rule, Span
+from spawnworker.definition.model.surroundings import Surroundings
 from spawnworker.definition.revision import reach
 from spawnworker.engine.rules.blueprint import CompiledRule, Stage
 
@@ -27,11 +28,22 @@ class Table(Struct):
     outcomes: list[Outcome]
 
 
+class ConditionalYield(Struct):
+    """What a run adds on average while `condition` holds."""
+
+    condition: str
+    expected: dict[str, float]
+
+
 class Odds(Struct):
-    """`expected` is the mean number of each type from one run, contents included."""
+    """`expected` is the mean number of each type from one run, contents included.
+
+    Rules with an `only_if` may exclude each other, so they are not in it, but under `only_if`.
+    """
 
     tables: list[Table]
     expected: dict[str, float]
+    only_if: list[ConditionalYield] = []
 
 
 def odds(game: Game, name: str) -> Odds:
@@ -41,8 +53,21 @@ def odds(game: Game, name: str) -> Odds:
     for kit in sorted({rule.kit for rule in reach(spawner.rules, game.kits) if rule.kit}):
         picks += _picks(game.kits[kit], f"kits.{kit}")
     tables = [Table(path, list(_outcomes(_node(stage, rule), 1, False))) for path, rule in picks]
+    yields = defaultdict[_Conditions, dict[str, float]](dict)
     mean = _Averager().of_all(list(stage.compile(spawner.rules).values()))
-    return Odds(tables, {type: number for type, number in mean.by_type.items() if number})
+    for (conditions, type), number in mean.by_type.items():
+        if number:
+            yields[conditions][type] = number
+    always = yields.pop((), {})
+    around = cast(Surroundings, _OnPaper(game.world.type_title))
+    only_if = [ConditionalYield(All(key).asked(around), each) for key, each in yields.items()]
+    return Odds(tables, always, only_if)
+
+
+class _OnPaper(NamedTuple):
+    """All that the wording of a condition needs of its surroundings."""
+
+    type_title: Callable[[str], str]
 
 
 def chances(table: CompiledRule) -> list[tuple[CompiledRule, float]]:
@@ -83,9 +108,28 @@ def _outcomes(table: CompiledRule, share: float, conditional: bool) -> Iterator[
             yield Outcome(rule.type or other, share * chance, rule.count, depends)
 
 
-class _Mean(NamedTuple):
-    placed: float  # contents aside
-    by_type: dict[str, float]
+_Conditions = tuple[Condition, ...]
+
+
+class _Mean:
+    """Numbers of objects, by the conditions that they depend on."""
+
+    def __init__(self) -> None:
+        self.placed = defaultdict[_Conditions, float](float)  # contents aside
+        self.by_type = defaultdict[tuple[_Conditions, str], float](float)
+
+    def add(self, other: "_Mean", factor: float, conditions: _Conditions = ()) -> None:
+        for inner, number in other.placed.items():
+            self.placed[_both(conditions, inner)] += factor * number
+        self.add_contents(other, factor, conditions)
+
+    def add_contents(self, other: "_Mean", factor: float, conditions: _Conditions) -> None:
+        for (inner, type), number in other.by_type.items():
+            self.by_type[_both(conditions, inner), type] += factor * number
+
+
+def _both(outer: _Conditions, inner: _Conditions) -> _Conditions:
+    return tuple(dict.fromkeys(outer + inner))
 
 
 class _Averager:
@@ -95,32 +139,31 @@ class _Averager:
         self._kits: dict[str, _Mean] = {}
 
     def of_all(self, nodes: list[CompiledRule]) -> _Mean:
-        return self._sum([(node, 1) for node in nodes])
-
-    def _sum(self, shares: Sequence[tuple[CompiledRule, float]]) -> _Mean:
-        placed, by_type = 0.0, defaultdict[str, float](float)
-        for node, share in shares:
-            factor, once = share * sum(times(node.rule)) / 2, self._once(node)
-            placed += factor * once.placed
-            for type, number in once.by_type.items():
-                by_type[type] += factor * number
-        return _Mean(placed, by_type)
+        mean = _Mean()
+        for node in nodes:
+            mean.add(self._once(node), _mean_times(node), node.rule.only_if)
+        return mean
 
     def _once(self, node: CompiledRule) -> _Mean:
+        mean = _Mean()
         if node.rule.pick:
-            return self._sum(chances(node))
+            for entry, chance in chances(node):
+                mean.add(self._once(entry), chance * _mean_times(entry))
+            return mean
         if node.type is not None:
-            bare = _Mean(1, {node.type: 1})
+            mean.placed[()] = mean.by_type[(), node.type] = 1
         elif node.rule.kit is not None:
-            bare = self._of_kit(node.stage, node.rule.kit)
-        else:
-            return _Mean(0, {})
-        by_type = dict(bare.by_type)
-        for type, number in self.of_all(node.contents).by_type.items():
-            by_type[type] = by_type.get(type, 0) + bare.placed * number
-        return _Mean(bare.placed, by_type)
+            mean.add(self._of_kit(node.stage, node.rule.kit), 1)
+        contents = self.of_all(node.contents)
+        for conditions, parents in mean.placed.items():
+            mean.add_contents(contents, parents, conditions)
+        return mean
 
     def _of_kit(self, stage: Stage, kit: str) -> _Mean:
         if kit not in self._kits:
             self._kits[kit] = self.of_all(_node(stage, Rule(kit=kit)).parts)
         return self._kits[kit]
+
+
+def _mean_times(node: CompiledRule) -> float:
+    return sum(times(node.rule)) / 2
