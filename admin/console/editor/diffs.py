@@ -12,7 +12,7 @@ _KINDS = {"+": "added", "-": "removed", " ": "same", "@": "gap"}
 
 def diff(old: Document | None, new: Document | None) -> list[tuple[str, str]]:
     """Pairs of a kind and a text."""
-    if old and new:
+    if old and new and "rules" in old and "rules" in new:
         old, new = _without_equal_rules(old, new)
     before, after = (write_yaml(each).splitlines() if each else [] for each in (old, new))
     body = islice(unified_diff(before, after, n=2, lineterm=""), 3, None)  # past the headers

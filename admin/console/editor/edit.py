@@ -7,14 +7,13 @@ from functools import cached_property
 import msgspec
 from spawnworker_admin.console.editor.sentences.spawner import lay_out
 from spawnworker_admin.console.editor.sheet import Sheet
-from spawnworker_admin.console.editor.spellings import read_json
+from spawnworker_admin.console.editor.steps import Replayed, posted_steps, read_posted, replay
 
 from spawnworker.definition import Checked, Document, InvalidGame, Problem, check_spawner
 from spawnworker.definition.reading import Reading, read
 from spawnworker.definition.revision import Revision, Saved, same
 from spawnworker.definition.values import read_name
 from spawnworker.definition.writing import write_yaml
-from spawnworker.errors import Invalid
 
 TABS = ("form", "yaml")
 
@@ -25,6 +24,7 @@ class State(msgspec.Struct):
     document: Document  # without `renamed_from`: the name has a field of its own
     base: int = 0  # the spawner's revision when the edit began; 0 for a new one
     opened: dict[str, int] = {}
+    spawner_id: int | None = None  # finds the spawner after somebody else has renamed it
 
 
 @dataclass
@@ -34,35 +34,33 @@ class Edit:
     name: str
     state: State
     tab: str = "form"
-    focus: str | None = None
+    replayed: Replayed | None = None  # None on a page that was just opened
     insist: bool = False  # it was meant to be finished
     typed_yaml: str | None = None
     _reading: Reading | None = None
     _unreadable: list[Problem] = field(default_factory=list)
 
     @classmethod
-    def posted(cls, revision: Revision, original: str | None, form: Mapping[str, str]) -> "Edit":
-        """The edit, with what was typed and the button that was pressed taken in."""
-        try:
-            state = msgspec.json.decode(form.get("state", ""), type=State)
-        except (msgspec.DecodeError, RecursionError):
-            raise Invalid("This form is damaged. Reload the page and try again.") from None
-        edit = cls(revision, original, form.get("name", "").strip(), state)
-        action = form.get("do", "")
-        edit.insist = action == "review"
-        if action == "undo":  # the state is an earlier one, which the blanks are not about
-            edit.tab = "yaml" if "yaml" in form else "form"
-        elif "yaml" in form:
+    def posted(cls, revision: Revision, opened_as: str | None, form: Mapping[str, str]) -> "Edit":
+        """The edit, with what was typed and pressed taken in."""
+        state, steps = read_posted(form, "state", State), posted_steps(form)
+        edit = cls(revision, opened_as, form.get("name", "").strip(), state, replayed=Replayed())
+        edit._follow_rename()
+        edit.insist = form.get("do") == "review"
+        if "yaml" in form:
             edit._take_yaml(form["yaml"].replace("\r\n", "\n"))
         else:
-            sheet = edit._lay_out()
-            sheet.take(form)
-            sheet.drawn = read_json(form.get("drawn", ""))
-            sheet.act(action)
-            edit.focus = sheet.focus
-        if action in TABS and not edit._unreadable:
-            edit.tab = action
+            edit.replayed = replay(steps, edit._lay_out)
+        if not edit._unreadable:
+            edit.tab = next((name for name, _ in reversed(steps) if name in TABS), edit.tab)
         return edit
+
+    def _follow_rename(self) -> None:
+        spawner_id = self.state.spawner_id
+        now = None if spawner_id is None else self.revision.spawners.get(spawner_id)
+        if now and not now.deleted:
+            self.name = now.name if self.name == self.original else self.name
+            self.original = now.name
 
     def _lay_out(self) -> Sheet:
         return lay_out(self.state.document, self.revision.game, self.state.opened)
@@ -96,8 +94,8 @@ class Edit:
 
     @property
     def is_unsaved(self) -> bool:
-        if self.saved is None:
-            return bool(self.name)
+        if self.saved is None or self._unreadable:
+            return self.replayed is not None
         return self.name != self.original or not same(self.document, self.saved.document)
 
     @property
@@ -156,7 +154,11 @@ class Edit:
 
 
 def editable(saved: Saved) -> Document:
-    return {key: value for key, value in saved.document.items() if key != "renamed_from"}
+    return without_former_name(saved.document)
+
+
+def without_former_name(document: Document) -> Document:
+    return {key: value for key, value in document.items() if key != "renamed_from"}
 
 
 def _own(problems: list[Problem]) -> list[Problem]:

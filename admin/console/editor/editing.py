@@ -8,19 +8,17 @@ from flask import flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.editor.diffs import diff
-from spawnworker_admin.console.editor.edit import Edit, State, editable
+from spawnworker_admin.console.editor.edit import Edit, State, editable, without_former_name
 from spawnworker_admin.console.editor.outlook import drawable, forecast, odds_of
-from spawnworker_admin.console.editor.routes import blueprint
+from spawnworker_admin.console.editor.routes import IN_DIALOG, blueprint, opened_in_url
 from spawnworker_admin.console.editor.spellings import read_json
 from spawnworker_admin.console.replies import go_to
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition import Document, InvalidGame
 from spawnworker.definition.revision import Revision
-from spawnworker.errors import Conflict, Invalid, NotFound
+from spawnworker.errors import Conflict, Invalid
 from spawnworker.operations import games
-
-IN_DIALOG = {"HX-Retarget": "#dialog", "HX-Reswap": "innerHTML"}
 
 
 @blueprint.route("/games/<game>/new-spawner", methods=["GET", "POST"])
@@ -40,7 +38,8 @@ def edit(game: str, name: str) -> ResponseReturnValue:
         return _respond(revision, name)
     saved = games.lookup(revision, name)
     tab = "yaml" if request.args.get("tab") == "yaml" else "form"
-    return _page(Edit(revision, name, name, State(editable(saved), saved.changed_in), tab))
+    state = State(editable(saved), saved.changed_in, opened_in_url(), saved.id)
+    return _page(Edit(revision, name, name, state, tab))
 
 
 def _starting_point(revision: Revision) -> Document:
@@ -64,8 +63,7 @@ def _respond(revision: Revision, original: str | None) -> ResponseReturnValue:
         return _forecast(edit)
     if action == "save" or (action == "review" and edit.is_valid):
         return _save(edit, dry_run=action == "review")
-    html = render_template("editor/update.html", **_context(edit))
-    return html, 422 if action == "review" else 200
+    return render_template("editor/update.html", **_context(edit)), 422 if edit.insist else 200
 
 
 def _context(edit: Edit) -> dict[str, Any]:
@@ -82,7 +80,14 @@ def _save(edit: Edit, *, dry_run: bool) -> ResponseReturnValue:
     game, saved = edit.revision.name, edit.saved
     # Whoever has been shown a conflict may choose to save over the revision that they saw.
     base = request.form.get("over", edit.state.base, type=int)
-    review = partial(render_template, "editor/review.html", edit=edit, over=base)
+    review = partial(
+        render_template,
+        "editor/review.html",
+        edit=edit,
+        subject=edit.name,
+        over=base,
+        forecasts=True,
+    )
     try:
         if not edit.is_valid:
             raise Invalid(edit.name_error or str(InvalidGame(edit.problems)))
@@ -109,17 +114,27 @@ def _save(edit: Edit, *, dry_run: bool) -> ResponseReturnValue:
 
 
 def _conflict(edit: Edit) -> str:
-    backend, game, name = current_backend(), edit.revision.name, edit.original or edit.name
-    theirs = games.current(backend, game)[1].named.get(name)
-    try:
-        last = games.revisions(backend, game, name, limit=1)[0]
-        began = games.revisions(backend, game, name, before=edit.state.base + 1, limit=1)
-    except NotFound:  # it was renamed, and its history went with it
-        last, began = None, []
-    changes = diff(began[0].definition, theirs.document) if began and theirs else []
+    backend, game = current_backend(), edit.revision.name
+    edit = Edit.posted(games.current(backend, game)[1], opened_as := _opened_as(), request.form)
+    name = edit.original or edit.name
+    theirs = edit.revision.named.get(name)
+    last = games.revisions(backend, game, name, limit=1)[0]
+    began = games.revisions(backend, game, name, before=edit.state.base + 1, limit=1)
+    changes = []
+    if began and theirs:
+        changes = diff(without_former_name(began[0].definition), editable(theirs))
     return render_template(
-        "editor/conflict.html", game=game, name=name, theirs=theirs, last=last, diff=changes
+        "editor/conflict.html",
+        name=opened_as or name,
+        theirs=theirs,
+        last=last,
+        diff=changes,
+        fresh=url_for(".edit", game=game, name=name),
     )
+
+
+def _opened_as() -> str | None:
+    return (request.view_args or {}).get("name")
 
 
 def _forecast(edit: Edit) -> str:

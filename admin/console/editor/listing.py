@@ -4,7 +4,7 @@ from flask import render_template, request
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.editor.routes import blueprint
 from spawnworker_admin.console.editor.sentences.names import type_name
-from spawnworker_admin.console.editor.sentences.spawner import schedule_in_words
+from spawnworker_admin.console.editor.sentences.schedules import schedule_in_words
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.context import current_backend
 

@@ -17,22 +17,22 @@ _NOUNS = {
 
 
 @dataclass(frozen=True)
-class Node:
+class DocumentNode:
     """Reading never fails: what is not there is None. Writing makes what it needs on the way."""
 
     document: Document
     path: Path = ()
 
-    def __getitem__(self, step: str | int) -> "Node":
-        return Node(self.document, (*self.path, step))
+    def __getitem__(self, step: str | int) -> "DocumentNode":
+        return DocumentNode(self.document, (*self.path, step))
 
     @property
     def name(self) -> str:
         return ".".join(map(str, self.path))
 
     @property
-    def parent(self) -> "Node":
-        return Node(self.document, self.path[:-1])
+    def parent(self) -> "DocumentNode":
+        return DocumentNode(self.document, self.path[:-1])
 
     @property
     def value(self) -> Any:
@@ -90,10 +90,14 @@ class Node:
         mapping.update(pairs)
         return None
 
-    def swap_with(self, other: "Node") -> None:
+    def swap_with(self, other: "DocumentNode") -> None:
         mine, theirs = self.value, other.value
         self.set(theirs)
         other.set(mine)
+
+
+def path_of(name: str) -> Path:
+    return tuple(int(step) if step.isdecimal() else step for step in name.split("."))
 
 
 def in_words(path: Path) -> str:

@@ -1,16 +1,17 @@
 """A document laid out as lines of words and blanks, each of which knows what it writes.
 
-The same sheet is drawn, and later made again to take in what was posted. Only a blank whose text
-has changed writes anything, so the rest of the document keeps its spelling and its order.
+The same sheet is drawn, and later made again to take in what was posted. Only a blank that was
+typed in writes anything, so the rest of the document keeps its spelling and its order.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from spawnworker_admin.console.editor import spellings
-from spawnworker_admin.console.editor.nodes import Node, in_words
+from spawnworker_admin.console.editor.nodes import DocumentNode, in_words, path_of
 from spawnworker_admin.console.editor.spellings import NUMBER, TEXT, Spelling
 
 from spawnworker.definition import Problem
@@ -19,7 +20,7 @@ from spawnworker.definition.problems import Path
 
 ITEMS_PER_PAGE = 15
 MOST_UNFOLDED = 4
-_OPTIONAL_LISTS = {"contains", "only_if", "only_while", "except"}
+_OPTIONAL_LISTS = {"contains", "only_if", "only_while", "except", "no_spawn", "initial", "slots"}
 
 
 @dataclass
@@ -46,16 +47,17 @@ class Button:
     pressed: bool | None = None  # set on the ± switch
     draws: str | None = None  # the shape that is drawn on the map before it is sent
     gist: str | None = None  # set on a folded line, beside its label
+    opens: dict[str, int] | None = None  # set if all it does is to make this the sheet's `opened`
 
 
 Part = str | Blank | Button
 
 
 @dataclass
-class Line:
+class Sentence:
     name: str
     parts: list[Part]
-    below: list["Line"] = field(default_factory=list)
+    below: list["Sentence"] = field(default_factory=list)
     tools: list[Button] = field(default_factory=list)
     additions: list[Button] = field(default_factory=list)
     adds: str = "Add"  # the text of the menu of additions
@@ -66,27 +68,26 @@ class Line:
 
 @dataclass
 class Sheet:
-    root: Node
+    root: DocumentNode
     game: Game
     opened: dict[str, int]  # for each long list, the item in view
-    sections: list[Line] = field(default_factory=list)
-    areas: list[Node] = field(default_factory=list)  # for the map
+    scene: str = ""  # where its rules run, if that is known
+    sections: list[Sentence] = field(default_factory=list)
+    areas: list[DocumentNode] = field(default_factory=list)  # for the map
     errors: list[str] = field(default_factory=list)  # that belong to no line
-    drawn: Any = None  # what came from the map with this request
+    drawn: Any = None  # what came from the map for the button that is being pressed
     focus: str | None = None  # where the last action added something
-    _blanks: dict[str, Blank] = field(default_factory=dict)
+    blanks: dict[str, Blank] = field(default_factory=dict)
     _actions: dict[str, Callable[[], object]] = field(default_factory=dict)
-    _lines: dict[Path, Line] = field(default_factory=dict)
+    _lines: dict[Path, Sentence] = field(default_factory=dict)
 
-    def take(self, posted: Mapping[str, str]) -> None:
-        for blank in sorted(self._blanks.values(), key=lambda blank: blank.is_wording):
-            text = posted.get(blank.name, blank.text)
-            chosen = blank.options is None or text in blank.options
-            if chosen and _as_posted(text, blank) != _as_posted(blank.text, blank):
+    def take(self, name: str, text: str) -> None:
+        """Write the text into the blank of that name, or press the button."""
+        if blank := self.blanks.get(name):
+            if blank.options is None or (text in blank.options and text != blank.text):
                 blank.write(text.replace("\r\n", "\n").strip())
-
-    def act(self, name: str) -> None:
-        if action := self._actions.get(name):
+        elif action := self._actions.get(name):
+            self.drawn = spellings.read_json(text)
             action()
 
     def mark(self, problems: Iterable[Problem], *, insist: bool) -> None:
@@ -95,13 +96,15 @@ class Sheet:
             path = problem.path
             while path and path not in self._lines:
                 path = path[:-1]
-            found, text = Node(self.root.document, problem.path).value, problem.text
-            blank = self._blanks.get(Node(self.root.document, path).name)
-            if blank and path == problem.path and found in ("", None):
+            found, text = DocumentNode(self.root.document, problem.path).value, problem.text
+            blank = self.blanks.get(DocumentNode(self.root.document, path).name)
+            if path == problem.path and (empty := self._unfilled(path, blank, found)):
+                blank = empty[0]
                 blank.wanted = True
                 if not insist:
                     continue
-                text = f"{'choose' if blank.options else 'fill in'} the {blank.label}"
+                labels = " or the ".join(each.label for each in empty)
+                text = f"{'choose' if blank.options else 'fill in'} the {labels}"
             elif blank and blank.advice and isinstance(found, str):
                 text = blank.advice
             elif found == []:
@@ -114,19 +117,27 @@ class Sheet:
             if (text := text[:1].upper() + text[1:]) not in errors:
                 errors.append(text)
 
+    def _unfilled(self, path: Path, blank: Blank | None, found: object) -> list[Blank]:
+        """The blank if it is empty; or those of a sentence that needs any one and has none."""
+        if blank:
+            return [blank] if found in ("", None) else []
+        parts = self._lines[path].parts if path in self._lines else []
+        blanks = [part for part in parts if isinstance(part, Blank) and not part.is_wording]
+        return [] if any(each.text for each in blanks) else blanks
+
     @property
     def wanted(self) -> int:
-        return sum(blank.wanted for blank in self._blanks.values())
+        return sum(blank.wanted for blank in self.blanks.values())
 
-    def line(self, node: Node, *parts: Part, style: str = "") -> Line:
-        line = self._lines[node.path] = Line(node.name, list(parts), style=style)
+    def line(self, node: DocumentNode, *parts: Part, style: str = "") -> Sentence:
+        line = self._lines[node.path] = Sentence(node.name, list(parts), style=style)
         for part in parts:
             if isinstance(part, Blank) and not part.is_wording:
-                self._lines[_path_of(part.name)] = line
+                self._lines[path_of(part.name)] = line
         return line
 
     def button(
-        self, node: Node, verb: str, label: str, act: Callable[[], object], **more: Any
+        self, node: DocumentNode, verb: str, label: str, act: Callable[[], object], **more: Any
     ) -> Button:
         button = Button(f"{node.name}:{verb}", label, **more)
         self._actions[button.name] = act
@@ -135,12 +146,12 @@ class Sheet:
     def custom(
         self, name: str, label: str, text: str, write: Callable[[str], object], **more: Any
     ) -> Blank:
-        blank = self._blanks[name] = Blank(name, label, text, write, **more)
+        blank = self.blanks[name] = Blank(name, label, text, write, **more)
         return blank
 
     def blank(
         self,
-        node: Node,
+        node: DocumentNode,
         label: str,
         spelling: Spelling = TEXT,
         *,
@@ -152,7 +163,9 @@ class Sheet:
 
         return self.custom(node.name, label, spelling.show(node.value), write, **more)
 
-    def choice(self, node: Node, label: str, names: Mapping[str, str] | Collection[str]) -> Blank:
+    def choice(
+        self, node: DocumentNode, label: str, names: Mapping[str, str] | Collection[str]
+    ) -> Blank:
         options = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
         if (now := TEXT.show(node.value)) not in options:
             options = {now: now or f"choose the {label}"} | options
@@ -160,7 +173,7 @@ class Sheet:
 
     def wording(
         self,
-        node: Node,
+        node: DocumentNode,
         label: str,
         now: str,
         options: Mapping[str, str],
@@ -170,7 +183,9 @@ class Sheet:
         name = f"{node.name}:{label.replace(' ', '-')}"
         return self.custom(name, label, now, change, options=options, is_wording=True)
 
-    def span(self, node: Node, label: str, example: str, *, optional: bool = False) -> list[Part]:
+    def span(
+        self, node: DocumentNode, label: str, example: str, *, optional: bool = False
+    ) -> list[Part]:
         """A blank with the ± switch, which makes a range of it and back."""
         ends = spellings.range_ends(node.value)
 
@@ -191,18 +206,25 @@ class Sheet:
         high = self.custom(f"{node.name}:high", f"highest {label}", ends[1], partial(write, 1))
         return [low, "to", high, toggle]
 
-    def removable(self, line: Line, node: Node, label: str, *, tidy: bool = True) -> Line:
+    def removable(
+        self, line: Sentence, node: DocumentNode, label: str, *, tidy: bool = True
+    ) -> Sentence:
         remove = node.remove_and_tidy if tidy else node.remove
         line.tools.append(self.button(node, "remove", f"Remove the {label}", remove, icon="cross"))
         return line
 
     def offer(
-        self, holder: Line, node: Node, label: str, start: Any, draw: Callable[[], Line]
+        self,
+        holder: Sentence,
+        node: DocumentNode,
+        label: str,
+        start: Any,
+        draw: Callable[[], Sentence],
     ) -> None:
         """An optional key: its line if it is there, and else an entry in the menu that adds it."""
 
         def add() -> None:
-            node.set(start)
+            node.set(deepcopy(start))
             self.focus = node.name
 
         if node.exists:
@@ -211,22 +233,24 @@ class Sheet:
         else:
             holder.additions.append(self.button(node, "add", label, add))
 
-    def appender(self, node: Node, verb: str, label: str, start: Any, **more: Any) -> Button:
+    def appender(
+        self, node: DocumentNode, verb: str, label: str, start: Any, **more: Any
+    ) -> Button:
         def append() -> None:
-            node.append(self.drawn if "draws" in more else start)
+            node.append(self.drawn if "draws" in more else deepcopy(start))
             self._open(node[node.length - 1])
 
         return self.button(node, f"add-{verb}", label, append, **more)
 
     def items(
         self,
-        node: Node,
+        node: DocumentNode,
         noun: str,
-        draw: Callable[[Node], Line],
+        draw: Callable[[DocumentNode], Sentence],
         *,
         ordered: bool = False,
-        fold: Callable[[Node], tuple[str, str]] | None = None,
-    ) -> list[Line]:
+        fold: Callable[[DocumentNode], tuple[str, str]] | None = None,
+    ) -> list[Sentence]:
         """The lines of a list, in pages. With `fold`, a long one has just one item unfolded."""
         total = node.length
         opened = max(0, min(self.opened.get(node.name, 0), total - 1))
@@ -236,7 +260,8 @@ class Sheet:
             item = node[index]
             if fold and total > MOST_UNFOLDED and index != opened:
                 label, gist = fold(item)
-                unfold = self.button(item, "unfold", label, partial(self._open, item), gist=gist)
+                opens, show = self.opened | {node.name: index}, partial(self._open, item)
+                unfold = self.button(item, "unfold", label, show, gist=gist, opens=opens)
                 lines.append(self.line(item, unfold, style="folded"))
                 continue
             line = draw(item)
@@ -252,24 +277,15 @@ class Sheet:
             for verb, other in (("previous", first - ITEMS_PER_PAGE), ("next", shown.stop)):
                 if 0 <= other < total:
                     turn = partial(self.opened.__setitem__, node.name, other)
-                    parts.append(self.button(node, verb, verb.capitalize(), turn))
-            lines.append(Line(f"{node.name}:pages", parts, style="pages"))
+                    opens = self.opened | {node.name: other}
+                    parts.append(self.button(node, verb, verb.capitalize(), turn, opens=opens))
+            lines.append(Sentence(f"{node.name}:pages", parts, style="pages"))
         return lines
 
-    def _open(self, item: Node) -> None:
+    def _open(self, item: DocumentNode) -> None:
         self.opened[item.parent.name] = int(item.path[-1])
         self.focus = item.name
 
-    def _move(self, item: Node, other: Node) -> None:
+    def _move(self, item: DocumentNode, other: DocumentNode) -> None:
         item.swap_with(other)
         self._open(other)
-
-
-def _as_posted(text: str, blank: Blank) -> str:
-    """Browsers change line ends and NUL, and drop line ends from a single line."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
-    return text if blank.multiline else text.replace("\n", "")
-
-
-def _path_of(name: str) -> Path:
-    return tuple(int(step) if step.isdigit() else step for step in name.split("."))

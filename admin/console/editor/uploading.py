@@ -1,5 +1,6 @@
 """Whole games: upload a game file, or import another system's files."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from spawnworker_admin.threads import in_own_thread
 
 from spawnworker.definition import Checked, check_document, load
 from spawnworker.definition.values import Amount, Name
+from spawnworker.errors import NotFound
 from spawnworker.formats import (
     Imported,
     NamedFile,
@@ -22,6 +24,7 @@ from spawnworker.formats import (
     import_stationeers,
     read_npc_ids,
 )
+from spawnworker.formats.merging import add_to_game, sources_of
 from spawnworker.operations import games
 
 FLAGS = ("prune", "despawn", "force", "upgrade")
@@ -66,7 +69,19 @@ def _apply(game: str | None) -> ResponseReturnValue:
             if confirmed:
                 flash(f"Applied {applied.game} as revision {applied.revision}.")
                 return go_to(url_for(".spawners", game=applied.game))
-    return form.render("editor/outcome.html", applied=applied, imported=imported)
+    left = _left_behind(applied, imported) if applied else []
+    return form.render("editor/outcome.html", applied=applied, imported=imported, left=left)
+
+
+def _left_behind(applied: games.Applied, imported: Imported | None) -> list[str]:
+    """The spawners that the upload lacks. An import answers only for its own source files."""
+    if not (imported and applied.unpruned):
+        return list(applied.unpruned)
+    spawners = games.current(current_backend(), applied.game)[1].game.spawners
+    sources = sources_of(imported.document)
+    return [
+        name for name in applied.unpruned if name in spawners and spawners[name].source in sources
+    ]
 
 
 def _read(form: Form, game: str | None) -> tuple[Checked | None, Imported | None]:
@@ -83,6 +98,12 @@ def _read(form: Form, game: str | None) -> tuple[Checked | None, Imported | None
         form.errors["files"] = "Choose some files, or a folder."
     length = form.read("scatter" if kind == "l2j" else "spawn_radius", _read_amount)
     exempt = form.read("scatter_except", _read_ids) if kind == "l2j" else None
+    if (
+        kind == "l2j"
+        and length
+        and not any(each.filename for each in request.files.getlist("npcs"))
+    ):
+        form.errors["scatter"] = "This needs the NPC files, which tell the ordinary monsters."
     if form.errors or not name:
         return None, None
     if kind == "l2j":
@@ -104,7 +125,11 @@ def _read(form: Form, game: str | None) -> tuple[Checked | None, Imported | None
             **({} if length is None else {"spawn_radius": length}),
         )
     imported = in_own_thread(convert)
-    return in_own_thread(partial(check_document, imported.document)), imported
+    document = imported.document
+    if "prune" not in request.form:
+        with suppress(NotFound):  # it is a new game
+            document = add_to_game(games.export(current_backend(), name), document)
+    return in_own_thread(partial(check_document, document)), imported
 
 
 def _files(field: str) -> list[NamedFile]:

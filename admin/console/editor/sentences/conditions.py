@@ -1,33 +1,18 @@
-"""Conditions, for a spawner's `only_while` and a rule's `only_if`."""
+"""Conditions, for a spawner's `only_while` and a rule's `only_if`.
+
+A new kind of condition needs one function here.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
-from spawnworker_admin.console.editor.nodes import Node
+from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sentences import names
-from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
+from spawnworker_admin.console.editor.sentences.kinds import Kinds, no_blanks
+from spawnworker_admin.console.editor.sheet import Part, Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import FACT, NUMBER, TEXT, join_range, range_ends
 
-# For each kind: its entry in the menu, and how its sentence begins.
-KINDS = {
-    "players_at_least": ("Players in the scene", "the players in the scene number at least"),
-    "objects": ("Objects in the scene", "the scene’s objects of the type"),
-    "fact": ("Fact", "the fact"),
-    "scene_fact": ("Fact of the scene", "the scene’s fact"),
-    "time_between": ("Time of day", "the time is between"),
-    "period": ("Day or night", "in the game it is"),
-    "during": ("Between two dates", "the date is"),
-    "recurring": ("Recurring calendar event", "a calendar event is on, which lasts"),
-    "difficulty": ("Difficulty", "the difficulty"),
-    "alive": ("Another spawner is alive", "there is a live object of the spawner"),
-    "species": ("Player’s species", "the event’s player is of the species"),
-    "all": ("All of…", "all of these hold"),
-    "any": ("Any of…", "any of these holds"),
-    "not": ("Not…", "it is not so that"),
-    "expression": ("Expression", "this expression holds"),
-}
-OPENINGS = {kind: opening for kind, (_, opening) in KINDS.items()}
+CONDITIONS = Kinds()
 TESTS = {
     "is": "is",
     "above": "is above",
@@ -38,37 +23,109 @@ TESTS = {
 COUNTS = {"fewer_than": "are fewer than", "at_least": "are at least"}
 
 
-def start(kind: str) -> Any:
-    starts: dict[str, Any] = {
-        "players_at_least": {kind: 1},
-        "objects": {kind: "", "fewer_than": ""},
-        "time_between": {kind: "08:00-20:00"},
-        "period": {kind: "night"},
-        "during": {kind: {"from": ""}},
-        "recurring": {"during": {"cron": "", "for": ""}},
-        "all": {kind: [{"fact": ""}]},
-        "any": {kind: [{"fact": ""}]},
-        "not": {kind: {"fact": ""}},
-        "expression": "",
-    }
-    return starts.get(kind, {kind: ""})
+@CONDITIONS.add(
+    "players_at_least",
+    "the players in the scene number at least",
+    {"players_at_least": 1},
+    "Players in the scene",
+)
+def _players(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [sheet.blank(node["players_at_least"], "number of players", NUMBER, example="3")]
 
 
-def add_conditions(sheet: Sheet, holder: Line, node: Node) -> None:
+@CONDITIONS.add(
+    "objects",
+    "the scene’s objects of the type",
+    {"objects": "", "fewer_than": ""},
+    "Objects in the scene",
+)
+def _objects(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    number = partial(sheet.blank, label="number", spelling=NUMBER, example="5")
+    return [*names.object_type(sheet, node["objects"]), *_tests(sheet, node, COUNTS, number)]
+
+
+@CONDITIONS.add("scene_fact", "the scene’s fact", entry="Fact of the scene")
+@CONDITIONS.add("fact", "the fact", entry="Fact")
+def _fact(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    fact = sheet.blank(node[_kind(node)], "fact", suggestions="facts", example="name")
+    found = partial(sheet.blank, label="value", spelling=FACT, example="value")
+    return [fact, *_tests(sheet, node, {"": "is set"} | TESTS, found)]
+
+
+@CONDITIONS.add(
+    "time_between", "the time is between", {"time_between": "08:00-20:00"}, "Time of day"
+)
+def _time_between(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return window(sheet, node["time_between"])
+
+
+@CONDITIONS.add("period", "in the game it is", {"period": "night"}, "Day or night")
+def _period(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [sheet.choice(node["period"], "period", ["day", "night"])]
+
+
+@CONDITIONS.add("during", "the date is", {"during": {}}, "Between two dates")
+def _between(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    date, dates = partial(sheet.blank, example="2027-10-24", optional=True), node["during"]
+    return ["from", date(dates["from"], "first date"), "until", date(dates["until"], "last date")]
+
+
+@CONDITIONS.add(
+    "recurring",
+    "a calendar event is on, which lasts",
+    {"during": {"cron": "", "for": ""}},
+    "Recurring calendar event",
+)
+def _recurring(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    length = sheet.blank(node["during"]["for"], "length", example="2d")
+    cron = sheet.blank(node["during"]["cron"], "cron line", example="0 20 * * SAT")
+    return [length, "from each match of", cron]
+
+
+@CONDITIONS.add("difficulty", "the difficulty", entry="Difficulty")
+def _difficulty(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    node = node["difficulty"]
+    level = partial(sheet.choice, label="difficulty", names=sheet.game.world.difficulties)
+    if isinstance(node.value, dict):
+        return _tests(sheet, node, TESTS, level)
+    wording = sheet.wording(node, "comparison 1", "is", TESTS, lambda t: node.set({t: node.value}))
+    return [wording, level(node)]
+
+
+@CONDITIONS.add("alive", "there is a live object of the spawner", entry="Another spawner is alive")
+def _alive(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [names.neighbour(sheet, node["alive"])]
+
+
+@CONDITIONS.add("species", "the event’s player is of the species", entry="Player’s species")
+def _species(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [sheet.blank(node["species"], "species", example="human")]
+
+
+CONDITIONS.add("all", "all of these hold", {"all": [{"fact": ""}]}, "All of…")(no_blanks)
+CONDITIONS.add("any", "any of these holds", {"any": [{"fact": ""}]}, "Any of…")(no_blanks)
+CONDITIONS.add("not", "it is not so that", {"not": {"fact": ""}}, "Not…")(no_blanks)
+
+
+@CONDITIONS.add("expression", "this expression holds", "", "Expression")
+def _expression(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [sheet.blank(node, "expression", example="fact_check weather storm")]
+
+
+def add_conditions(sheet: Sheet, holder: Sentence, node: DocumentNode) -> None:
     """Lay out a list of conditions under a line, with the menu that adds to it."""
     holder.below += sheet.items(node, "condition", partial(condition, sheet))
     holder.adds = "Add a condition"
     holder.additions += [
-        sheet.appender(node, kind, entry, start(kind)) for kind, (entry, _) in KINDS.items()
+        sheet.appender(node, key, kind.entry, kind.start) for key, kind in CONDITIONS.items()
     ]
 
 
-def condition(sheet: Sheet, node: Node) -> Line:
-    kind = node.first_of(*KINDS) or "expression"
-    if node["during"].first_of("cron", "for"):
-        kind = "recurring"
-    wording = sheet.wording(node, "condition", kind, OPENINGS, partial(_change, node, kind))
-    line = sheet.line(node, wording, *_blanks(sheet, node, kind))
+def condition(sheet: Sheet, node: DocumentNode) -> Sentence:
+    kind = _kind(node)
+    change = partial(_change, node, kind)
+    wording = sheet.wording(node, "condition", kind, CONDITIONS.openings, change)
+    line = sheet.line(node, wording, *CONDITIONS[kind].blanks(sheet, node))
     if kind in ("all", "any"):
         add_conditions(sheet, line, node[kind])
     elif kind == "not":
@@ -76,52 +133,26 @@ def condition(sheet: Sheet, node: Node) -> Line:
     return line
 
 
-def _change(node: Node, old: str, new: str) -> None:
+def _change(node: DocumentNode, old: str, new: str) -> None:
     if {old, new} in ({"all", "any"}, {"fact", "scene_fact"}):
         node.replace_key(old, new, node[old].value)
     elif new in ("all", "any", "not"):
         node.set({new: node.value if new == "not" else [node.value]})
     else:
-        node.set(start(new))
+        node.set(CONDITIONS.start(new))
 
 
-def _blanks(sheet: Sheet, node: Node, kind: str) -> list[Part]:
-    value = node[kind]
-    match kind:
-        case "players_at_least":
-            return [sheet.blank(value, "number of players", NUMBER, example="3")]
-        case "objects":
-            number = partial(sheet.blank, label="number", spelling=NUMBER, example="5")
-            return [*names.object_type(sheet, value), *_tests(sheet, node, COUNTS, number)]
-        case "fact" | "scene_fact":
-            fact = sheet.blank(value, "fact", suggestions="facts", example="name")
-            found = partial(sheet.blank, label="value", spelling=FACT, example="value")
-            return [fact, *_tests(sheet, node, {"": "is set"} | TESTS, found)]
-        case "time_between":
-            return _window(sheet, value)
-        case "period":
-            return [sheet.choice(value, "period", ["day", "night"])]
-        case "during":
-            date = partial(sheet.blank, example="2027-10-24", optional=True)
-            first, last = date(value["from"], "first date"), date(value["until"], "last date")
-            return ["from", first, "until", last]
-        case "recurring":
-            length = sheet.blank(node["during"]["for"], "length", example="2d")
-            cron = sheet.blank(node["during"]["cron"], "cron line", example="0 20 * * SAT")
-            return [length, "from each match of", cron]
-        case "difficulty":
-            return _difficulty(sheet, value)
-        case "alive":
-            return [names.neighbour(sheet, value)]
-        case "species":
-            return [sheet.blank(value, "species", example="human")]
-        case "expression":
-            return [sheet.blank(node, "expression", example="fact_check weather storm")]
-    return []
+def _kind(node: DocumentNode) -> str:
+    if node["during"].first_of("cron", "for"):
+        return "recurring"
+    return node.first_of(*CONDITIONS) or "expression"
 
 
 def _tests(
-    sheet: Sheet, node: Node, tests: Mapping[str, str], blank: Callable[[Node], Part]
+    sheet: Sheet,
+    node: DocumentNode,
+    tests: Mapping[str, str],
+    blank: Callable[[DocumentNode], Part],
 ) -> list[Part]:
     """Each comparison that the mapping holds. The test "" takes no value."""
 
@@ -144,15 +175,7 @@ def _tests(
     return parts
 
 
-def _difficulty(sheet: Sheet, node: Node) -> list[Part]:
-    level = partial(sheet.choice, label="difficulty", names=sheet.game.world.difficulties)
-    if isinstance(node.value, dict):
-        return _tests(sheet, node, TESTS, level)
-    wording = sheet.wording(node, "comparison 1", "is", TESTS, lambda t: node.set({t: node.value}))
-    return [wording, level(node)]
-
-
-def _window(sheet: Sheet, node: Node) -> list[Part]:
+def window(sheet: Sheet, node: DocumentNode) -> list[Part]:
     def ends() -> list[str]:
         return list(range_ends(node.value) or (TEXT.show(node.value), ""))
 

@@ -1,10 +1,10 @@
 """Blanks for the things that a world has names for."""
 
 from collections.abc import Mapping
+from typing import Literal
 
-from spawnworker_admin.console.editor.nodes import Node
+from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sheet import Blank, Part, Sheet
-from spawnworker_admin.console.editor.spellings import TEXT
 
 from spawnworker.definition.model import Scene, World
 
@@ -12,14 +12,14 @@ MOST_OPTIONS = 60  # past this, a name is typed and completed rather than picked
 
 
 def own_scene(sheet: Sheet) -> Scene:
-    return sheet.game.world.scenes.get(TEXT.show(sheet.root["scene"].value), Scene())
+    return sheet.game.world.scenes.get(sheet.scene, Scene())
 
 
-def scene(sheet: Sheet, node: Node) -> Blank:
+def scene(sheet: Sheet, node: DocumentNode) -> Blank:
     return one_of(sheet, node, "scene", sheet.game.world.scenes)
 
 
-def object_type(sheet: Sheet, node: Node) -> list[Part]:
+def object_type(sheet: Sheet, node: DocumentNode) -> list[Part]:
     blank = one_of(sheet, node, "type", sheet.game.world.types)
     name = type_name(sheet.game.world, blank.text)
     return [blank] if blank.options or name == blank.text else [blank, name]
@@ -30,13 +30,21 @@ def type_name(world: World, key: str) -> str:
     return known.name or key if known else key
 
 
-def neighbour(sheet: Sheet, node: Node) -> Blank:
-    here = TEXT.show(sheet.root["scene"].value)
-    names = sorted(name for name, spawner in sheet.game.spawners.items() if spawner.scene == here)
+def neighbour(sheet: Sheet, node: DocumentNode) -> Blank:
+    spawners = sheet.game.spawners
+    names = sorted(name for name in spawners if sheet.scene in ("", spawners[name].scene))
     return one_of(sheet, node, "spawner", dict.fromkeys(names))
 
 
-def one_of(sheet: Sheet, node: Node, noun: str, named: Mapping[str, object]) -> Blank:
+def in_scene(sheet: Sheet, node: DocumentNode, noun: Literal["place", "path"]) -> Blank:
+    """A kit may be used in any scene, so there the name is typed."""
+    if not sheet.scene:
+        return sheet.blank(node, noun, example=noun)
+    here = own_scene(sheet)
+    return one_of(sheet, node, noun, here.places if noun == "place" else here.paths)
+
+
+def one_of(sheet: Sheet, node: DocumentNode, noun: str, named: Mapping[str, object]) -> Blank:
     if len(named) > MOST_OPTIONS:
         return sheet.blank(node, noun, suggestions=f"{noun}s", example=noun)
     labels = {key: _labelled(key, getattr(each, "name", None)) for key, each in named.items()}

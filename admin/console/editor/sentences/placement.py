@@ -1,55 +1,83 @@
-"""Where objects go: areas, places, paths, origins and spots."""
+"""Where objects go: areas, places, paths, origins and spots. A new kind needs one function here."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from spawnworker_admin.console.editor.nodes import Node
-from spawnworker_admin.console.editor.sentences.names import one_of, own_scene
-from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
+from spawnworker_admin.console.editor.nodes import DocumentNode
+from spawnworker_admin.console.editor.sentences import names
+from spawnworker_admin.console.editor.sentences.kinds import Kinds, no_blanks
+from spawnworker_admin.console.editor.sheet import Blank, Button, Part, Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import GEO_POINT, NUMBERS, one_a_line
 
-SHAPES = {
-    "point": "at a point",
-    "circle": "in a circle or ring",
-    "box": "in a box",
-    "polygon": "in a polygon",
-    "one_of": "in one of several areas",
-}
-WHERES = SHAPES | {
-    "place": "at the place",
-    "path": "along the path",
-    "spots": "one to a spot",
-    "origin": "at the origin’s",
-    "player": "in the hands of the event’s player",
-}
-ORIGINS = ("centre", "inside", "edge")
-_SPOTS = SHAPES | {"spot": "at the place"}
+SHAPES = Kinds()
 
 
-def start(kind: str) -> Any:
-    """A new value of that kind, with its blanks empty."""
-    starts: dict[str, Any] = {
-        "point": {"at": ""},
-        "circle": {"at": "", "radius": ""},
-        "box": {"box": ["", ""]},
-        "one_of": {"one_of": [{"at": "", "radius": ""}]},
-        "spots": {"spots": [{"at": ""}]},
-        "origin": {"origin": "inside"},
-        "player": "player",
-        "spot": "",
-    }
-    return starts.get(kind, {kind: ""})
+@SHAPES.add("point", "at a point", {"at": ""})
+def _point(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [_points(sheet, node["at"], "point"), _draw(sheet, node, "point")]
 
 
-def where(sheet: Sheet, node: Node, lead: str = "", kinds: Mapping[str, str] = WHERES) -> Line:
+@SHAPES.add("circle", "in a circle or ring", {"at": "", "radius": ""})
+def _circle(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    centre, radius = (
+        _points(sheet, node["at"], "centre"),
+        sheet.span(node["radius"], "radius", "50"),
+    )
+    metres = ["m"] * (sheet.game.world.coordinates == "geo")
+    return ["round", centre, "radius", *radius, *metres, _draw(sheet, node, "circle")]
+
+
+@SHAPES.add("box", "in a box", {"box": ["", ""]})
+def _box(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    corner = _points(sheet, node["box"][0], "corner")
+    opposite = _points(sheet, node["box"][1], "opposite corner")
+    return ["from", corner, "to", opposite, _draw(sheet, node, "box")]
+
+
+@SHAPES.add("polygon", "in a polygon")
+def _polygon(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [_draw(sheet, node, "polygon"), _points(sheet, node["polygon"], "corners", many=True)]
+
+
+SHAPES.add("one_of", "in one of several areas", {"one_of": [SHAPES.start("circle")]})(no_blanks)
+
+WHERES, _SPOTS = Kinds(SHAPES), Kinds(SHAPES)
+
+
+@WHERES.add("place", "at the place")
+def _place(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [names.in_scene(sheet, node["place"], "place")]
+
+
+@WHERES.add("path", "along the path")
+def _path(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [names.in_scene(sheet, node["path"], "path")]
+
+
+WHERES.add("spots", "one to a spot", {"spots": [SHAPES.start("point")]})(no_blanks)
+
+
+@WHERES.add("origin", "at the origin’s", {"origin": "inside"})
+def _origin(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [sheet.choice(node["origin"], "part of the origin", ("centre", "inside", "edge"))]
+
+
+WHERES.add("player", "in the hands of the event’s player", "player")(no_blanks)
+
+
+@_SPOTS.add("spot", "at the place", "")
+def _named_spot(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [names.in_scene(sheet, node, "place")]
+
+
+def where(sheet: Sheet, node: DocumentNode, lead: str = "", kinds: Kinds = WHERES) -> Sentence:
     kind = _kind(node, kinds)
-    wording = sheet.wording(node, "placement", kind, kinds, partial(_change, node))
-    line = sheet.line(node, *filter(None, [lead]), wording, *_blanks(sheet, node, kind))
+    wording = sheet.wording(node, "placement", kind, kinds.openings, partial(_change, node, kinds))
+    line = sheet.line(node, *filter(None, [lead]), wording, *kinds[kind].blanks(sheet, node))
     if kind in ("one_of", "spots"):
         inner, noun = (SHAPES, "area") if kind == "one_of" else (_SPOTS, "spot")
         line.below += sheet.items(node[kind], noun, partial(where, sheet, kinds=inner))
-        new = start("circle" if kind == "one_of" else "point")
+        new = SHAPES.start("circle" if kind == "one_of" else "point")
         line.additions.append(sheet.appender(node[kind], noun, f"Another {noun}", new))
         line.adds = ""
         if kind == "spots":
@@ -62,25 +90,26 @@ def where(sheet: Sheet, node: Node, lead: str = "", kinds: Mapping[str, str] = W
     return line
 
 
-def gist(sheet: Sheet, node: Node) -> str:
+def gist(sheet: Sheet, node: DocumentNode) -> str:
     """A few words for a folded rule, whose area is on the map all the same."""
     kind = _kind(node, WHERES)
     if kind in SHAPES:
         sheet.areas.append(node)
     if kind == "point":
         return f"at {NUMBERS.show(node['at'].value)}"
-    return f"{WHERES[kind]} {name}" if isinstance(name := node[kind].value, str) else WHERES[kind]
+    opening = WHERES[kind].opening
+    return f"{opening} {name}" if isinstance(name := node[kind].value, str) else opening
 
 
-def _kind(node: Node, kinds: Mapping[str, str]) -> str:
+def _kind(node: DocumentNode, kinds: Kinds) -> str:
     if not isinstance(node.value, dict):
         return next((kind for kind in ("player", "spot") if kind in kinds), "point")
     found = node.first_of(*(kind for kind in kinds if kind not in ("point", "circle")))
     return found or ("circle" if node["radius"].exists else "point")
 
 
-def _change(node: Node, kind: str) -> None:
-    new = start(kind)
+def _change(node: DocumentNode, kinds: Kinds, kind: str) -> None:
+    new: Any = kinds.start(kind)
     if kind in ("one_of", "spots") and node.first_of("at", "box", "polygon"):
         new = {kind: [node.value]}
     elif kind in SHAPES:
@@ -89,42 +118,22 @@ def _change(node: Node, kind: str) -> None:
     node.set(new)
 
 
-def _blanks(sheet: Sheet, node: Node, kind: str) -> list[Part]:
+def _points(sheet: Sheet, node: DocumentNode, label: str, *, many: bool = False) -> Blank:
     geo = sheet.game.world.coordinates == "geo"
     spelling, example = (GEO_POINT, "latitude, longitude") if geo else (NUMBERS, "x, y")
     advice = f"write a point as {example}" + " or x, y, z" * (not geo)
-    point = partial(sheet.blank, spelling=spelling, example=example, advice=advice)
-    scene = own_scene(sheet)
-    parts: list[Part]
-    match kind:
-        case "point":
-            parts = [point(node["at"], "point")]
-        case "circle":
-            radius = sheet.span(node["radius"], "radius", "50")
-            parts = ["round", point(node["at"], "centre"), "radius", *radius, *["m"] * geo]
-        case "box":
-            corners = point(node["box"][0], "corner"), point(node["box"][1], "opposite corner")
-            parts = ["from", corners[0], "to", corners[1]]
-        case "polygon":
-            outline, example = one_a_line(spelling), f"{example} – one corner a line"
-            parts = [
-                point(node[kind], "corners", spelling=outline, example=example, multiline=True)
-            ]
-        case "place" | "spot":
-            return [one_of(sheet, node if kind == "spot" else node[kind], "place", scene.places)]
-        case "path":
-            return [one_of(sheet, node[kind], "path", scene.paths)]
-        case "origin":
-            return [sheet.choice(node[kind], "part of the origin", ORIGINS)]
-        case _:
-            return []
+    if many:
+        spelling, example = one_a_line(spelling), f"{example} – one corner a line"
+    return sheet.blank(node, label, spelling, example=example, advice=advice, multiline=many)
+
+
+def _draw(sheet: Sheet, node: DocumentNode, shape: str) -> Button:
     take = partial(_take_drawing, sheet, node)
-    draw = sheet.button(node, "draw", "Draw", take, icon="map", draws=kind)
-    return [draw, *parts] if kind == "polygon" else [*parts, draw]
+    return sheet.button(node, "draw", "Draw", take, icon="map", draws=shape)
 
 
-def _take_drawing(sheet: Sheet, node: Node) -> None:
-    drawn = Node({"area": sheet.drawn})["area"]
+def _take_drawing(sheet: Sheet, node: DocumentNode) -> None:
+    drawn = DocumentNode({"area": sheet.drawn})["area"]
     height = node["at"][2].value  # the map has no heights
     for key in ("at", "radius", "box", "polygon"):
         if drawn[key].exists:
@@ -133,8 +142,8 @@ def _take_drawing(sheet: Sheet, node: Node) -> None:
         node["at"].append(height)
 
 
-def _refine(sheet: Sheet, node: Node, line: Line) -> None:
-    def band() -> Line:
+def _refine(sheet: Sheet, node: DocumentNode, line: Sentence) -> None:
+    def band() -> Sentence:
         heights = sheet.blank(
             node["z"],
             "heights",
@@ -147,5 +156,7 @@ def _refine(sheet: Sheet, node: Node, line: Line) -> None:
     sheet.offer(line, node["z"], "Height band", "", band)
     excluded = partial(where, sheet, lead="but not", kinds=SHAPES)
     line.below += sheet.items(node["except"], "exclusion", excluded)
-    line.additions.append(sheet.appender(node["except"], "area", "Excluded area", start("circle")))
+    line.additions.append(
+        sheet.appender(node["except"], "area", "Excluded area", SHAPES.start("circle"))
+    )
     line.compact, line.adds = True, "Add to the area"

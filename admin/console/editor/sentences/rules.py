@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Literal
 
-from spawnworker_admin.console.editor.nodes import Node
+from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sentences import conditions, names, placement
-from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
+from spawnworker_admin.console.editor.sheet import Part, Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import NUMBER, PROPS, TEXT, range_ends
 
 # A spawner's own rule, one that is inside an object, a row of a table, or one under `keep`.
@@ -15,7 +15,7 @@ VERBS = {"count": "Spawn", "keep": "Keep"}
 SOURCES = {"type": "of the type", "kit": "of the kit", "pick": "drawn from a table"}
 
 
-def add_rules(sheet: Sheet, holder: Line, node: Node, role: Role) -> None:
+def add_rules(sheet: Sheet, holder: Sentence, node: DocumentNode, role: Role) -> None:
     draw = partial(rule, sheet, role=role)
     if role in ("own", "content"):
         holder.below += sheet.items(node, "rule", draw, ordered=True, fold=partial(_folded, sheet))
@@ -23,7 +23,7 @@ def add_rules(sheet: Sheet, holder: Line, node: Node, role: Role) -> None:
         holder.below += sheet.items(node, "row", draw, ordered=True)
 
 
-def rule(sheet: Sheet, node: Node, role: Role) -> Line:
+def rule(sheet: Sheet, node: DocumentNode, role: Role) -> Sentence:
     sources = SOURCES | ({"nothing": "nothing"} if role.endswith("row") else {})
     source = node.first_of(*sources) or "type"
     what: list[Part] = [
@@ -49,14 +49,14 @@ def rule(sheet: Sheet, node: Node, role: Role) -> Line:
         line.below.append(only_if := sheet.line(node["only_if"], "only if"))
         conditions.add_conditions(sheet, only_if, node["only_if"])
     else:
-        first = conditions.start("fact")
+        first = conditions.CONDITIONS.start("fact")
         line.additions.append(sheet.appender(node["only_if"], "condition", "Condition", first))
     if source != "nothing":
         _contents(sheet, node["contains"], line)
     return line
 
 
-def _folded(sheet: Sheet, node: Node) -> tuple[str, str]:
+def _folded(sheet: Sheet, node: DocumentNode) -> tuple[str, str]:
     def text(key: str) -> str:
         return TEXT.show(node[key].value)
 
@@ -72,7 +72,7 @@ def _folded(sheet: Sheet, node: Node) -> tuple[str, str]:
     return f"{amount} {subject}", " · ".join(detail for detail in details if detail)
 
 
-def _amount(sheet: Sheet, node: Node, role: Role, source: str) -> list[Part]:
+def _amount(sheet: Sheet, node: DocumentNode, role: Role, source: str) -> list[Part]:
     verb = "keep" if node["keep"].exists else "count"
     parts: list[Part] = []
     if role.endswith("row"):
@@ -88,7 +88,7 @@ def _amount(sheet: Sheet, node: Node, role: Role, source: str) -> list[Part]:
     return [*parts, *["spawn"] * role.endswith("row"), *count]
 
 
-def _verb(node: Node, old: str, new: str) -> None:
+def _verb(node: DocumentNode, old: str, new: str) -> None:
     amount = node[old].value
     if ends := range_ends(amount):
         amount = NUMBER.read(ends[1])
@@ -97,7 +97,7 @@ def _verb(node: Node, old: str, new: str) -> None:
         node["respawn"].remove()
 
 
-def _source(node: Node, old: str, new: str) -> None:
+def _source(node: DocumentNode, old: str, new: str) -> None:
     if new == "nothing":
         kept = {key: node[key].value for key in ("weight", "only_if") if node[key].exists}
         node.set(kept | {"nothing": True})
@@ -108,9 +108,9 @@ def _source(node: Node, old: str, new: str) -> None:
         node.replace_key(old, new, node["pick"][0][new].value or "")
 
 
-def _details(sheet: Sheet, node: Node, line: Line, role: Role) -> None:
+def _details(sheet: Sheet, node: DocumentNode, line: Sentence, role: Role) -> None:
     def offer(key: str, label: str, before: str, after: str, example: str) -> None:
-        def draw() -> Line:
+        def draw() -> Sentence:
             name = label.lower()
             if key in ("respawn", "heading"):
                 blanks = sheet.span(node[key], name, example)
@@ -120,7 +120,7 @@ def _details(sheet: Sheet, node: Node, line: Line, role: Role) -> None:
 
         sheet.offer(line, node[key], label, "", draw)
 
-    def props() -> Line:
+    def props() -> Sentence:
         blank = sheet.blank(
             node["props"],
             "properties",
@@ -131,7 +131,7 @@ def _details(sheet: Sheet, node: Node, line: Line, role: Role) -> None:
         )
         return sheet.line(node["props"], "with the properties", blank)
 
-    def identity() -> Line:
+    def identity() -> Sentence:
         blank = sheet.blank(node["id"], "rule’s name", example="name")
         return sheet.line(node["id"], "known through edits as", blank)
 
@@ -139,7 +139,7 @@ def _details(sheet: Sheet, node: Node, line: Line, role: Role) -> None:
     if node["keep"].exists or node["respawn"].exists:
         offer("respawn", "Respawn delay", "each comes back", "after it is lost", "5m")
     position = partial(placement.where, sheet, node["where"], "placed")
-    sheet.offer(line, node["where"], "Position", placement.start("circle"), position)
+    sheet.offer(line, node["where"], "Position", placement.WHERES.start("circle"), position)
     offer("spacing", "Spacing", "at least", f"{metres}apart", "10")
     offer("scatter", "Scatter", "shifted by up to", f"{metres}each way", "10")
     offer("heading", "Heading", "facing", "", "90")
@@ -149,7 +149,7 @@ def _details(sheet: Sheet, node: Node, line: Line, role: Role) -> None:
     sheet.offer(line, node["id"], "Name for the rule", "", identity)
 
 
-def _slot(sheet: Sheet, node: Node) -> Line:
+def _slot(sheet: Sheet, node: DocumentNode) -> Sentence:
     blank = partial(sheet.blank, optional=True, example="any")
     return sheet.line(
         node,
@@ -162,7 +162,7 @@ def _slot(sheet: Sheet, node: Node) -> Line:
     )
 
 
-def _contents(sheet: Sheet, node: Node, line: Line) -> None:
+def _contents(sheet: Sheet, node: DocumentNode, line: Sentence) -> None:
     if not node.exists:
         line.additions.append(sheet.appender(node, "rule", "Contents", {"type": ""}))
         return

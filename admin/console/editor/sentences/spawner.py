@@ -3,23 +3,19 @@
 from functools import partial
 from typing import Any
 
-from spawnworker_admin.console.editor.nodes import Node
-from spawnworker_admin.console.editor.sentences import conditions, names, placement, rules
-from spawnworker_admin.console.editor.sheet import Line, Part, Sheet
+from spawnworker_admin.console.editor.nodes import DocumentNode
+from spawnworker_admin.console.editor.sentences import (
+    conditions,
+    names,
+    placement,
+    rules,
+    schedules,
+)
+from spawnworker_admin.console.editor.sheet import Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import NUMBER, PATTERNS, TEXT
 
 from spawnworker.definition.model import Document, Game
 
-SCHEDULES = {
-    "start": "Once, at the start",
-    "every": "Every",
-    "daily": "Every day at",
-    "once_after": "Once, after",
-    "fewer_than": "Whenever there are fewer than",
-    "repopulate": "Each time the scene repopulates",
-    "cron": "At each match of the cron line",
-    "event": "Whenever the game sends the event",
-}
 LIMITS = {
     "in_scene": ("Limit in the scene", "objects of this type in the scene"),
     "in_instance": ("Limit in the whole instance", "objects of this type in the whole instance"),
@@ -35,24 +31,24 @@ OTHERWISE = {
 
 
 def lay_out(document: Document, game: Game, opened: dict[str, int]) -> Sheet:
-    sheet = Sheet(Node(document), game, opened)
+    sheet = Sheet(DocumentNode(document), game, opened, TEXT.show(document.get("scene")))
     sheet.sections = [
         section(sheet, sheet.root) for section in (_about, _what, _when, _limits, _only_while)
     ]
     return sheet
 
 
-def _about(sheet: Sheet, root: Node) -> Line:
+def _about(sheet: Sheet, root: DocumentNode) -> Sentence:
     def switch(state: str) -> None:
         root["enabled"].remove() if state == "on" else root["enabled"].set(False)
 
     def offer(key: str, label: str, *before: str, **more: Any) -> None:
-        def draw() -> Line:
+        def draw() -> Sentence:
             return sheet.line(root[key], *before, sheet.blank(root[key], label.lower(), **more))
 
         sheet.offer(section, root[key], label, "", draw)
 
-    section = Line("about", [], adds="")
+    section = Sentence("about", [], adds="")
     state = "off" if root["enabled"].value is False else "on"
     enabled = sheet.wording(
         root["enabled"], "state", state, {"on": "enabled", "off": "disabled"}, switch
@@ -68,7 +64,7 @@ def _about(sheet: Sheet, root: Node) -> Line:
     return section
 
 
-def _what(sheet: Sheet, root: Node) -> Line:
+def _what(sheet: Sheet, root: DocumentNode) -> Sentence:
     section = sheet.line(root["rules"], "What appears")
     rules.add_rules(sheet, section, root["rules"], "own")
     for verb, label, start in (
@@ -80,61 +76,35 @@ def _what(sheet: Sheet, root: Node) -> Line:
         placement.where, sheet, root["where"], "Unless a rule says otherwise, place them"
     )
     sheet.offer(
-        section, root["where"], "Set a position for all", placement.start("circle"), default
+        section, root["where"], "Set a position for all", placement.WHERES.start("circle"), default
     )
     section.adds = ""
     return section
 
 
-def _when(sheet: Sheet, root: Node) -> Line:
-    node = root["when"]
-    kind = _schedule_kind(node)
-
-    def change(new: str) -> None:
-        starts = {"every": "10m", "daily": "08:00", "once_after": "1h", "fewer_than": 5}
-        node.set(new if new in ("start", "repopulate") else {new: starts.get(new, "")})
-
-    def announce() -> Line:
+def _when(sheet: Sheet, root: DocumentNode) -> Sentence:
+    def announce() -> Sentence:
         blank = sheet.blank(root["announce"], "notice", example="5m")
         return sheet.line(root["announce"], "Announce each run or respawn", blank, "ahead")
 
-    def crowd() -> Line:
+    def crowd() -> Sentence:
         players = sheet.blank(root["crowd"]["players"], "number of players", NUMBER, example="5")
         floor = sheet.blank(root["crowd"]["floor"], "shortest wait", example="0s", optional=True)
         words = "players in the scene, shorten waits, down to"
         return sheet.line(root["crowd"], "With more than", players, words, floor)
 
-    wording = sheet.wording(node, "schedule", kind, SCHEDULES, change)
-    section = Line("schedule", ["When"], adds="")
-    section.below.append(sheet.line(node, wording, *_schedule(sheet, node[kind], kind)))
+    section = Sentence("schedule", ["When"], adds="")
+    section.below.append(schedules.schedule(sheet, root["when"]))
     sheet.offer(section, root["announce"], "Announce it", "", announce)
     sheet.offer(section, root["crowd"], "Speed up for a crowd", {"players": ""}, crowd)
     return section
 
 
-def _schedule(sheet: Sheet, node: Node, kind: str) -> list[Part]:
-    match kind:
-        case "every":
-            return sheet.span(node, "interval", "10m")
-        case "daily":
-            return [sheet.blank(node, "time", example="08:00"), f"({sheet.game.time_zone})"]
-        case "once_after":
-            return [sheet.blank(node, "delay", example="1h"), "from the instance’s start"]
-        case "fewer_than":
-            return [sheet.blank(node, "threshold", NUMBER, example="5"), "of them in the scene"]
-        case "cron":
-            line = sheet.blank(node, "cron line", example="0 20 * * SAT")
-            return [line, f"({sheet.game.time_zone})"]
-        case "event":
-            return [sheet.blank(node, "event", example="new_player")]
-    return []
-
-
-def _limits(sheet: Sheet, root: Node) -> Line:
-    def limit(node: Node, words: str) -> Line:
+def _limits(sheet: Sheet, root: DocumentNode) -> Sentence:
+    def limit(node: DocumentNode, words: str) -> Sentence:
         return sheet.line(node, "At most", sheet.blank(node, "limit", NUMBER, example="12"), words)
 
-    def lifetime() -> Line:
+    def lifetime() -> Sentence:
         blanks = sheet.span(root["lifetime"], "lifetime", "30m")
         return sheet.line(root["lifetime"], "Each disappears after", *blanks)
 
@@ -147,24 +117,14 @@ def _limits(sheet: Sheet, root: Node) -> Line:
     return section
 
 
-def _only_while(sheet: Sheet, root: Node) -> Line:
+def _only_while(sheet: Sheet, root: DocumentNode) -> Sentence:
     section = sheet.line(root["only_while"], "Only while")
     conditions.add_conditions(sheet, section, root["only_while"])
     if root.first_of("only_while", "otherwise"):
         node = root["otherwise"]
-        usual = "wait" if _schedule_kind(root["when"]) in ("start", "repopulate") else "skip"
+        usual = "wait" if schedules.kind_of(root["when"]) in ("start", "repopulate") else "skip"
         options = {TEXT.show(node.value): TEXT.show(node.value)} | OTHERWISE
         options[""] = f"{OTHERWISE[usual]} (by default)"
         blank = sheet.blank(node, "alternative", optional=True, options=options)
         section.below.append(sheet.line(node, "Otherwise,", blank))
     return section
-
-
-def schedule_in_words(document: Document) -> str:
-    node = Node(document)["when"]
-    kind = _schedule_kind(node)
-    return f"{SCHEDULES[kind]} {TEXT.show(node[kind].value)}".strip()
-
-
-def _schedule_kind(node: Node) -> str:
-    return node.first_of(*SCHEDULES) or ("repopulate" if node.value == "repopulate" else "start")

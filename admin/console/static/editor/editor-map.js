@@ -12,7 +12,9 @@ const FAINT = { opacity: 0.35, dashArray: null, fill: false };
 const byId = (id) => document.getElementById(id);
 
 export class EditorMap {
-  constructor() {
+  /** The editor can `hold` its answers back, and `press` one of its buttons with an area. */
+  constructor(editor) {
+    this.editor = editor;
     this.card = byId("map-card");
     this.map = new WorldMap(byId("map"));
     // Apart from the map's own areas, so that they do not widen the view.
@@ -80,7 +82,9 @@ export class EditorMap {
     byId("stop-drawing").hidden = false;
     this.card.scrollIntoView({ block: "nearest" });
     document.activeElement.blur(); // Enter ends a polygon, and must not press the button again
+    this.editor.hold(true);
     const area = await drawing;
+    this.editor.hold(false);
     byId("map-hint").textContent = "";
     byId("stop-drawing").hidden = true;
     this.justDrawn = Boolean(area);

@@ -1,104 +1,187 @@
-// Sends the editor's form as it is typed in. The server owns the sentences, and answers with them.
+// The editors of a spawner and of the world. The server owns the sentences; see steps.py.
 
+import { parseHtml, post, signedOut, staysInGame, Trouble } from "./connection.js";
 import { EditorMap } from "./editor-map.js";
+import { draw, focusAfter, focusProblem } from "./sheet-view.js";
 
 const PAUSE = 200;
-const form = document.getElementById("editor");
-const undo = document.getElementById("undo");
-const forecast = document.getElementById("forecast");
-const map = new EditorMap();
+const RETRY = 2000;
+const MOST_UNDONE = 200;
+const [form, undo, trouble, forecast, dialog] = ["editor", "undo", "trouble", "forecast", "dialog"].map((id) =>
+  document.getElementById(id),
+);
+const url = form.getAttribute("action");
 const on = (name, listener) => document.addEventListener(name, listener);
-const state = () => form.elements.state.value;
-const meaning = (text) => JSON.stringify(JSON.parse(text).document);
+const map = new EditorMap({ hold, press });
 
-const earlier = []; // the states that Undo goes back through
-let queue = Promise.resolve();
-let pending = 0;
+let shown = form.outerHTML + (document.getElementById("odds")?.outerHTML ?? ""); // the last answer
+const earlier = []; // the answers that Undo goes back through
+let steps = []; // [name, text] for all that was typed and pressed since `shown`
+let reviewing = null; // what to send along, from when a review is asked for until it is shown
+let typing = null; // the blank that has been typed in, until it is left
+let request = null;
 let timer;
-let keystrokes = 0;
-let keystrokesSent = 0;
-let action = "";
+let held = false;
 let leaving = false;
 
-function showBusy() {
-  form.parentElement.ariaBusy = String(pending > 0 || keystrokes !== keystrokesSent);
+function values() {
+  const whole = [...form.querySelectorAll("#state, #name, #yaml")].map(({ name, value }) => [name, value]);
+  return { ...Object.fromEntries(whole), steps: JSON.stringify(steps) };
 }
 
-/** One request at a time, since each carries the state that the one before left. */
-function send(name, values = {}) {
+function showStanding() {
+  form.parentElement.ariaBusy = String(Boolean(steps.length || reviewing));
+  if (undo) undo.disabled = !(steps.length || earlier.length);
+}
+
+function showTrouble(error) {
+  if (error && !(error instanceof Trouble)) throw error;
+  trouble.hidden = !error;
+  trouble.querySelector("span").textContent = error?.message ?? "";
+  trouble.querySelector("a").hidden = !error?.signedOut;
+}
+
+/** An answer that is on its way knows nothing of what has happened since, so it is dropped. */
+function sendAfter(delay) {
+  request?.abort();
   clearTimeout(timer);
-  const post = async () => {
-    [action, keystrokesSent] = [name, keystrokes];
-    const before = state();
-    if (name === "undo") values = { state: earlier.pop() ?? before };
-    const request = { source: form, target: form, swap: "morph:outerHTML", values: { ...values, do: name } };
-    await htmx.ajax("POST", form.getAttribute("action"), request);
-    if (meaning(before) !== meaning(state())) {
-      if (name !== "undo") earlier.push(before);
-      forecast.classList.add("outdated");
-    }
-    undo.disabled = !earlier.length;
-    map.show(form.dataset);
-  };
-  pending += 1;
-  showBusy();
-  queue = queue
-    .then(post)
-    .catch(() => {}) // the page has said so already
-    .then(() => {
-      pending -= 1;
-      showBusy();
-    });
-  return queue;
+  if (!held && (steps.length || reviewing)) timer = setTimeout(send, delay);
+  showStanding();
 }
 
-function moveFocus(pressed) {
-  const line = document.getElementById(`line-${form.dataset.focus}`);
-  const blanks = [...(line?.querySelectorAll("input, textarea, select") ?? [])];
-  const [, step] = pressed.match(/:(up|down)$/) ?? [];
-  const moved = step && document.getElementById(`do-${form.dataset.focus}:${step}`);
-  const next = moved || line?.querySelector(".wanted") || blanks[0];
-  if (next) return next.focus();
-  // What was pressed may be gone: keep the keyboard near where it was.
-  for (let name = pressed; name && !form.contains(document.activeElement); ) {
-    name = name.replace(/[.:]?[^.:]*$/, "");
-    const near = document.getElementById(`line-${name}`) ?? document.getElementById(`section-${name}`);
-    near?.querySelector("select, input, summary, button")?.focus({ preventScroll: true });
+async function send() {
+  const { signal } = (request = new AbortController());
+  const answer = await post(url, { ...values(), ...reviewing }, { signal }).catch((error) => ({ error }));
+  if (signal.aborted) return;
+  showTrouble(answer.error);
+  const wasReviewing = reviewing;
+  reviewing = null;
+  if (answer.error) {
+    if (wasReviewing) dialog.close();
+    if (answer.error.passing) sendAfter(RETRY);
+    return showStanding();
+  }
+  if (answer.dialog) {
+    showDialog(answer.html);
+    return sendAfter(0); // the form has yet to take in the steps
+  }
+  const last = steps.at(-1)?.[0];
+  const pressed = [`do-${last}`, ""].includes(document.activeElement.id) && document.getElementById(`do-${last}`);
+  if (meaning(answer.html) !== meaning(shown)) {
+    earlier.push(shown);
+    earlier.splice(0, earlier.length - MOST_UNDONE);
+    forecast?.classList.add("outdated");
+  }
+  show(answer.html);
+  if (wasReviewing) {
+    dialog.close();
+    focusProblem(form);
+  } else if (pressed && (!pressed.dataset.draws || form.dataset.focus === "name")) {
+    focusAfter(form, last);
   }
 }
 
-async function review(values) {
-  await send("review", values);
-  const wrong = form.querySelector("[aria-invalid=true]");
-  (wrong ?? form.querySelector(".error"))?.scrollIntoView({ block: "center" });
-  wrong?.focus();
+/** All of an answer that a save would depend on. */
+function meaning(html) {
+  const { state, name, yaml } = parseHtml(html).forms.editor.elements;
+  const { document, parts } = JSON.parse(state.value);
+  return JSON.stringify(parts ?? [document, name.value, yaml?.ariaInvalid && yaml.value]);
 }
 
-// A check that comes back must not close a menu that was opened meanwhile.
-const { callbacks } = Idiomorph.defaults;
-const mayUpdate = callbacks.beforeAttributeUpdated;
-callbacks.beforeAttributeUpdated = (name, element) => name !== "open" && mayUpdate(name, element);
+function show(html) {
+  steps = [];
+  typing = draw(form, html, typing);
+  delete form.dataset.moved;
+  shown = html.replace(/ data-moved="[^"]*"/, ""); // that was about the answer before it
+  if (form.dataset.url) history.replaceState(null, "", form.dataset.url);
+  map.show(form.dataset);
+  showStanding();
+}
+
+function showDialog(html) {
+  dialog.innerHTML = html;
+  htmx.process(dialog);
+  htmx.trigger(dialog, "htmx:afterSwap", { target: dialog });
+}
+
+function press(name, drawn) {
+  steps.push([name, drawn ? JSON.stringify(drawn) : ""]);
+  sendAfter(0);
+}
+
+/** While an area is drawn or dragged, its line must keep its name. */
+function hold(isHeld) {
+  held = isHeld;
+  sendAfter(0);
+}
+
+function review(more = {}) {
+  reviewing = { ...more, do: "review" };
+  sendAfter(0);
+}
+
+async function save(dialogForm, button) {
+  // The same key and values go again if the reply is lost, and then get the first answer.
+  dialogForm.sent ??= values();
+  dialogForm.key ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+  button.disabled = true;
+  try {
+    const sent = { ...dialogForm.sent, ...Object.fromEntries(new FormData(dialogForm)), do: "save" };
+    const { go, html } = await post(url, sent, { key: dialogForm.key });
+    if (!go) return showDialog(html);
+    leaving = true;
+    location.assign(go);
+  } catch (error) {
+    const advice = error.passing ? " Press Save again: it will not be saved twice." : "";
+    Object.assign(dialogForm.querySelector("[role=alert]"), { textContent: error.message + advice, hidden: false });
+    button.disabled = false;
+  }
+}
 
 form.addEventListener("input", ({ target }) => {
-  keystrokes += 1;
-  showBusy();
-  clearTimeout(timer);
-  timer = setTimeout(() => send(""), target.matches("select") ? 0 : PAUSE);
+  const isChoice = target.matches("select");
+  typing = isChoice ? null : target;
+  steps = [...steps.filter(([name]) => name !== target.name), [target.name, target.id === "yaml" ? "" : target.value]];
+  reviewing = null;
+  sendAfter(isChoice ? 0 : PAUSE);
 });
 
-// The blank with the focus is not redrawn, so "2-4" becomes two blanks only once it is left.
-form.addEventListener("change", ({ target }) => target.matches("input") && send(""));
+// A blank is left as it was typed while it has the focus: only now does "2-4" become two.
+form.addEventListener("focusout", ({ target }) => {
+  if (target !== typing || !document.hasFocus()) return;
+  setTimeout(() => {
+    if (target !== typing || target === document.activeElement) return;
+    typing = null;
+    if (!steps.length) show(shown);
+  });
+});
 
-form.addEventListener("click", async ({ target }) => {
-  const button = target.closest("[data-do]");
-  if (!button) return;
+form.addEventListener("click", async (event) => {
+  const button = event.target.closest("[data-do]");
+  if (!button || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
   const { do: name, draws } = button.dataset;
+  // By the second click of a double click, the next line has come under the pointer.
+  if (event.detail > 1 && /:remove$|^@delete/.test(name)) return;
   const drawn = draws && (await map.draw(draws));
-  button.focus(); // Safari leaves the focus in a blank, whose text would then be kept
-  if (draws && !drawn) return;
-  if (name === "undo" && keystrokes !== keystrokesSent) send(""); // it is a step of its own
-  await send(name, drawn ? { drawn: JSON.stringify(drawn) } : {});
-  if (!draws) moveFocus(name);
+  button.focus({ preventScroll: true }); // Safari would leave the focus in a blank
+  if (!draws || drawn) press(name, drawn);
+});
+
+undo?.addEventListener("click", () => {
+  [typing, reviewing] = [null, null];
+  show(steps.length ? shown : earlier.pop());
+  forecast?.classList.add("outdated");
+  showTrouble(null);
+  sendAfter(0);
+});
+
+trouble?.querySelector("button").addEventListener("click", () => {
+  const { state, name, yaml } = values();
+  const { document: spawner, parts } = JSON.parse(state);
+  const edit = { name, edit: yaml ?? parts ?? spawner, typed_since: Object.fromEntries(steps) };
+  const href = URL.createObjectURL(new Blob([JSON.stringify(edit, null, 2)], { type: "application/json" }));
+  Object.assign(document.createElement("a"), { href, download: "unsaved-edit.json" }).click();
 });
 
 const showMenu = ({ target }) => target.open && target.lastElementChild.scrollIntoView({ block: "nearest" });
@@ -108,43 +191,41 @@ for (const name of ["focusin", "mouseover"]) {
   form.addEventListener(name, ({ target }) => map.highlight(target.closest(".line")?.id.replace("line-", "")));
 }
 
-on("submit", async (event) => {
-  const { saves, reviews, over } = event.target.dataset;
-  if (event.target === form || reviews !== undefined) {
-    event.preventDefault();
-    await review(over ? { over } : {});
-  } else if (saves !== undefined) {
-    event.preventDefault();
-    event.submitter.disabled = true;
-    await send("save", { over });
-    event.submitter.disabled = leaving;
-  }
+on("submit", (event) => {
+  const { saves, reviews } = event.target.dataset;
+  if (event.target !== form && saves === undefined && reviews === undefined) return;
+  event.preventDefault();
+  if (saves !== undefined) save(event.target, event.submitter);
+  else if (undo) review(event.target === form ? {} : Object.fromEntries(new FormData(event.target)));
 });
 on("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !undo) return;
   event.preventDefault();
-  if (!document.querySelector("dialog[open]")) review();
+  if (!dialog.open) review();
 });
 
-form.addEventListener("htmx:beforeSwap", (event) => {
-  // It would undo what was typed since. Another check is on its way.
-  if (!action && keystrokes !== keystrokesSent) event.preventDefault();
+on("htmx:configRequest", ({ detail }) => {
+  if (!("sendsEdit" in detail.elt.dataset)) return;
+  for (const [name, value] of Object.entries(values())) detail.formData.set(name, value);
 });
 forecast?.addEventListener("htmx:afterSwap", () => {
   forecast.classList.remove("outdated");
   forecast.scrollIntoView({ block: "nearest" });
 });
 
-// Saving and deleting end in a redirect. So does a sign-in that has lapsed, and that one must ask.
-on("htmx:beforeOnLoad", ({ detail }) => {
-  leaving ||= /^[^?]*\/games\//.test(detail.xhr.getResponseHeader("HX-Redirect"));
+on("htmx:beforeOnLoad", (event) => {
+  const go = event.detail.xhr.getResponseHeader("HX-Redirect");
+  if (!go || !trouble) return;
+  leaving = staysInGame(go);
+  if (leaving) return;
+  event.preventDefault();
+  showTrouble(signedOut());
 });
 on("click", ({ target }) => {
   if (target.closest("[data-discards]")) leaving = true;
 });
 addEventListener("beforeunload", (event) => {
-  const unsaved = "unsaved" in form.dataset || keystrokes !== keystrokesSent;
-  if (unsaved && !leaving) event.preventDefault();
+  if (("unsaved" in form.dataset || steps.length) && !leaving) event.preventDefault();
 });
 
 map.show(form.dataset);

@@ -16,13 +16,16 @@ WOLVES = {"scene": "woods", "rules": [{"type": "wolf", "keep": 2}]}
 @pytest.fixture
 def send(client_as, park):
     """Posts an edit of the wolves that began at the first revision."""
-    client = client_as("designer")
+    client, wolves = client_as("designer"), revision_of(park).named["wolves"].id
 
     def post(do, document=WOLVES, page="spawners/wolves", base=1, **more):
         form = {
             "name": "wolves",
             "do": do,
-            "state": json.dumps({"document": document, "base": base}),
+            "steps": json.dumps([[do]]),
+            "state": json.dumps(
+                {"document": document, "base": base, "spawner_id": wolves if base else None}
+            ),
         }
         return client.post(f"/games/{park.name}/{page}", data=form | more)
 
@@ -53,7 +56,7 @@ def test_an_edit_of_a_spawner_renamed_meanwhile_is_a_conflict(send, park):
     games.put_spawner(park.backend, park.name, "pack", WOLVES | {"renamed_from": "wolves"}, "bob")
     for name in ("wolves", "hounds"):
         response = send("save", name=name)
-        assert (response.status_code, "has been renamed" in response.text) == (409, True)
+        assert (response.status_code, "Carry my edit over" in response.text) == (409, True)
 
 
 def test_replacing_one_edit_does_not_replace_a_later_one(send, park):

@@ -11,10 +11,18 @@ from hypothesis import HealthCheck, Phase, given, settings
 from spawnworker_admin.console.editor.edit import Edit, State, editable
 
 from spawnworker.definition import check_document, load, parse_spawner
-from spawnworker.definition.model import Area, Crowd, Entry, Limits, SlotRequest, Spawner
+from spawnworker.definition.model import Entry, Spawner
 from spawnworker.definition.revision import revise, same
 from spawnworker.formats import gather, import_l2j
-from tests.admin.console.editor.forms import blanks_of, buttons_of, post, post_page
+from tests.admin.console.editor.forms import (
+    blanks_of,
+    buttons_of,
+    keys_in,
+    keys_under,
+    post,
+    post_page,
+    take,
+)
 from tests.admin.console.editor.spawners import REVISION, spawner
 from tests.definition.games import EXAMPLES
 
@@ -111,19 +119,33 @@ def explore():
     return edits
 
 
-def keys_in(value):
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return {*(value if isinstance(value, dict) else ()), *(k for v in inner for k in keys_in(v))}
-
-
 def test_every_key_can_be_reached_and_no_step_hides_a_problem():
     reached = set()
     for edit in explore():
         reached |= keys_in(edit.document)
         assert bool(edit.problems) == bool(messages(edit) or edit.sheet.wanted), edit.problems
-    records = (Spawner, Entry, Area, Limits, Crowd, SlotRequest)
-    keys = {f.metadata.get("alias", f.name) for record in records for f in fields(record)}
-    assert keys - reached == {"renamed_from"}, "which the name's own field sets"
+    assert keys_under("Spawner") - reached == {"renamed_from"}, "each other key needs a sentence"
+
+
+def test_steps_that_were_taken_before_an_answer_came_keep_to_their_own_rules():
+    edit = editing(rules=[{"type": "coin", "count": n} for n in (1, 2, 3, 4)])
+    steps = ["rules.0:remove", ("rules.1.count", "50"), "rules.3:up", "rules.0:remove"]
+    edit = take(edit, *steps, ("rules.2:verb", "keep"), "rules.1.count:range")
+    assert edit.document["rules"] == [
+        {"type": "coin", "count": "50-50"},
+        {"type": "coin", "count": 4},
+        {"type": "coin", "keep": 3},
+    ]
+    moved = edit.replayed.moved
+    assert (moved["rules.0.count"], moved["rules.3.count"]) == (None, "rules.1.count")
+
+
+@pytest.mark.parametrize("dates", [{"from": "2027-01-01"}, {"until": "2027-01-01"}])
+def test_either_of_two_dates_is_enough(dates):
+    edit = take(editing(), "only_while:add-during", do="review")
+    assert messages(edit) == {"only_while.0": "Fill in the first date or the last date"}
+    edit = take(edit, *((f"only_while.0.during.{key}", text) for key, text in dates.items()))
+    assert (edit.problems, edit.document["only_while"]) == ([], [{"during": dates}])
 
 
 @pytest.mark.parametrize("wrong", [None, 1, "text", [], [None, [1]], {}, {"at": {}, "0": 1}])
