@@ -44,6 +44,11 @@ class Rate:
     start: int
     until: int
     scene: str | None = None
+    type: str | None = None
+
+    @property
+    def scope(self) -> tuple[str | None, str | None]:
+        return self.scene, self.type
 
 
 Action = Literal["added", "changed", "renamed", "deleted", "upgraded"]

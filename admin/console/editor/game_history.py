@@ -57,5 +57,5 @@ def rollback(game: str, number: int) -> ResponseReturnValue:
 def _lines(part: Difference) -> list[tuple[str, str]]:
     sides = (part.before, part.after)
     if part.what != "spawner":
-        return diff(*(None if side is None else {part.path[-1]: side} for side in sides))
+        return diff(*(None if side is None else {".".join(part.path): side} for side in sides))
     return diff(*sides)

@@ -1,6 +1,9 @@
 """Bringing a shard up to a newer revision of its game, with nothing lost or doubled."""
 
+from collections.abc import Collection
 from fnmatch import fnmatchcase
+
+from msgspec import structs
 
 from spawnworker.definition.revision import Rate
 from spawnworker.engine.changes import deletions, reseating, versions
@@ -50,23 +53,22 @@ def change_rates(
     context: StepContext, shard: Shard, own: tuple[Rate, ...], game: tuple[Rate, ...]
 ) -> None:
     """Put other rates in force, and move the ends of the running timers to match."""
-    head = shard.head
-    spawners = _spawners_in(context, shard)
-    before = {spawner.id: rates.for_scene(head, spawner.blueprint.scene) for spawner in spawners}
+    head, now = shard.head, context.clock.time
+    before = structs.replace(head)
     head.rates, head.game_rates = own, game
-    for spawner in spawners:
-        old, new, state = (
-            before[spawner.id],
-            rates.for_scene(head, spawner.blueprint.scene),
-            spawner.state,
-        )
-        if old == new:
-            continue
+
+    def retimed(due: int, scene: str, types: Collection[str]) -> int:
+        old, new = (rates.for_scene(each, scene, types) for each in (before, head))
+        return due if old == new else rates.retime(due, now, old, new)
+
+    for spawner in _spawners_in(context, shard):
+        state, blueprint = spawner.state, spawner.blueprint
         for timer in state.timers:
-            due = rates.retime(timer.due, context.clock.time, old, new)
+            due = retimed(timer.due, blueprint.scene, blueprint.rules[timer.rule].types)
             timer.due, timer.announced = due, timer.announced and due == timer.due
-        if spawner.blueprint.interval is not None and state.next_run is not None:
-            state.next_run = rates.retime(state.next_run, context.clock.time, old, new)
+        state.timers.sort(key=lambda timer: timer.due)
+        if blueprint.interval is not None and state.next_run is not None:
+            state.next_run = retimed(state.next_run, blueprint.scene, blueprint.types)
 
 
 def _spawners_in(context: StepContext, shard: Shard) -> list[LiveSpawner]:
