@@ -46,7 +46,6 @@ TRIAL = "trial"
 
 # The channel on which feed readers hear of new events.
 NEWS = "news"
-HINTS = PREFIX + "hints"
 
 
 class UnknownFleet(redis.RedisError):

@@ -23,7 +23,7 @@ from spawnworker.client.wire import present
 
 @click.group()
 def instance() -> None:
-    """Start, stop, upgrade and list a game's instances."""
+    """Start, stop, revive, upgrade and list a game's instances."""
 
 
 @instance.command()
@@ -59,7 +59,7 @@ def start(
 @instance.command()
 @on_instance
 def stop(instance: RemoteInstance) -> None:
-    """Stop an instance, which deletes its objects, timers and counters.
+    """Stop an instance. It is kept for a while, and can be revived.
 
     \b
     Example:
@@ -67,6 +67,20 @@ def stop(instance: RemoteInstance) -> None:
     """
     instance.stop()
     say(f"Stopped {instance.name}.")
+
+
+@instance.command()
+@on_instance
+@click.option("--id", type=int, help="From `instance list --stopped`.  [default: the latest]")
+@json_option
+def revive(instance: RemoteInstance, id: int | None, as_json: bool) -> None:
+    """Bring a stopped instance back, with its objects, timers, counters and history.
+
+    \b
+    Example:
+      spawnworker instance revive my-game eu-1
+    """
+    _print_summary(instance.revive(id), as_json)
 
 
 @instance.command()
@@ -114,15 +128,33 @@ def show(instance: RemoteInstance, as_json: bool) -> None:
 
 @instance.command("list")
 @on_game
+@click.option("--stopped", is_flag=True, help="Those that can be revived, the latest first.")
 @json_option
-def list_(game: RemoteGame, as_json: bool) -> None:
+def list_(game: RemoteGame, stopped: bool, as_json: bool) -> None:
     """List a game's instances.
 
     \b
     Example:
       spawnworker instance list my-game
     """
-    print_instances(game, as_json)
+    (_print_stopped if stopped else print_instances)(game, as_json)
+
+
+def _print_stopped(game: RemoteGame, as_json: bool) -> None:
+    found = game.stopped()
+    if as_json:
+        print_json({"instances": found})
+    elif found:
+        rows = (
+            (
+                *(each["id"], each["name"], each["live"], relative(each["stopped_at"])),
+                *(each["stopped_by"], local_time(each["kept_until"])),
+            )
+            for each in found
+        )
+        print_table(("id", "name", "objects", "stopped", "by", "kept until"), rows)
+    else:
+        note("No stopped instance is kept.")
 
 
 def print_instances(game: RemoteGame, as_json: bool) -> None:
