@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
+from spawnworker.assembly import load_path
 from spawnworker.cli.output import counted, json_option, note, print_json, progress, say, warn
-from spawnworker.definition import Checked, Problem, load, write_yaml
+from spawnworker.definition import Checked, Problem, write_yaml
 from spawnworker.definition.limits import MOST_FILE_BYTES
 from spawnworker.definition.schema import json_schema
 from spawnworker.definition.values import read_name
@@ -38,7 +39,10 @@ def check(paths: tuple[str, ...], strict: bool, as_json: bool) -> None:
         errors += checked.errors
         file = {"file": path} if len(paths) > 1 else {}
         warnings += [asdict(warning) | file for warning in checked.warnings]
-        if not as_json:
+        if as_json:
+            for remark in checked.remarks:
+                note(str(remark))
+        else:
             _tell(path, checked)
     if as_json:
         print_json({"errors": [error.as_json() for error in errors], "warnings": warnings})
@@ -49,14 +53,14 @@ def check(paths: tuple[str, ...], strict: bool, as_json: bool) -> None:
 def _load(path: str) -> Checked:
     try:
         with click.open_file(path, "rb") as file:
-            return load(file.read(MOST_FILE_BYTES + 1), path)
+            return load_path(path, file.read(MOST_FILE_BYTES + 1))
     except OSError as error:
         return Checked(None, None, [Problem(path, None, (), error.strerror or str(error))])
 
 
 def _tell(path: str, checked: Checked) -> None:
-    for error in checked.errors:
-        note(str(error))
+    for problem in checked.remarks + checked.errors:
+        note(str(problem))
     for warning in checked.warnings:
         warn(f"{path}: {warning}")
     if checked.game is None:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 import click
 import msgspec
 
+from spawnworker.assembly import load_path
 from spawnworker.cli.output import (
     counted,
     json_option,
@@ -20,7 +21,6 @@ from spawnworker.cli.output import (
     say,
     warn,
 )
-from spawnworker.definition import load
 from spawnworker.definition.calendar import from_local, to_ms
 from spawnworker.definition.limits import MOST_WHOLE
 from spawnworker.definition.model import Game
@@ -33,7 +33,7 @@ from spawnworker.errors import Invalid
 from spawnworker.simulator.charts import spell_moment
 from spawnworker.simulator.cues import Cue, Take, read_take
 from spawnworker.simulator.playing import Scenario
-from spawnworker.simulator.script import Script, read_file, read_script
+from spawnworker.simulator.script import Script, read_script
 from spawnworker.simulator.simulation import rulebook_of
 from spawnworker.simulator.summary import Summary, summarise
 
@@ -132,10 +132,10 @@ def simulate(
         raise click.BadParameter("the file's name must end in .html", param_hint="--report")
     if report and not report.parent.is_dir():
         raise click.BadParameter(f"there is no folder {report.parent}", param_hint="--report")
-    checked = load(read_file(file), str(file))
+    checked = load_path(file)
     game = checked.valid()
     steps = read_script(script, game) if script else Script()
-    for warning in steps.warnings:
+    for warning in checked.remarks + steps.warnings:
         warn(str(warning))
     began = _first_moment(start, ZoneInfo(game.time_zone))
     scenario = Scenario(

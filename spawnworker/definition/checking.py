@@ -8,11 +8,23 @@ from spawnworker.definition.checks.idle_keys import IdleKeys
 from spawnworker.definition.limits import MOST_SPAWNERS, TOO_MANY_SPAWNERS
 from spawnworker.definition.model import Game, Kits, Rule, Spawner, World
 from spawnworker.definition.parsing import salvage
-from spawnworker.definition.problems import Caution, Findings, InvalidGame, OversizedGame, Problem
-from spawnworker.definition.reading import read
+from spawnworker.definition.problems import (
+    Caution,
+    Findings,
+    InvalidGame,
+    OversizedGame,
+    Path,
+    Problem,
+)
+from spawnworker.definition.reading import Reading, read
 from spawnworker.definition.values import Json, read_name, read_text
 from spawnworker.definition.wording import show
 from spawnworker.memory import collector_paused
+
+_NO_PATHS = (
+    "the server opens no files: apply the game with the command line, "
+    "or upload all of its files together in the console"
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +36,12 @@ class Checked:
     errors: list[Problem] = field(default_factory=list)
     warnings: list[Caution] = field(default_factory=list)
     oversized: bool = False
+    remarks: list[Problem] = field(default_factory=list)  # what was passed over in other files
+
+    @classmethod
+    def refusing(cls, error: InvalidGame) -> "Checked":
+        """For a file that could not be read."""
+        return cls(None, None, error.problems, oversized=isinstance(error, OversizedGame))
 
     def valid(self) -> Game:
         if self.game is None:
@@ -33,11 +51,15 @@ class Checked:
 
 @collector_paused()
 def load(data: bytes, source: str) -> Checked:
-    """Checks a YAML or JSON file. Errors name `source` as the file."""
+    """Checks a YAML or JSON file that refers to no other. Errors name `source` as the file."""
     try:
         reading = read(data, source)
     except InvalidGame as error:
-        return Checked(None, None, error.problems, oversized=isinstance(error, OversizedGame))
+        return Checked.refusing(error)
+    return check_reading(reading)
+
+
+def check_reading(reading: Reading) -> Checked:
     checked = check_document(reading.document)
     errors = reading.locate(checked.errors)
     return Checked(None, reading.document, errors) if errors else checked
@@ -56,6 +78,9 @@ def check_document(document: Json) -> Checked:
 def check_game(game: Game, document: Json, findings: Findings | None = None) -> Checked:
     """Checks the parts of a parsed game against each other. `findings` are those of parsing."""
     findings = findings or Findings()
+    if paths := _paths_to_files(game):
+        # Any other error may only follow from what those files would have added.
+        return Checked(None, document, [Problem(None, None, path, _NO_PATHS) for path in paths])
     checks = GameChecks(game.world, game.kits, game.spawners, findings)
     checks.kits()
     checks.world()
@@ -107,6 +132,12 @@ def check_rule(
     findings = Findings()
     GameChecks(world, kits, None, findings).loaded_rule(rule, scene, has_player or scene is None)
     return findings.problems
+
+
+def _paths_to_files(game: Game) -> list[Path]:
+    scenes = [name for name, scene in game.world.scenes.items() if scene.places_from]
+    paths: list[Path] = [("world", "scenes", name, "places_from") for name in scenes]
+    return [("include",), *paths] if game.include else paths
 
 
 def _read_game(document: Json, findings: Findings) -> Game | None:

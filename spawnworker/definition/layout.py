@@ -25,6 +25,7 @@ class Layout:
     def __init__(self, annotations: Iterable[Any]) -> None:
         self._parts = [part for annotation in annotations for part in _parts(annotation)]
         self.keeps_spelling = any(isinstance(part, KeepsSpelling) for part in self._parts)
+        self.holds_names = any(get_origin(part) is dict for part in self._parts)
         self.longest = next((part for part in self._parts if isinstance(part, Longest)), None)
 
     def at(self, path: Iterable[str | int]) -> "Layout":

@@ -2,6 +2,7 @@
 
 CEILING = 500  # live top-level objects of one spawner in one instance
 MOST_FILE_BYTES = 64 * 1024 * 1024
+MOST_FILES = 10_000  # that one game includes
 MOST_SPAWNERS = 100_000
 MOST_PLACES = 500_000  # of one scene
 MOST_TAGS = 100  # of one type, place or selector

@@ -55,13 +55,7 @@ def read_document(data: bytes, source: str) -> Json:
 def read(data: bytes, source: str, holds: object = Game | Spawner) -> Reading:
     """`holds` is the type that the document is meant for, which says where it has text."""
     layout = layout_of(holds)
-    if len(data) > MOST_FILE_BYTES:
-        raise OversizedGame([Problem(source, None, (), TOO_LARGE_FILE)])
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidGame([Problem(source, line, (), "this is not UTF-8 text")]) from None
+    text = decode(data, source)
     named_json = source.lower().endswith(".json")
     if re.match(r"\s*\S" if named_json else r"\s*[{\[]", text):
         try:
@@ -75,6 +69,27 @@ def read(data: bytes, source: str, holds: object = Game | Spawner) -> Reading:
             pass  # A number of thousands of digits. Read as YAML, it is refused with its line.
     tree = YamlTree(text, source, layout)
     return Reading(source, text, layout, document=tree.read(), problems=tree.repeats)
+
+
+def read_json(data: bytes, source: str) -> Json:
+    """A file of another program's. Raises InvalidGame."""
+    try:
+        return json.loads(decode(data, source))
+    except json.JSONDecodeError as error:
+        problem = Problem(source, error.lineno, (), _complaint(error))
+    except (RecursionError, ValueError):
+        problem = Problem(source, None, (), "it is nested too deep, or has a huge number")
+    raise InvalidGame([problem])
+
+
+def decode(data: bytes, source: str, advice: str = "") -> str:
+    if len(data) > MOST_FILE_BYTES:
+        raise OversizedGame([Problem(source, None, (), TOO_LARGE_FILE)])
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InvalidGame([Problem(source, line, (), f"this is not UTF-8 text{advice}")]) from None
 
 
 def _complaint(error: json.JSONDecodeError) -> str:

@@ -81,6 +81,13 @@ def read_name(value: object) -> str:
     return name
 
 
+def read_paths(value: object) -> tuple[str, ...]:
+    paths = tuple(map(read_text, value if isinstance(value, list | tuple) else [value]))
+    if not all(0 < len(path) <= 1000 for path in paths):
+        raise ValueError("a path has from 1 to 1,000 characters")
+    return paths
+
+
 def _has_only_letters(name: str) -> bool:
     """Many scripts write letters with combining marks, which `\\w` leaves out."""
     return all(unicodedata.category(each)[0] == "M" for each in _PLAIN_NAME.sub("", name))
@@ -306,6 +313,11 @@ Name = Annotated[
     KeepsSpelling(),
 ]
 Text = Annotated[str, spelled(read_text, type=_SCALAR), KeepsSpelling()]
+Paths = Annotated[
+    tuple[Text, ...],
+    spelled(read_paths, type=["string", "array"], items={"type": "string"}),
+    KeepsSpelling(),
+]
 Number = Annotated[float, spelled(read_number, type="number")]
 Amount = Annotated[float, spelled(read_amount, type="number", minimum=0)]
 Whole = Annotated[int, spelled(read_whole, type="integer", minimum=0, maximum=limits.MOST_WHOLE)]

@@ -32,25 +32,32 @@ def parse_all(
         is_xml = file.name.lower().endswith(".xml")
         if file.data is None or not (is_xml or b"<" in file.data[:16]):
             account.remark("passed over", Origin(file.label), "hidden, or not an XML file")
-        elif (root := _parse(file.data, file.label, account)) is not None:
+        elif (root := parse_xml(file.data, file.label, account)) is not None:
             yield file, root
         if progress:
             progress(done, len(files))
 
 
-def _parse(data: bytes, label: str, account: Account) -> Element | None:
+def parse_xml(
+    data: bytes, label: str, account: Account, *, of_tiled: bool = False
+) -> Element | None:
+    """Tiled's files may hold tile layers of any length, and older ones name a DTD."""
     if len(data) > MOST_FILE_BYTES:
         account.error(Origin(label), TOO_LARGE_FILE)
         return None
-    # Without huge_tree, libxml2 itself refuses deep nesting and entities that multiply.
-    parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
+    # libxml2 itself refuses very deep nesting, and entities that multiply.
+    parser = etree.XMLParser(
+        resolve_entities=False, load_dtd=False, no_network=True, huge_tree=of_tiled
+    )
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         cause = re.sub(r",( (use|try|see) \w+.*)?\s*,? ?line \d+, column \d+$", "", error.msg)
         account.error(Origin(label, error.lineno or 1), f"not well-formed XML: {cause.strip()}")
         return None
-    if root.getroottree().docinfo.doctype:
+    info = root.getroottree().docinfo
+    has_entities = bool(info.internalDTD and info.internalDTD.entities())
+    if has_entities or (info.doctype and not of_tiled):
         line = data.partition(b"<!DOCTYPE")[0].count(b"\n") + 1 if b"<!DOCTYPE" in data else 1
         account.error(Origin(label, line), "DTDs and entities are not read: remove the DOCTYPE")
         return None

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spawnworker.definition import Checked, InvalidGame, Problem, load
-from spawnworker.definition.limits import MOST_FILE_BYTES
+from spawnworker.assembly import load_path
+from spawnworker.assembly.folders import read_capped
+from spawnworker.definition import Checked, InvalidGame, Problem
 from spawnworker.definition.model import Game, OnEvent
 from spawnworker.definition.parsing import salvage
 from spawnworker.definition.problems import Findings
@@ -31,15 +32,9 @@ class Script:
         return InvalidGame(self.reading.locate(problems) if self.reading else problems)
 
 
-def read_file(path: Path) -> bytes:
-    """Just enough of a file that is too large for it to be refused."""
-    with path.open("rb") as file:
-        return file.read(MOST_FILE_BYTES + 1)
-
-
 def read_script(path: Path, game: Game) -> Script:
     """Raises InvalidGame with all of its errors, and those of the files that it applies."""
-    reading, findings = read(read_file(path), str(path), list[Cue]), Findings()
+    reading, findings = read(read_capped(path), str(path), list[Cue]), Findings()
     cues = _read_cues(reading, findings)
     games: dict[str, Checked] = {}
     doubts: list[Problem] = []
@@ -49,7 +44,7 @@ def read_script(path: Path, game: Game) -> Script:
             try:
                 if cue.apply not in games:
                     file = path.parent / cue.apply
-                    games[cue.apply] = load(read_file(file), str(file))
+                    games[cue.apply] = load_path(file)
                 current = games[cue.apply].game
             except OSError as error:
                 findings.add((index, "apply"), f"cannot read {show(cue.apply)}: {error.strerror}")

@@ -21,6 +21,7 @@ from spawnworker.definition.values import (
     Lifetime,
     Longest,
     Name,
+    Paths,
     PositiveDuration,
     Text,
     TimeZone,
@@ -119,6 +120,10 @@ class Game(Record):
     exported_from: Text | None = key(
         "The revision that `export` wrote. Edits made up to then do not stand in this file's way.",
         default=None,
+    )
+    include: Paths = key(
+        "Other game files, or patterns, to merge with this one. The API refuses this key.",
+        default=(),
     )
     world: World = key(
         "Object types and scenes. Each change makes a new version.", default_factory=World

@@ -15,6 +15,7 @@ from spawnworker.definition.values import (
     Heading,
     Longest,
     Name,
+    Paths,
     PositiveDuration,
     Props,
     Text,
@@ -105,6 +106,10 @@ class Scene(Record):
     places: Annotated[
         dict[Name, Place], Field(max_length=MOST_PLACES), Longest(MOST_PLACES, TOO_MANY_PLACES)
     ] = key("Rooms or named parts of the scene.", default_factory=dict, hash=False)
+    places_from: Paths = key(
+        "Tiled, GeoJSON or CSV files whose markers are added as places. The API refuses this key.",
+        default=(),
+    )
     paths: dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]] = key(
         "Named lists of places.", default_factory=dict, hash=False
     )
