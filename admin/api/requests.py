@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import re
 from typing import Any
 
 from flask import Request
+from spawnworker_admin.api.conditions import expected_by
 from spawnworker_admin.api.routing import Route
 from werkzeug.exceptions import RequestEntityTooLarge
 
@@ -13,13 +13,11 @@ from spawnworker.definition import read_document
 from spawnworker.definition.parsing import parse
 from spawnworker.definition.wording import show, unknown
 from spawnworker.errors import Invalid, TooLarge
-from spawnworker.operations.games import Changed
 from spawnworker.operations.people import Actor
 from spawnworker.operations.running.write_instance import Call
 
 MOST_VALUES = 400_000  # forty for each entry of the longest report
 _in_order = json.JSONEncoder(sort_keys=True).encode
-_ETAG = re.compile(r'(?:W/)?"?([1-9][0-9]{0,9})"?')
 
 
 def read_arguments(
@@ -39,7 +37,7 @@ def read_arguments(
     if "call" in route.parameters:
         arguments["call"] = _call(request, actor, in_path.get("instance"), document)
     if "if_match" in route.parameters:
-        arguments["if_match"] = _if_match(request)
+        arguments["if_match"] = expected_by(request)
     return arguments
 
 
@@ -97,15 +95,3 @@ def keyed_call(
 def _digest(data: object) -> bytes:
     """By meaning: a retry that spaces or orders its keys differently is the same request."""
     return hashlib.sha256(_in_order(data).encode()).digest()[:16]
-
-
-def _if_match(request: Request) -> int | None:
-    """The revision that the request expects; 0 if it expects there to be none."""
-    if request.headers.get("If-None-Match") == "*":
-        return 0
-    tag = request.headers.get("If-Match", "*").strip()
-    if tag == "*":
-        return None
-    if match := _ETAG.fullmatch(tag):
-        return int(match[1])
-    raise Changed('If-Match is the ETag that the spawner was read with, such as "3".')

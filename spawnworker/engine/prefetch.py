@@ -4,17 +4,23 @@ A wrong guess costs a read, and never changes a result.
 """
 
 from collections.abc import Iterable, Iterator
+from weakref import WeakKeyDictionary
 
+from spawnworker.definition.model.topics import FactChange
 from spawnworker.engine.model.state import (
     ObjectPage,
     Shard,
     SpawnerPage,
     Thing,
+    fact_key,
+    fact_page_of,
     locate,
     scene_key,
     spawner_key,
 )
 from spawnworker.engine.rules.rulebook import Rulebook, home
+
+_watched_facts: WeakKeyDictionary[Rulebook, set[str]] = WeakKeyDictionary()
 
 
 def pages_holding(shard: Shard, ids: Iterable[str]) -> set[str]:
@@ -22,11 +28,11 @@ def pages_holding(shard: Shard, ids: Iterable[str]) -> set[str]:
     return {key for _, key in _homes(shard, ids)}
 
 
-def pages_tied_to(shard: Shard, ids: Iterable[str]) -> set[str]:
-    """As `pages_for_objects`, for the objects with these ids in the pages read so far."""
+def objects_among(shard: Shard, ids: Iterable[str]) -> list[Thing]:
+    """The objects with these ids, live or not, in the pages read so far."""
     pages = ((id, shard.pages.get(key)) for id, key in _homes(shard, ids))
     named = (page.holding(id) for id, page in pages if isinstance(page, ObjectPage))
-    return pages_for_objects(filter(None, named))
+    return [thing for thing in named if thing is not None]
 
 
 def _homes(shard: Shard, ids: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -63,4 +69,14 @@ def pages_for_work(rulebook: Rulebook, shard: Shard, now: int) -> set[str]:
     scenes = {spawner.scene for spawner in running}
     if any(spawner.limits.in_instance is not None for spawner in running):
         scenes.update(rulebook.revision.worlds[shard.version].scenes)
+    if running and shard.head.paged_facts:
+        keys |= _pages_of_watched_facts(rulebook)
     return keys.union(map(scene_key, scenes))
+
+
+def _pages_of_watched_facts(rulebook: Rulebook) -> set[str]:
+    if (keys := _watched_facts.get(rulebook)) is None:
+        topics = (each for each in rulebook.watchers if isinstance(each, FactChange))
+        keys = {fact_key(fact_page_of(each.name), None) for each in topics if each.scene is None}
+        _watched_facts[rulebook] = keys
+    return keys

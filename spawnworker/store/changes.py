@@ -12,12 +12,22 @@ from psycopg.errors import UniqueViolation
 from sqlalchemy import Connection
 
 from spawnworker.definition.times import MINUTE
+from spawnworker.engine.context.facts import Facts
 from spawnworker.engine.model.events import encode_lines
-from spawnworker.engine.model.state import FORMAT, ObjectPage, ScenePage, SpawnerPage
+from spawnworker.engine.model.state import (
+    FORMAT,
+    ObjectPage,
+    Page,
+    ScenePage,
+    SidePage,
+    SpawnerPage,
+)
+from spawnworker.store import side_pages
 from spawnworker.store.bodies import compress
 from spawnworker.store.bulk import columns, run, unnest
 from spawnworker.store.feed import FeedRow, Mark, News
 from spawnworker.store.idempotency import KeyRow, KeyTaken
+from spawnworker.store.objects import labels_of
 from spawnworker.store.shards import StoredShard
 
 EVENTS_PER_FEED_ROW = 500
@@ -31,6 +41,7 @@ class _Page(NamedTuple):
     key: str
     due_at: int | None
     body: bytes
+    labels: str  # empty but for object pages
 
 
 class _Shard(NamedTuple):
@@ -51,11 +62,12 @@ class _Shard(NamedTuple):
 
 
 _PAGES = unnest(_Page)
+_INSERT_PAGES = f"INSERT INTO pages ({', '.join(_Page._fields)}) SELECT * FROM {_PAGES}"
 _STATEMENTS = {
-    "new_pages": f"INSERT INTO pages (shard_id, key, due_at, body) SELECT * FROM {_PAGES}",
+    "new_pages": _INSERT_PAGES,
     "changed_pages": f"""
-        INSERT INTO pages (shard_id, key, due_at, body) SELECT * FROM {_PAGES}
-        ON CONFLICT (shard_id, key) DO UPDATE SET due_at = excluded.due_at, body = excluded.body
+        {_INSERT_PAGES} ON CONFLICT (shard_id, key) DO UPDATE
+        SET due_at = excluded.due_at, body = excluded.body, labels = excluded.labels
     """,
     "dead_pages": """
         DELETE FROM pages WHERE ctid = ANY(ARRAY(
@@ -105,6 +117,7 @@ class Changes:
         return [news for news in self._news.values() if news.rows]
 
     def add(self, shard: StoredShard) -> None:
+        """No step may follow: the shard's objects are left as they are stored."""
         row = shard.row
         due = self._add_pages(shard)
         feed_end, feed_tag = self._add_events(shard)
@@ -150,21 +163,47 @@ class Changes:
 
     def _add_pages(self, shard: StoredShard) -> int | None:
         """Returns when the shard is next due."""
-        id, rows, earliest = shard.row.id, self._rows, shard.rest_due
-        for key, page in shard.pages.items():
-            body, before, due = _encode(page), shard.stored.get(key), page.due()
-            if due is not None and (earliest is None or due < earliest):
-                earliest = due
-            if body == before or (before is None and body in _BLANK_PAGES):
+        Facts.of_instance(shard).page_if_many()
+        dues = [shard.rest_due]
+        for key, page in list(shard.pages.items()):
+            if isinstance(page, SidePage):
                 continue
-            written = _Page(id, key, due, compress(body))
-            if due is None and isinstance(page, ObjectPage) and not page.living():
-                rows["history"].append(written)
-                if before is not None:
-                    rows["dead_pages"].append((id, key))
-            else:
-                rows["changed_pages" if before else "new_pages"].append(written)
-        return earliest
+            dues.append(due := page.due())
+            if isinstance(page, ObjectPage):
+                self._add_objects(shard, key, page, due)
+                continue
+            if isinstance(page, ScenePage) and page.facts:
+                Facts(shard, page, key[1:]).page_if_many()
+            self._add_if_changed(shard, key, page, due)
+        # Last, since the others move their bulk to these.
+        for key, page in shard.pages.items():
+            if isinstance(page, SidePage):
+                self._add_if_changed(shard, key, page, None)
+        return min([due for due in dues if due is not None], default=None)
+
+    def _add_objects(self, shard: StoredShard, key: str, page: ObjectPage, due: int | None) -> None:
+        id, living = shard.row.id, page.living()
+        if not living:
+            sides = side_pages.make_whole(shard, key, page) if shard.stored.get(key) else None
+            self._rows["history"].append(_Page(id, key, None, compress(_encode(page)), ""))
+            if sides is not None:
+                self._rows["dead_pages"] += [(id, each) for each in [key, *sides]]
+            return
+        if page.props_aside:
+            side_pages.leave_out_props(shard, key, page)
+        if (body := _encode(page)) != shard.stored.get(key):
+            body = compress(body)
+            if len(body) > side_pages.HEAVY_PAGE_BYTES and side_pages.lighten(shard, key, page):
+                body = compress(_encode(page))
+            self._add_page(shard, _Page(id, key, due, body, labels_of(living)))
+
+    def _add_if_changed(self, shard: StoredShard, key: str, page: Page, due: int | None) -> None:
+        body, before = _encode(page), shard.stored.get(key)
+        if body != before and not (before is None and body in _BLANK_PAGES):
+            self._add_page(shard, _Page(shard.row.id, key, due, compress(body), ""))
+
+    def _add_page(self, shard: StoredShard, page: _Page) -> None:
+        self._rows["changed_pages" if shard.stored.get(page.key) else "new_pages"].append(page)
 
     def _add_events(self, shard: StoredShard) -> Mark:
         """Returns the new end of the shard's feed."""

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from spawnworker.store.bulk import array, run
-from spawnworker.store.instances import Instance
 from spawnworker.store.tables import metadata
 
 idempotency_keys = sa.Table(
@@ -47,8 +46,7 @@ class KeyTaken(Exception):
 
 
 _USED = """
-    SELECT wanted.key, k.fingerprint, k.answer, k.instance_id,
-        (date_part('epoch', k.created_at) * 1000)::bigint
+    SELECT wanted.key, k.fingerprint, k.answer, k.instance_id
     FROM unnest(%s::text[]) wanted (key), LATERAL (
         SELECT * FROM idempotency_keys WHERE game_id = %s AND key = wanted.key COLLATE "C" LIMIT 1
     ) k
@@ -56,14 +54,15 @@ _USED = """
 
 
 def used_in(
-    connection: sa.Connection, game_id: int, keys: Mapping[str, Instance]
+    connection: sa.Connection, game_id: int, keys: Mapping[str, int]
 ) -> dict[str, FirstUse]:
-    """Those of the keys that their instances have used. An earlier namesake's are deleted."""
+    """Those of the keys that the instances with these ids have used.
+
+    An earlier namesake's are deleted.
+    """
     used, inherited = {}, []
-    for key, fingerprint, answer, user, created_at in run(
-        connection, _USED, [array(keys), game_id]
-    ):
-        if created_at >= keys[key].started_at if user is None else user == keys[key].id:
+    for key, fingerprint, answer, user in run(connection, _USED, [array(keys), game_id]):
+        if user in (keys[key], None):
             used[key] = FirstUse(fingerprint, answer)
         else:
             inherited.append(key)

@@ -7,15 +7,24 @@ import msgspec
 from msgspec import field
 from sqlalchemy import Connection
 
-from spawnworker.engine.model.state import FORMAT, PAGE_KINDS, ObjectPage, Shard, ShardHead, Thing
-from spawnworker.errors import Conflict, Damaged
+from spawnworker.engine.model.state import (
+    FORMAT,
+    PAGE_KINDS,
+    ObjectPage,
+    PropsPage,
+    Shard,
+    ShardHead,
+    props_key,
+)
+from spawnworker.errors import Damaged
 from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.database import NOW
-from spawnworker.store.tables import shard_id
+from spawnworker.store.games import NewerFormat
+from spawnworker.store.objects import PAGES_BY_KEY
+from spawnworker.store.side_pages import restore_props
 
 decode_head = msgspec.msgpack.Decoder(ShardHead).decode
-_decode_objects = msgspec.msgpack.Decoder(ObjectPage).decode
 _decoders = {kind: msgspec.msgpack.Decoder(page).decode for kind, page in PAGE_KINDS.items()}
 
 
@@ -53,6 +62,8 @@ class StoredShard(Shard, kw_only=True):
     rest_due: int | None = None
     # Why a page could not be decoded, which must not stop the other shards of its batch.
     damage: Exception | None = None
+    # Object pages that were just read, and whose props are in side pages.
+    lacking_props: list[str] = field(default_factory=list)
 
     def read(self, keys: Iterable[str]) -> None:
         read_pages(self.connection, [(self, keys)])
@@ -62,15 +73,21 @@ class StoredShard(Shard, kw_only=True):
         query = "SELECT key, body FROM pages WHERE shard_id = %s AND key >= %s AND key < %s"
         for key, body in run(self.connection, query, [self.row.id, kind, chr(ord(kind) + 1)]):
             self.take(key, body)
+        _restore_props(self.connection, [self])
         self.check()
 
     def take(self, key: str, body: bytes) -> None:
         if key not in self.pages:
             try:
                 self.stored[key] = body = expand(body)
-                self.pages[key] = _decoders[key[0]](body)
+                self._decode(key, body)
             except ValueError as error:
                 self.damage = error
+
+    def _decode(self, key: str, body: bytes) -> None:
+        page = self.pages[key] = _decoders[key[0]](body)
+        if isinstance(page, ObjectPage) and page.props_aside:
+            self.lacking_props.append(key)
 
     def as_read(self) -> "StoredShard":
         """A copy without the changes that a step has made."""
@@ -79,7 +96,8 @@ class StoredShard(Shard, kw_only=True):
         shard.damage = self.damage
         for key, body in self.stored.items() if self.damage is None else ():
             if body is not None:
-                shard.pages[key] = _decoders[key[0]](body)
+                shard._decode(key, body)
+        _restore_props(self.connection, [shard])
         return shard
 
     def check(self) -> None:
@@ -114,7 +132,7 @@ def existing(connection: Connection, ids: Iterable[int]) -> set[int]:
 
 def opened(connection: Connection, row: ShardRow) -> StoredShard:
     if row.format > FORMAT:
-        raise Conflict(
+        raise NewerFormat(
             f"This instance is stored in format {row.format} by a newer Spawnworker, and this one "
             f"reads up to format {FORMAT}. Upgrade it."
         )
@@ -161,12 +179,7 @@ def read_due(
     for id, read in times.items():
         if len(read) >= most_pages:
             due[id].horizon = due[id].rest_due = max(read)
-
-
-_PAGES = """
-    SELECT w.id, w.key, p.body FROM unnest(%s::bigint[], %s::text[]) w(id, key),
-    LATERAL (SELECT body FROM pages WHERE shard_id = w.id AND key = w.key COLLATE "C" LIMIT 1) p
-"""
+    _restore_props(connection, due.values())
 
 
 def read_pages(connection: Connection, wanted: Iterable[tuple[StoredShard, Iterable[str]]]) -> None:
@@ -178,42 +191,24 @@ def read_pages(connection: Connection, wanted: Iterable[tuple[StoredShard, Itera
                 shard.stored[key] = None
                 pairs.append((shard.row.id, key))
     if pairs:
-        for id, key, body in run(connection, _PAGES, columns(pairs)):
+        for id, key, body in run(connection, PAGES_BY_KEY, columns(pairs)):
             shards[id].take(key, body)
+        _restore_props(connection, shards.values())
 
 
-def live_things(connection: Connection, instance_id: int, scene: str | None = None) -> list[Thing]:
-    """The live objects of an instance or of one of its scenes, each parent before its contents."""
-    query = """
-        SELECT body FROM pages WHERE shard_id >= %s AND shard_id < %s AND key < 'p'
-        ORDER BY shard_id, length(key), key
-    """
-    rows = run(connection, query, [shard_id(instance_id, 0), shard_id(instance_id + 1, 0)])
-    # A page that lacks the scene's name need not be decoded.
-    name = (scene or "").encode(errors="replace")
-    things = {
-        thing.id: thing
-        for (stored,) in rows
-        if name in (body := expand(stored))
-        for thing in _decode_objects(body).things
-        if thing.removed_at is None and scene in (None, thing.scene)
-    }
-    ordered = [thing for thing in things.values() if thing.parent is None]
-    for thing in ordered:
-        if thing.children:
-            ordered += [things[id] for id in thing.children]
-    return ordered
-
-
-def remembered(connection: Connection, shard: int, key: str, object_id: str) -> Thing | None:
-    """An object that is live, or that has not been gone for long."""
-    query = """
-        SELECT body, NULL AS written_at FROM pages WHERE shard_id = %s AND key = %s
-        UNION ALL SELECT body, written_at FROM history WHERE shard_id = %s AND key = %s
-        ORDER BY written_at DESC NULLS FIRST LIMIT 1
-    """
-    rows = run(connection, query, [shard, key, shard, key])
-    return _decode_objects(expand(rows[0][0])).holding(object_id) if rows else None
+def _restore_props(connection: Connection, shards: Iterable[StoredShard]) -> None:
+    lacking = [(shard, shard.lacking_props) for shard in shards if shard.lacking_props]
+    for shard, _ in lacking:
+        shard.lacking_props = []
+    if lacking:
+        read_pages(connection, [(shard, map(props_key, keys)) for shard, keys in lacking])
+    for shard, keys in lacking:
+        for key in keys:
+            page, side = shard.pages[key], shard.pages.get(props_key(key))
+            if isinstance(page, ObjectPage) and isinstance(side, PropsPage):
+                restore_props(page, side)
+            else:
+                shard.damage = ValueError(f"the props of page {key} are missing")
 
 
 _DUE = f"""

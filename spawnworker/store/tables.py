@@ -91,6 +91,8 @@ pages = Table(
     Column("key", Text(collation="C"), primary_key=True),
     Column("due_at", BigInteger),
     Column("body", LargeBinary, nullable=False),
+    # What an object page holds, for filtered snapshots. See `objects`.
+    Column("labels", Text(collation="C")),
     Index(None, "shard_id", "due_at", postgresql_where=text("due_at IS NOT NULL")),
 )
 

@@ -45,7 +45,7 @@ def _rule_of(
     context: StepContext, thing: Thing, spawner: LiveSpawner | None
 ) -> CompiledRule | None:
     """The rule that chose its position, unless the game or an edit has had a hand in it since."""
-    if thing.rule is None or any(trace.whereabouts for trace in thing.traces or ()):
+    if thing.rule is None or thing.has_moved:
         return None
     if spawner is not None:
         rules = spawner.blueprint.rules if spawner.blueprint.scene == thing.scene else {}

@@ -14,15 +14,15 @@ from spawnworker.definition.values import read_props
 from spawnworker.definition.wording import unknown
 from spawnworker.engine.changes.rejections import reject
 from spawnworker.engine.context import StepContext
+from spawnworker.engine.context.facts import Facts
 from spawnworker.engine.context.work_queue import LAPSE
-from spawnworker.engine.model.events import At, Event, Moved, Receipt, Spawned, Updated, encode
+from spawnworker.engine.model.events import At, Event, Moved, Receipt, Spawned, Updated
 from spawnworker.engine.model.inputs import Addition, Move, Report, Update
-from spawnworker.engine.model.state import ObjectPage, Thing, Trace, scene_key
+from spawnworker.engine.model.state import MOST_TRACES, ObjectPage, Thing, Trace, scene_key
 from spawnworker.engine.spawning import population
 from spawnworker.errors import Conflict, Invalid, TooLarge
 
 PLAYERS_LAPSE_AFTER = 5 * MINUTE
-MOST_TRACES = 20
 MOST_FACTS = 10_000
 MOST_FACT_BYTES = 2**20
 MOST_DEPTH = 64
@@ -31,9 +31,9 @@ MOST_DEPTH = 64
 def take_report(context: StepContext, report: Report, *, players_lapse: bool) -> Receipt:
     if report.facts:
         for number in range(context.head.shards):
-            _set_facts(context, context.shards[number].head.facts, report.facts, None)
+            _set_facts(context, Facts.of_instance(context.shards[number]), report.facts, None)
     for scene, facts in report.scene_facts.items():
-        _set_facts(context, context.pages.scene(known_scene(context, scene)).facts, facts, scene)
+        _set_facts(context, context.pages.facts(known_scene(context, scene)), facts, scene)
     for scene, players in report.players.items():
         set_players(context, known_scene(context, scene), players, lapses=players_lapse)
     entries = _Entries(context, report)
@@ -75,17 +75,11 @@ def set_players(context: StepContext, scene: str, players: int, *, lapses: bool)
         context.queue.add(lapse, LAPSE, scene_key(scene), context.pages.scene_shard(scene).number)
 
 
-def _set_facts(
-    context: StepContext, facts: dict[str, Any], new: dict[str, Any], scene: str | None
-) -> None:
-    for name, value in new.items():
-        if repr(facts.get(name)) != repr(value):
-            context.wake(FactChange(scene, name))
-        if value is None:
-            facts.pop(name, None)
-        else:
-            facts[name] = value
-    if len(facts) > MOST_FACTS or len(encode(facts)) > MOST_FACT_BYTES:
+def _set_facts(context: StepContext, facts: Facts, new: dict[str, Any], scene: str | None) -> None:
+    for name in facts.update(new):
+        context.wake(FactChange(scene, name))
+    totals = facts.totals()
+    if totals.count > MOST_FACTS or totals.size > MOST_FACT_BYTES:
         raise TooLarge(f"An instance or a scene has at most {MOST_FACTS:,} facts, of 1 MB in all.")
 
 

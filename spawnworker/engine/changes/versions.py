@@ -1,6 +1,7 @@
 """A world's `initial` objects: placed at the start, and changed by the difference on upgrade."""
 
 from spawnworker.engine.context import StepContext
+from spawnworker.engine.context.facts import Facts
 from spawnworker.engine.model.state import ObjectPage, Shard, shard_of_scene
 from spawnworker.engine.rules.blueprint import CompiledRule, root_of
 from spawnworker.engine.rules.rolls import dice, whole
@@ -22,10 +23,10 @@ def change_world(context: StepContext, shard: Shard) -> None:
     shard.version = context.version
     dropped = [name for name in before.scenes if name not in context.world.scenes]
     head.former_scenes = tuple(dict.fromkeys([*head.former_scenes, *dropped]))
-    known = before.facts or {}
+    known, facts = before.facts or {}, Facts.of_instance(shard)
     for name, value in (context.world.facts or {}).items():
-        if name not in known and value is not None:
-            head.facts.setdefault(name, value)
+        if name not in known and facts.get(name) is None:
+            facts.update({name: value})
     remaining = {key: new[scene, key][1] if (scene, key) in new else 0 for scene, key in old}
     if any(remaining[key] < times for (_, key), (_, times) in old.items()):
         shard.read_all("o")

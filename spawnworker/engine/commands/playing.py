@@ -14,7 +14,7 @@ from spawnworker.engine.commands.base import (
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.events import Placed, Receipt
 from spawnworker.engine.model.inputs import GameEvent, Report
-from spawnworker.engine.model.state import GAME_ID_PREFIX, locate, shard_of_scene
+from spawnworker.engine.model.state import locate, shard_of_scene
 from spawnworker.engine.spawning import runs
 from spawnworker.engine.spawning.conditions import Occasion
 
@@ -34,10 +34,10 @@ class TakeReport(Command[Receipt]):
 
     def shards(self, count: int) -> Iterable[int]:
         report, ids = self.report, self.report.ids()
-        # The game's own objects are kept in the first shard, whatever their scene.
-        if report.facts or any(id.startswith(GAME_ID_PREFIX) for id in ids):
+        if report.facts:
             return all_shards(count)
-        scenes = [*report.players, *report.scene_facts, *(m.scene for m in report.moved if m.scene)]
+        entered = (entry.scene for entry in (*report.added, *report.moved) if entry.scene)
+        scenes = [*report.players, *report.scene_facts, *entered]
         homes = [place[0] for id in ids if (place := locate(id, count))]
         return homes + [shard_of_scene(scene, count) for scene in scenes]
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import cast
 
+from spawnworker.engine.context.facts import Facts
 from spawnworker.engine.model.state import (
     ObjectPage,
     ScenePage,
@@ -68,6 +69,12 @@ class Pages:
         names = list(dict.fromkeys(names))
         self.read((shard_of_scene(name, self._count), scene_key(name)) for name in names)
         return [self.scene(name) for name in names]
+
+    def facts(self, scene: str | None) -> Facts:
+        """A scene's or, with None, the instance's, of which every shard has a copy."""
+        if scene is None:
+            return Facts.of_instance(next(iter(self.shards.values())))
+        return Facts(self.scene_shard(scene), self.scene(scene), scene)
 
     def scene_shard(self, name: str) -> Shard:
         return self.shards[shard_of_scene(name, self._count)]

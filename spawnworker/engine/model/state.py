@@ -15,10 +15,12 @@ from spawnworker.engine.model.events import At, CreatedBy, Event, Reason
 from spawnworker.engine.model.ledger import Ledger
 from spawnworker.engine.model.views import Cause, Code
 
-FORMAT = 1
+FORMAT = 2
 OBJECTS_PER_PAGE = 64
 SPAWNERS_PER_PAGE = 16
 RECENT_RUNS = 10
+MOST_TRACES = 20
+FACT_PAGES = 32
 SALT_LENGTH = 12
 GAME_ID_PREFIX = "g-"
 ID_ENDINGS = [f"{index:02x}" for index in range(OBJECTS_PER_PAGE)]
@@ -75,13 +77,22 @@ class Thing(Stored):
     rejections: int = 0
     # What a load or an event said about its position, in case the game rejects that.
     asked: dict[str, Any] | None = None
+    # The latest. Earlier ones may be in a TracePage, and `moved` says whether they hold a move.
     traces: list[Trace] | None = None
+    moved: bool = False
+
+    @property
+    def has_moved(self) -> bool:
+        return self.moved or any(trace.whereabouts for trace in self.traces or ())
 
 
 class ObjectPage(Stored):
     """Objects that were made together."""
 
     things: list[Thing]
+    # Whether it has a PropsPage, and a TracePage.
+    props_aside: bool = False
+    traces_aside: bool = False
 
     def living(self) -> list[Thing]:
         return [thing for thing in self.things if thing.removed_at is None]
@@ -106,6 +117,36 @@ class ObjectPage(Stored):
     def due(self) -> int | None:
         expiries = [t.expires_at for t in self.things if t.expires_at and t.removed_at is None]
         return min(expiries) if expiries else None
+
+
+class SidePage(Stored):
+    """Bulk that is kept out of the pages which steps rewrite. It never has work."""
+
+    def due(self) -> None:
+        return None
+
+
+class PropsPage(SidePage):
+    """The props of an object page's objects, in their order."""
+
+    props: list[dict[str, Any] | None]
+
+
+class TracePage(SidePage):
+    """The earlier traces of an object page's objects, by their index there."""
+
+    traces: dict[int, list[Trace]]
+
+
+class FactPage(SidePage):
+    facts: dict[str, Any] = {}
+
+
+class FactTotals(Stored):
+    """How many facts there are, and their bytes as JSON."""
+
+    count: int
+    size: int
 
 
 class Timer(Stored):
@@ -202,17 +243,22 @@ class ScenePage(Stored):
     facts: dict[str, Any] = {}
     players: int = 0
     players_lapse: int | None = None
+    # Set once its facts are in pages. `Facts` finds them either way.
+    paged_facts: FactTotals | None = None
 
     def due(self) -> int | None:
         return self.players_lapse
 
 
-Page = ObjectPage | SpawnerPage | ScenePage
+Page = ObjectPage | SpawnerPage | ScenePage | SidePage
 PAGE_KINDS: dict[str, type[Page]] = {
     "o": ObjectPage,
     "g": ObjectPage,
     "p": SpawnerPage,
     "s": ScenePage,
+    "t": TracePage,
+    "v": FactPage,
+    "w": PropsPage,
 }
 
 
@@ -237,6 +283,8 @@ class ShardHead(Stored):
     # Scenes of versions that it played before, where objects may remain.
     former_scenes: tuple[str, ...] = ()
     rejections: int = 0
+    # Set once its facts are in pages. `Facts` finds them either way.
+    paged_facts: FactTotals | None = None
 
 
 class Shard(Struct):
@@ -279,6 +327,22 @@ def spawner_key(spawner_id: int) -> str:
 
 def object_key(page_number: int) -> str:
     return f"o{page_number:x}"
+
+
+def traces_key(object_page_key: str) -> str:
+    return "t" + object_page_key
+
+
+def props_key(object_page_key: str) -> str:
+    return "w" + object_page_key
+
+
+def fact_page_of(name: str) -> int:
+    return crc32(name.encode()) % FACT_PAGES
+
+
+def fact_key(page_number: int, scene: str | None) -> str:
+    return f"v{page_number} {scene or ''}"
 
 
 def id_prefix(salt: str, shard: int, page_number: int) -> str:

@@ -59,9 +59,9 @@ def view_of(context: StepContext) -> InstanceView:
     names = list(context.world.scenes)
     return InstanceView(  # type: ignore[misc]
         *structs.astuple(summary_of(context.rulebook, list(context.shards.values()))),
-        facts=dict(context.head.facts),
+        facts=context.pages.facts(None).all(),
         scenes={
-            name: SceneView(page.players, dict(page.facts), dict(page.counts))
+            name: SceneView(page.players, context.pages.facts(name).all(), dict(page.counts))
             for name, page in zip(names, context.pages.scenes(names), strict=True)
         },
         rates=rates_in_force(context),

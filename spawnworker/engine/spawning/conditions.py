@@ -56,8 +56,7 @@ class AroundScene:
         return self.occasion.player.species if self.occasion and self.occasion.player else None
 
     def fact(self, name: str, in_scene: bool) -> Any:
-        context = self.context
-        return (context.pages.scene(self.scene).facts if in_scene else context.head.facts).get(name)
+        return self.context.pages.facts(self.scene if in_scene else None).get(name)
 
     def players(self) -> int:
         return self.context.pages.scene(self.scene).players

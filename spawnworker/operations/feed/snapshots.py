@@ -9,7 +9,7 @@ from spawnworker.operations.feed.cursors import Cursor
 from spawnworker.operations.feed.reading import ends_of
 from spawnworker.store.database import transaction
 from spawnworker.store.instances import not_running, touch
-from spawnworker.store.shards import live_things
+from spawnworker.store.objects import Filter, live_things
 
 
 class Snapshot(Struct):
@@ -33,11 +33,15 @@ def snapshot(
         end = ends_of(connection, game, [instance]).get(instance)
         if end is None:
             raise not_running(game, instance)
-        things = live_things(connection, end.instance_id, scene)
+        # The objects of a deleted spawner keep its name, which another may have taken since.
+        namesakes = (saved.id for saved in revision.spawners.values() if saved.name == spawner)
+        things = [
+            thing
+            for id in ([None] if spawner is None else namesakes)
+            for thing in live_things(connection, end.instance_id, Filter(scene, type, id))
+        ]
     if end.may_idle:
         with transaction(backend.db) as connection:
             touch(connection, [end.instance_id])
-    views = [view_in(revision, thing) for thing in things if type in (None, thing.type)]
-    if spawner is not None:
-        views = [view for view in views if view.spawner == spawner]
+    views = [view_in(revision, thing) for thing in things]
     return Snapshot(views, str(Cursor(end.instance_id, end.marks)))

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from spawnworker.engine.agenda import RETRY_AFTER, SpawnerFailed
 from spawnworker.engine.context import ShardNeeded
 from spawnworker.engine.model.state import FORMAT
-from spawnworker.errors import Conflict, Unavailable
+from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.steps import (
     MOST_TRIES,
@@ -129,7 +129,7 @@ class _Batch:
         for own in by_instance.values():
             if any(r.revision < r.game_revision or (r.due_at or now + 1) <= now for r in own):
                 try:
-                    with suppress(Conflict):  # saved by a newer release
+                    with suppress(NewerFormat):
                         all_loaded.append(LoadedInstance.of(self.backend, connection, own))
                 except ValueError as error:
                     log.exception("A shard cannot be read, and is put off")

@@ -6,6 +6,7 @@ Each command succeeds or fails alone, and nobody hears of either before the comm
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,7 +16,8 @@ from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.commands.base import Command
 from spawnworker.engine.context import ShardNeeded
 from spawnworker.engine.model.events import encode
-from spawnworker.engine.prefetch import pages_holding, pages_tied_to
+from spawnworker.engine.model.state import Thing, shard_of_scene
+from spawnworker.engine.prefetch import objects_among, pages_for_objects, pages_holding
 from spawnworker.errors import SpawnworkerError, Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.idempotency import require_same_request
@@ -26,7 +28,7 @@ from spawnworker.store.changes import Changes
 from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import KeyRow, KeyTaken
 from spawnworker.store.instances import Found, Instance
-from spawnworker.store.shards import ShardRow
+from spawnworker.store.shards import ShardRow, StoredShard
 from spawnworker.store.tables import shard_id
 
 MOST_ADDRESSES = 50_000
@@ -93,6 +95,9 @@ class _Visit:
     shard_ids: set[int]
     rows: list[ShardRow] = field(default_factory=list)
 
+    def object_ids(self) -> list[str]:
+        return [id for write in self.writes for id in write.request.command.object_ids()]
+
 
 class _Group:
     def __init__(self, backend: Backend, game: str, wait: bool) -> None:
@@ -112,7 +117,7 @@ class _Group:
         ]
         if opened:
             now = time_of(self.backend, [row for visit, _ in opened for row in visit.rows])
-            _read_ahead(connection, opened, now)
+            self._read_ahead(connection, opened, now)
             for visit, loaded in opened:
                 self._apply(connection, visit, loaded, now)
             self.changes.write(connection)
@@ -164,7 +169,7 @@ class _Group:
     def _answer_repeats(self, connection: Connection, visits: list[_Visit]) -> None:
         """A repeat asks for the same shards as its original, so it comes after that one's end."""
         keys = {
-            key: visit.instance
+            key: visit.instance.id
             for visit in visits
             for write in visit.writes
             if (key := write.request.call.key) is not None
@@ -186,6 +191,38 @@ class _Group:
                         result: object = msgspec.json.decode(first.answer, type=kind)
                         self.answers.append(partial(write.outcome.set_result, result))
 
+    def _read_ahead(
+        self, connection: Connection, opened: list[tuple[_Visit, LoadedInstance]], now: int
+    ) -> None:
+        """Reads what the steps are likely to touch, in as few statements as may be."""
+        named = [(loaded, visit.object_ids()) for visit, loaded in opened]
+        homes = [(shard, pages_holding(shard, ids)) for each, ids in named for shard in each.shards]
+        shards.read_pages(connection, homes)
+        wanted: list[tuple[StoredShard, set[str]]] = []
+        for loaded, ids in named:
+            things = [thing for shard in loaded.shards for thing in objects_among(shard, ids)]
+            self._lock_scenes_of(things, connection, loaded)
+            wanted += [(shard, pages_for_objects(things)) for shard in loaded.shards]
+        shards.read_due(connection, shards_of([loaded for loaded, _ in named]), now)
+        wanted += [each for loaded, _ in named for each in loaded.foresee(now)]
+        shards.read_pages(connection, wanted)
+
+    def _lock_scenes_of(
+        self, things: list[Thing], connection: Connection, loaded: LoadedInstance
+    ) -> None:
+        """An object that has moved, or that the game added, lies in another shard than its scene.
+
+        This comes out of order, so it must not wait. A step that lacks the shard asks for all.
+        """
+        first = loaded.shards[0]
+        numbers = {shard_of_scene(thing.scene, first.head.shards) for thing in things}
+        if lacking := numbers - {shard.number for shard in loaded.shards}:
+            ids = [shard_id(first.row.instance_id, number) for number in lacking]
+            rows = shards.select(connection, ids, shards.SKIP)
+            known = loaded.rulebook.revision.number
+            loaded.shards += [shards.opened(connection, r) for r in rows if r.revision <= known]
+            loaded.shards.sort(key=attrgetter("number"))
+
     def _apply(
         self, connection: Connection, visit: _Visit, loaded: LoadedInstance, now: int
     ) -> None:
@@ -195,7 +232,6 @@ class _Group:
             results: list[Any] = []
             try:
                 step = loaded.step(now, failed)
-                step.work(before_now=True)
                 for write in writes:
                     result = step.act(write.request.command.apply)
                     step.work()
@@ -262,26 +298,3 @@ def _shard_ids(instance: Instance, writes: list[Write[Order]]) -> set[int]:
         return set(instance.shard_ids())
     wanted = (set(write.request.command.shards(instance.shards)) or {0} for write in writes)
     return {shard_id(instance.id, number) for numbers in wanted for number in numbers}
-
-
-def _read_ahead(
-    connection: Connection, opened: list[tuple[_Visit, LoadedInstance]], now: int
-) -> None:
-    """Reads what the steps are likely to touch, in as few statements as may be."""
-    shards.read_due(connection, shards_of([loaded for _, loaded in opened]), now)
-    named = [
-        (loaded, [id for write in visit.writes for id in write.request.command.object_ids()])
-        for visit, loaded in opened
-    ]
-    shards.read_pages(
-        connection,
-        [(shard, pages_holding(shard, ids)) for loaded, ids in named for shard in loaded.shards],
-    )
-    shards.read_pages(
-        connection,
-        [
-            (shard, keys | pages_tied_to(shard, ids))
-            for loaded, ids in named
-            for shard, keys in loaded.foresee(now)
-        ],
-    )

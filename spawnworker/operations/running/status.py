@@ -18,7 +18,7 @@ from spawnworker.errors import NotFound
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at, peek
 from spawnworker.operations.running.steps import LoadedInstance, shards_of
-from spawnworker.store import instances, shards
+from spawnworker.store import instances, objects, shards
 from spawnworker.store.database import transaction
 from spawnworker.store.shards import StoredShard
 
@@ -89,7 +89,7 @@ def object_history(backend: Backend, game: str, instance: str, object_id: str) -
         place = locate(object_id, len(loaded.shards)) if object_id.isprintable() else None
         if place is not None:
             shard = loaded.shards[place[0]]
-            if thing := shards.remembered(shard.connection, shard.row.id, place[1], object_id):
+            if thing := objects.remembered(shard.connection, shard.row.id, place[1], object_id):
                 return history_of(loaded.rulebook.revision, thing)
     raise NotFound(f"{instance} has no object {object_id!r}, or it has been gone for too long.")
 

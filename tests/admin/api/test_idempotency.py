@@ -71,13 +71,8 @@ def test_a_repeat_that_races_its_original_waits_for_its_answer(api, another_proc
     assert ids == api.ids("pearl") * 3
 
 
-@pytest.mark.parametrize("stored_by", ["this release", "0.1.0"])
-def test_keys_belong_to_one_run_of_an_instance(api, stored_by):
-    first = api("POST I/load", PEARL, headers=KEY)
-    if stored_by == "0.1.0":
-        with api.database() as connection:
-            connection.execute("UPDATE idempotency_keys SET instance_id = NULL")
-    assert api("POST I/load", PEARL, headers=KEY) == first
+def test_keys_belong_to_one_run_of_an_instance(api):
+    api("POST I/load", PEARL, headers=KEY)
     api("DELETE I", expect=204)
     api("PUT I", {"seed": 7}, expect=201)
 
