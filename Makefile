@@ -9,10 +9,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c $
 # The tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test test-floors lint format bench bench-full chaos screenshot migration sample constraints browser
+.PHONY: help demo test test-floors lint format bench bench-headline bench-full chaos screenshot migration sample constraints browser
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-12s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
 
 demo: $(VENV)/.installed ## Start everything and play a small game with bots (ARGS="--port 9000")
 	@exec $(BIN)/spawnworker up --demo $(ARGS)
@@ -37,8 +37,12 @@ format: $(VENV)/.developing ## Mend the style
 	$(BIN)/ruff check --fix
 	$(BIN)/ruff format
 
-bench: $(VENV)/.developing ## Measure the standard workload beside its peers
+bench: $(VENV)/.developing ## Measure live play and the bursts beside their peers
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+bench-headline: $(VENV)/.developing ## Measure the manual's headline figures, and write them into it
+	$(BIN)/python -m tests.benchmarks --publish --trials 3 --seconds 4 $(ARGS) \
+		live-stream live-http aged-log standard reports simulate expiry console snapshots at-rest
 
 bench-full: $(VENV)/.developing ## Measure every target
 	$(BIN)/python -m tests.benchmarks --full $(ARGS)

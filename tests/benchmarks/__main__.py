@@ -22,8 +22,9 @@ from tests.benchmarks.suites import BENCHMARKS, QUICK
 @click.option("--rate", type=click.IntRange(1), help="Deaths a second, for the CPU time of one.")
 @click.option("--fresh", is_flag=True, help="Do not age the instances first.")
 @click.option("--alone", is_flag=True, help="In live play, give only the CPU time of a death.")
-@click.option("--publish", is_flag=True, help="Write the figures into docs/performance.md.")
-def main(names, full, publish, **options):
+@click.option("--publish", is_flag=True, help="Write the figures into the manual.")
+@click.option("--within", type=float, help="Begin no benchmark after this many seconds.")
+def main(names, full, publish, within, **options):
     """Measure the whole product, on real servers of its own.
 
     It fails if a benchmark cannot finish or finds work undone, but not for a missed target.
@@ -32,17 +33,21 @@ def main(names, full, publish, **options):
         options["scale"] != 1 or options["rate"] or options["fresh"] or options["alone"]
     ):
         raise click.UsageError("Only figures of the standard workloads can be published.")
-    failed, missed = [], []
+    failed, missed, started = [], [], time.monotonic()
+    code = publish and publishing.describe_code()
     with open_lab(**options) as lab:
         machine = publishing.describe_machine(lab)
         click.echo(machine)
         for name in names or (BENCHMARKS if full else QUICK):
+            if within and time.monotonic() > started + within:
+                click.echo(f"\n{name}: left out, for lack of time")
+                continue
             figures, whole = _run(name, lab)
             missed += [f"{name}: {each}" for each in figures if each.verdict == "missed"]
             if not whole:
                 failed.append(name)
             elif publish and figures:
-                publishing.publish(name, figures, machine)
+                publishing.publish(name, figures, code, machine)
     if missed:
         click.echo("\n  ".join(["\nMissed targets", *missed]))
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

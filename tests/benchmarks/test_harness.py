@@ -4,7 +4,13 @@ import pytest
 
 from tests.benchmarks.harness.checks import Work, WorkNotDone
 from tests.benchmarks.harness.figures import Figure
-from tests.benchmarks.harness.publishing import PAGE, with_machine, with_rows
+from tests.benchmarks.harness.publishing import (
+    PAGE,
+    RESULTS,
+    sections_of,
+    with_headlines,
+    with_section,
+)
 from tests.benchmarks.live.ledger import Ledger
 from tests.benchmarks.suites import BENCHMARKS
 
@@ -75,16 +81,20 @@ def test_the_median_is_held_to_the_target(target, verdict):
     assert Figure("speed", [0, 2, 90], **target).verdict == verdict
 
 
-def test_publishing_replaces_only_the_rows_of_the_benchmark_that_ran():
-    page = PAGE.read_text()
+def test_publishing_replaces_only_the_section_of_the_benchmark_that_ran():
+    results = ""
     for name in BENCHMARKS:
-        page = with_rows(page, name, [Figure(f"old {name}", [1])])
-    page = with_rows(page, "respawn", [Figure("new", [1, 2, 3], "so", at_least=10)])
-    assert "| respawn | new | 2× | 1–3 | ≥ 10×: **missed** | so |" in page
-    assert [name for name in BENCHMARKS if f"| old {name} |" not in page] == ["respawn"]
+        results = with_section(results, name, [Figure("old", [1])], "commit a", "a slow one.")
+    before, new = sections_of(results), Figure("new", [1, 2, 3], "so", at_least=10)
+    results = with_section(results, "standard", [new, Figure("aside", [1])], "commit b", "another.")
+
+    after = sections_of(results)
+    assert [name for name in BENCHMARKS if after[name] != before[name]] == ["standard"]
+    assert "| new | 2× | 1–3 | ≥ 10×: **missed** | so |" in after["standard"]
+    page = with_headlines("Before.\n<!-- headline -->\nold\n<!-- end -->\nAfter.", results)
+    assert page.startswith("Before.") and "old" not in page and "aside" not in page
+    assert page.endswith("| new | 2× | ≥ 10×: **missed** | commit b |\n\n<!-- end -->\nAfter.")
 
 
-@pytest.mark.parametrize("before", ["", "A slow one.\n"])
-def test_publishing_the_machine_leaves_the_prose_alone(before):
-    page = "<!-- machine -->\n{}<!-- end -->\nProse.\n<!-- figures: idle -->\n<!-- end -->\n"
-    assert with_machine(page.format(before), "A fast one.") == page.format("A fast one.\n")
+def test_the_manuals_headline_figures_are_those_of_the_results():
+    assert with_headlines(PAGE.read_text(), RESULTS.read_text()) == PAGE.read_text()

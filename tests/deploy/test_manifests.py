@@ -44,7 +44,9 @@ def parsed(arguments):
 
 def helm(verb, values, *options):
     program = installed("helm", "kubernetes-helm") / "bin/helm"
-    return output_of(program, *verb.split(), CHART, *options, *(f"--set={value}" for value in values))
+    return output_of(
+        program, *verb.split(), CHART, *options, *(f"--set={value}" for value in values)
+    )
 
 
 @pytest.mark.parametrize("values", [REQUIRED, REQUIRED + OPTIONAL], ids=["least", "most"])

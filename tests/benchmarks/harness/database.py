@@ -63,9 +63,12 @@ class Database:
         self.settle()
 
     def empty(self):
-        with self.connection.transaction():
-            self.run("SET LOCAL session_replication_role = replica")  # no foreign-key checks
-            self.run(f"TRUNCATE {', '.join(self._tables())} CASCADE")
+        try:
+            with self.connection.transaction():
+                self.run("SET LOCAL session_replication_role = replica")  # no foreign-key checks
+                self.run(f"TRUNCATE {', '.join(self._tables())} CASCADE")
+        except psycopg.errors.DeadlockDetected:  # with a worker's housekeeping
+            self.empty()
 
     def settle(self):
         """Leaves PostgreSQL no chores from the set-up to do during the timing."""

@@ -22,7 +22,7 @@ from tests.benchmarks.harness.checks import require, run_program
 from tests.benchmarks.harness.database import Database
 from tests.servers import SPAWNWORKER, eventually
 
-_NOT_ABOUT_GAMES = (VERSION_TABLE, "users", "tokens", "passes")
+_NOT_ABOUT_GAMES = (VERSION_TABLE, "users", "tokens", "passes", "deployment")
 
 
 class Product:

@@ -1,22 +1,32 @@
 """Writes figures into the manual.
 
-A table there stands between `<!-- figures: NAME... -->` and `<!-- end -->`. Its first column names
-each row's benchmark, so one benchmark's rows can be replaced and the others kept.
+The page of results has a section for each benchmark, so one can be replaced and the others kept.
+The table of headline figures on the manual's own page is copied from it.
 """
 
 import platform
 import re
+import subprocess
 from pathlib import Path
 
 import psutil
 
 from tests.benchmarks.harness.plot import plot
+from tests.benchmarks.harness.registry import BENCHMARKS
 
-PAGE = Path(__file__).parents[3] / "docs" / "performance.md"
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE, RESULTS = DOCS / "performance.md", DOCS / "performance-results.md"
 
-_TABLE = re.compile(r"(<!-- figures: ([^>]+) -->\n)(.*?)(<!-- end -->)", re.DOTALL)
-_MACHINE = re.compile(r"<!-- machine -->.*?<!-- end -->", re.DOTALL)
-_HEADING = ["| benchmark | what | median | range | target | detail |", "|---|---|--:|--:|---|---|"]
+# The benchmarks whose rows with a target stand on the manual's own page.
+HEADLINE = ("live-http", "live-stream", "standard", "aged-log")
+
+_INTRODUCTION = """# Benchmark results
+
+`make bench ARGS="NAME --publish"` writes this page, one section at a time.
+[Performance](performance.md) has the method.
+"""
+_HEADING = "| what | median | range | target | detail |\n|---|--:|--:|---|---|"
+_HEADLINES = re.compile(r"(?<=<!-- headline -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
 def describe_machine(lab):
@@ -31,31 +41,51 @@ def describe_machine(lab):
     )
 
 
-def publish(name, figures, machine):
-    PAGE.write_text(with_rows(with_machine(PAGE.read_text(), machine), name, figures))
+def describe_code():
+    def git(*arguments):
+        return subprocess.check_output(["git", *arguments], cwd=DOCS.parent, text=True).strip()
+
+    changed = git("status", "--porcelain", "--", "spawnworker", "admin", "tests/benchmarks")
+    return f"commit {git('rev-parse', '--short', 'HEAD')}{' with changes' if changed else ''}"
+
+
+def publish(name, figures, code, machine):
+    results = with_section(RESULTS.read_text(), name, figures, code, machine)
+    RESULTS.write_text(results)
+    PAGE.write_text(with_headlines(PAGE.read_text(), results))
     if name == "standard":
         PAGE.with_suffix(".svg").write_text(plot(figures[0].rates))
 
 
-def with_machine(page, machine):
-    return _MACHINE.sub(lambda _: f"<!-- machine -->\n{machine}\n<!-- end -->", page)
+def with_section(results, name, figures, code, machine):
+    """The results, with these figures in place of that benchmark's earlier ones."""
+    table = "\n".join([_HEADING, *map(_row, figures)])
+    section = f"{BENCHMARKS[name].__doc__}\n\n{table}\n\nMeasured at {code}, on {machine}\n"
+    sections = sections_of(results) | {name: section}
+    kept = (f"## {each}\n\n{sections[each]}" for each in BENCHMARKS if each in sections)
+    return "\n".join([_INTRODUCTION, *kept])
 
 
-def with_rows(page, name, figures):
-    """The page, with these figures in place of that benchmark's earlier ones."""
-    for table in _TABLE.finditer(page):
-        if name in (names := table[2].split()):
-            rows = {each: re.findall(rf"(?m)^\| {each} \|.*", table[3]) for each in names}
-            rows[name] = [_row(name, figure) for figure in figures]
-            lines = [*_HEADING, *(row for own in rows.values() for row in own)]
-            # Without blank lines, a renderer would take the markers for part of the table.
-            body = "\n" + "\n".join(lines) + "\n\n"
-            return page[: table.start(3)] + body + page[table.end(3) :]
-    raise LookupError(f"{PAGE} has no table for {name}")
+def sections_of(results):
+    parts = (part.partition("\n\n") for part in results.split("\n## ")[1:])
+    return {name: body for name, _, body in parts}
 
 
-def _row(name, figure):
+def with_headlines(page, results):
+    sections = sections_of(results)
+    lines = ["| benchmark | what | median | target | measured at |", "|---|---|--:|---|---|"]
+    for name in filter(sections.get, HEADLINE):
+        code = re.search(r"^Measured at (.+?), on ", sections[name], re.MULTILINE)[1]
+        link = f"[{name}]({RESULTS.name}#{name})"
+        for row in re.findall(r"^\| (.*) \|$", sections[name], re.MULTILINE)[1:]:
+            what, value, _, target, _ = (cell.strip() for cell in row.split("|"))
+            if target:
+                lines.append(f"| {link} | {what} | {value} | {target} | {code} |")
+    # Without blank lines, a renderer would take the markers for part of the table.
+    return _HEADLINES.sub(lambda _: "\n" + "\n".join(lines) + "\n\n", page)
+
+
+def _row(figure):
     verdict = "**missed**" if figure.verdict == "missed" else figure.verdict
     target = figure.target and f"{figure.target}: {verdict}"
-    cells = (name, figure.what, figure.value, figure.spread, target, figure.detail)
-    return f"| {' | '.join(cells)} |"
+    return f"| {' | '.join((figure.what, figure.value, figure.spread, target, figure.detail))} |"

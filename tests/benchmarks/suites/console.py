@@ -23,15 +23,21 @@ PAGES = {
 
 @benchmark
 def console(lab):
-    """The time until a page's HTML has arrived."""
+    """The time until a page's HTML has arrived: on the C4 pack, against a game of four spawners."""
+    yield from _against_a_small_game(lab, workloads.pack)
+
+
+@benchmark
+def console_fleet(lab):
+    """The same pages with 10,000 instances, against one."""
+    yield from _against_a_small_game(lab, workloads.large_fleet)
+
+
+def _against_a_small_game(lab, set_up):
     park = _page_times(lab, workloads.Subject.of(lab, lab.shared("examples/park.yaml")))
     lab.product.reset()
-    for set_up in (workloads.pack, workloads.large_fleet):
-        subject = set_up(lab)
-        instances = len(subject.game.live())
-        where = f"{instances:,} instances" if instances > 1 else "C4"
-        for page, seconds in _page_times(lab, subject).items():
-            yield compared(f"{page}: {where}", seconds, park[page], at_most=3)
+    for page, seconds in _page_times(lab, set_up(lab)).items():
+        yield compared(page, seconds, park[page], at_most=3)
 
 
 def _page_times(lab, subject):
