@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -13,6 +14,7 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.calendar import to_ms
 from spawnworker.definition.wording import counted
+from spawnworker.engine.queries.instance import RateInForce
 from spawnworker.operations.upkeep.health import health
 
 # The top bar: its text, the endpoint, and the least role that sees it.
@@ -32,6 +34,8 @@ def configure(app: Flask) -> None:
         counted=counted,
         percent=percent,
         words=words,
+        prevailing=prevailing,
+        sentence=sentence,
         json=spell_json,
         plain=plain,
         ms=milliseconds,
@@ -62,6 +66,19 @@ def percent(share: float) -> str:
 
 def words(code: str) -> str:
     return code.replace("_", " ")
+
+
+def sentence(message: str) -> str:
+    """With a capital, unless it begins with a name that was typed or is in the URL."""
+    names = [*request.values.values(), *(request.view_args or {}).values()]
+    if message.partition(" ")[0].rstrip(":,") in (str(name).strip() for name in names):
+        return message
+    return message[:1].upper() + message[1:]
+
+
+def prevailing(rates: Sequence[RateInForce]) -> list[RateInForce]:
+    """Without those that give way to an earlier one for the same scene."""
+    return list({rate.scene: rate for rate in reversed(rates)}.values())[::-1]
 
 
 def spell_json(value: Any, indent: int | None = None) -> str:

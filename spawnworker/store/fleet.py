@@ -1,15 +1,18 @@
 """Sums over shard rows, for an overview that reads no spawner's state."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Float, Select, Text, cast, func, or_, select, true
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 
+from spawnworker.definition.revision import Rate
 from spawnworker.definition.times import MINUTE
 from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.store.catalog import games
 from spawnworker.store.failures import failures, is_current
+from spawnworker.store.shards import decode_head
 from spawnworker.store.tables import SHARD_IDS_PER_INSTANCE, instances, shards
 
 _FADED_AFTER = 30 * MINUTE  # far later, exp() would underflow, which PostgreSQL calls an error
@@ -105,6 +108,22 @@ def page_of_instances(
 def instance(connection: Connection, now: int, game_id: int, name: str) -> InstanceRow | None:
     rows = _rows(connection, now, (instances.c.game_id == game_id) & (instances.c.name == name))
     return next(iter(rows.values()), None)
+
+
+def own_rates(
+    connection: Connection, game_id: int, names: list[str]
+) -> dict[str, tuple[Rate, ...]]:
+    """The rates that were set for each of these instances alone, ended ones included."""
+    query = (
+        select(instances.c.name, shards.c.head)
+        .join(shards, shards.c.id == instances.c.id * SHARD_IDS_PER_INSTANCE)
+        .where(instances.c.game_id == game_id, instances.c.name.in_(names))
+    )
+    rates = {}
+    for name, head in connection.execute(query):
+        with suppress(ValueError):  # an instance that cannot be read is listed as failing
+            rates[name] = decode_head(head).rates
+    return rates
 
 
 def _rows(connection: Connection, now: int, which: ColumnElement[bool]) -> dict[int, InstanceRow]:

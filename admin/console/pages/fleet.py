@@ -6,9 +6,12 @@ from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.context import current_backend
 
 from spawnworker.operations.games import rates
+from spawnworker.operations.running import instances
 from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("fleet", __name__)
+
+MOST_STOPPED = 5
 
 
 @blueprint.get("/")
@@ -29,5 +32,7 @@ def game(game: str) -> str:
         game=game,
         listing=fleet.listing(backend, game, search, page.offset, page.size),
         rates=rates(backend, game),
+        stopped=instances.list_stopped(backend, game, name=search or None, limit=MOST_STOPPED + 1),
+        most_stopped=MOST_STOPPED,
         page=page,
     )

@@ -1,6 +1,7 @@
 """The Spawning panel: each spawner of an instance, and why it is or isn't spawning."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from flask import Blueprint, render_template, request
 from spawnworker_admin.console.access import needs
@@ -9,7 +10,7 @@ from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend
 
-from spawnworker.engine.model.views import Code, SpawnerStatus
+from spawnworker.engine.model.views import Code
 from spawnworker.operations.games.directory import Directory, directory_of
 from spawnworker.operations.running import status
 from spawnworker.operations.upkeep import fleet
@@ -28,15 +29,20 @@ def spawners(game: str, instance: str) -> str:
     running = fleet.running(backend, game, instance)
     directory = directory_of(running.revision)
     names, reason = _searched(directory), request.args.get("reason", "")
-    if reason or len(names) <= MOST_RANKED:
+    counts = None
+    if len(names) <= MOST_RANKED:
         explained = status.spawners(backend, game, instance, names)
         matching = [each for each in explained if reason in ("", each.why.code)]
         # Only faults move to the top. Other reasons change all the time, and rows would jump.
         matching.sort(key=lambda each: REASONS[each.why.code].tone != "bad")
-        shown, total, counts = page.of(matching), len(matching), _count_reasons(explained)
+        shown, total = page.of(matching), len(matching)
+        counts = _count_reasons(each.why.code for each in explained)
     else:
-        shown = status.spawners(backend, game, instance, page.of(names))
-        total, counts = len(names), None
+        if reason:
+            codes = status.reasons(backend, game, instance, names)
+            names = [name for name, code in codes.items() if code == reason]
+            counts = _count_reasons(codes.values())
+        shown, total = status.spawners(backend, game, instance, page.of(names)), len(names)
     return render_instance(
         "panel.html",
         running,
@@ -54,7 +60,7 @@ def spawners(game: str, instance: str) -> str:
 def reasons(game: str, instance: str) -> str:
     backend = current_backend()
     names = _searched(directory_of(fleet.running(backend, game, instance).revision))
-    counts = _count_reasons(status.spawners(backend, game, instance, names))
+    counts = _count_reasons(status.reasons(backend, game, instance, names).values())
     return render_template("instance/reasons.html", game=game, instance=instance, counts=counts)
 
 
@@ -62,6 +68,6 @@ def _searched(directory: Directory) -> list[str]:
     return directory.find(*(request.args.get(key, "").strip() for key in ("q", "scene", "type")))
 
 
-def _count_reasons(explained: list[SpawnerStatus]) -> dict[Code, int]:
-    counts = Counter(each.why.code for each in explained)
+def _count_reasons(codes: Iterable[Code]) -> dict[Code, int]:
+    counts = Counter(codes)
     return {code: counts[code] for code in REASONS if counts[code]}

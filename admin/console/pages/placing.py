@@ -5,20 +5,25 @@ from typing import Any
 
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.pages.instance import INSTANCE, order
+from spawnworker_admin.console.pages.instance import INSTANCE
+from spawnworker_admin.console.pages.ordering import ask, carry_out, order, why_not
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.geometry import At, spell_point
+from spawnworker.definition.revision import reach
 from spawnworker.definition.values import Count, PointValue
-from spawnworker.definition.wording import counted, unknown
-from spawnworker.engine.commands.instance import LoadRule
+from spawnworker.definition.wording import counted, show, unknown
+from spawnworker.engine.commands.instance import ExplainLoad, LoadRule
 from spawnworker.engine.commands.playing import RemoveByHand
 from spawnworker.engine.commands.spawners import RepopulateScene
 from spawnworker.engine.model.inputs import Load, Report
 from spawnworker.errors import Invalid
+from spawnworker.operations.games.directory import directory_of
+from spawnworker.operations.running.trial import try_out
 from spawnworker.operations.upkeep import fleet
 from spawnworker.operations.upkeep.fleet import Running
 
@@ -38,8 +43,12 @@ def load(game: str, instance: str) -> ResponseReturnValue:
     if form.accepted:
         with form.checking():
             wanted = Load.model_validate(rule | form.filled("scene"))
-            placed = len(order(game, instance, LoadRule(wanted)).objects)
-            return done(f"Loaded {counted(placed, 'object')}.", "good" if placed else "warn")
+            if placed := len(order(game, instance, LoadRule(wanted), "Load them").objects):
+                return done(f"Loaded {counted(placed, 'object')}.")
+            causes = try_out(backend, game, instance, ExplainLoad(LoadRule(wanted))).result
+            return done(
+                f"Nothing was loaded. {causes[0] if causes else 'It rolled nothing.'}", "warn"
+            )
     kits = [KIT + name for name in running.revision.kits]
     return form.render("dialogs/load.html", world=running.world, kits=kits)
 
@@ -47,37 +56,45 @@ def load(game: str, instance: str) -> ResponseReturnValue:
 @blueprint.route("/repopulate", methods=["GET", "POST"])
 @needs("game_master")
 def repopulate(game: str, instance: str) -> ResponseReturnValue:
-    backend, form = current_backend(), Form()
+    form, running = Form(), fleet.running(current_backend(), game, instance)
     if form.accepted:
         with form.checking("scene"):
             scene = form.text("scene")
-            placed = len(order(game, instance, RepopulateScene(scene)).objects)
-            return done(f"Repopulated {scene} with {counted(placed, 'object')}.")
-    return form.render(
-        "dialogs/repopulate.html", world=fleet.running(backend, game, instance).world
-    )
+            result = order(game, instance, RepopulateScene(scene), f"Repopulate {scene}")
+            if result.objects:
+                return done(f"Repopulated {scene} with {counted(len(result.objects), 'object')}.")
+            names = directory_of(running.revision).find(scene=scene)
+            keeping = [name for name in names if _keeps(running, name)]
+            why = why_not(game, instance, keeping) if keeping else "No spawner keeps objects there."
+            return done(f"Nothing came back in {scene}. {why}", "warn")
+    return form.render("dialogs/repopulate.html", world=running.world)
 
 
 @blueprint.route("/remove", methods=["GET", "POST"])
 @needs("game_master")
 def remove(game: str, instance: str) -> ResponseReturnValue:
-    form, object_id = Form(), request.args.get("id", "")
-    if form.accepted:
-        with form.checking():
-            report = Report(removed=[object_id], by=current_actor().name)
-            order(game, instance, RemoveByHand(report))
-            return done("The object is gone.")
-    return form.render(
-        "confirm.html",
-        title=f"Remove {object_id}?",
-        text="This removes 1 object, with all that is inside it. Its spawner may replace it.",
-        submit="Remove 1 object",
-    )
+    object_id = request.args.get("id", "")
+    try:
+        command = RemoveByHand(Report(removed=[object_id], by=current_actor().name))
+    except ValidationError:
+        raise Invalid(f"{show(object_id)} is not the id of an object.") from None
+    if request.method != "POST":
+        trial = try_out(current_backend(), game, instance, command)
+        return ask(game, instance, trial, f"Remove {object_id}", "Remove")
+    if carry_out(game, instance, command).removed:
+        return done("Removed the object.")
+    return done("Nothing was removed: the object was gone already.", "warn")
+
+
+def _keeps(running: Running, name: str) -> bool:
+    rules = reach(running.revision.named[name].spawner.rules, running.revision.kits)
+    return any(rule.keep is not None for rule in rules)
 
 
 def _read_rule(form: Form, running: Running) -> dict[str, Any]:
     rule = form.filled("count")
     form.read("count", _count)
+    form.one_of("scene", running.world.scenes)
     with form.checking("type"):
         typed = form.text("type")
         key, known = (

@@ -1,16 +1,20 @@
 """Speeding spawning up or slowing it down for a while, in a game or in one instance."""
 
-from flask import Blueprint, request
+import re
+
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form
-from spawnworker_admin.console.pages.instance import INSTANCE, order
+from spawnworker_admin.console.pages.instance import INSTANCE
+from spawnworker_admin.console.pages.ordering import order
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.context import current_backend
 
 from spawnworker.engine.commands.instance import EndRates, StartRate
 from spawnworker.engine.model.inputs import SetRate
 from spawnworker.operations import games
+from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("rates", __name__)
 
@@ -22,23 +26,45 @@ def set_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
     backend, form = current_backend(), Form()
     if form.accepted:
         with form.checking():
-            wanted = SetRate.model_validate(form.filled("rate", "for", "scene"))
+            wanted = SetRate.model_validate(
+                form.filled("for", "scene") | {"rate": _plain_rate(form.text("rate"))}
+            )
             if instance is None:
                 games.set_rate(backend, game, wanted, current_actor().name)
             else:
-                order(game, instance, StartRate(wanted))
+                order(game, instance, StartRate(wanted), "Set the rate")
             return done(f"Set the rate to {wanted.rate:g}×.")
     _, revision = games.current(backend, game)
     return form.render("dialogs/rate.html", world=revision.game.world, instance=instance)
 
 
-@blueprint.post("/games/<game>/rate/clear")
-@blueprint.post(f"{INSTANCE}/rate/clear")
+@blueprint.route("/games/<game>/rate/clear", methods=["GET", "POST"])
+@blueprint.route(f"{INSTANCE}/rate/clear", methods=["GET", "POST"])
 @needs("game_master")
 def clear_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
     backend, scene = current_backend(), request.args.get("scene")
+    own = (
+        games.rates(backend, game)
+        if instance is None
+        else [rate for rate in fleet.rates(backend, game, instance) if not rate.whole_game]
+    )
+    rate = next((f"{rate.rate:g}×" for rate in own if rate.scene == scene), None)
+    if rate is None:
+        return done("That rate has ended already.", "warn")
+    if request.method != "POST":
+        return render_template(
+            "confirm.html",
+            title=f"End the rate of {rate} in {instance or 'every instance'}?",
+            text=f"It was set for all of {instance or game}.",
+            submit="End the rate",
+        )
     if instance is None:
         games.clear_rate(backend, game, current_actor().name, scene=scene, only=True)
     else:
-        order(game, instance, EndRates(scene, only=True))
-    return done("Ended the rate.")
+        order(game, instance, EndRates(scene, only=True), "End the rate")
+    return done(f"Ended the rate of {rate}.")
+
+
+def _plain_rate(typed: str) -> str:
+    """People also write 2x and 1,5. The comma of 1,000 is no decimal one."""
+    return re.sub(r",(?=\d\d?$)", ".", typed.strip("xX× "))

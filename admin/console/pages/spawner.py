@@ -1,37 +1,29 @@
 """One spawner: all about it in one instance, and how it is doing in all of them."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from flask import Blueprint, render_template, request
 from msgspec.structs import replace
 from spawnworker_admin.console.access import needs
+from spawnworker_admin.console.fixes import facts_in_the_way
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.reasons import REASONS
-from spawnworker_admin.console.templating import milliseconds, plain
+from spawnworker_admin.console.replies import from_htmx
+from spawnworker_admin.console.templating import milliseconds
 from spawnworker_admin.context import current_backend
 
-from spawnworker.definition.model import All, AnyOf, Condition, Fact, Not
-from spawnworker.engine.model.views import ConditionCheck, SeatCount, SpawnerDetail
+from spawnworker.engine.model.views import Code, SeatCount, SpawnerDetail
 from spawnworker.engine.queries.contents import Item, contents
 from spawnworker.engine.queries.odds import odds
 from spawnworker.operations import games
-from spawnworker.operations.running import status
+from spawnworker.operations.running import census, status
 from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("spawner", __name__)
 
-ACROSS_PAGE = 25
+MOST_AT_ONCE = 200
 _SEAT_COUNTS = ("keep", "live", "timed", "owed", "empty")
-
-
-class Fix(NamedTuple):
-    """A fact to set, with the value that would let the spawner run if one is plain to see."""
-
-    fact: str
-    in_scene: bool
-    value: str
 
 
 @blueprint.get(f"{INSTANCE}/spawners/<name>")
@@ -58,30 +50,22 @@ def detail(game: str, instance: str, name: str) -> str:
 @blueprint.get("/games/<game>/across/<name>")
 @needs("viewer")
 def across(game: str, name: str) -> str:
-    after = request.args.get("after", "")
-    found = status.across_instances(
-        current_backend(), game, name, after=after if after.isprintable() else "", limit=ACROSS_PAGE
+    backend = current_backend()
+    # Counting a large fleet takes seconds, so its page comes first, and then asks.
+    found = census.of_spawner(backend, game, name, most=None if from_htmx() else MOST_AT_ONCE)
+    groups = found.groups if found else {}
+
+    def oddness(code: Code) -> tuple[bool, int, int]:
+        return REASONS[code].tone != "bad", len(groups[code]), list(REASONS).index(code)
+
+    return render_template(
+        "across.html",
+        game=game,
+        name=name,
+        found=found,
+        groups={code: groups[code] for code in sorted(groups, key=oddness)},
+        page=requested_page(25 if request.args.get("reason") else 10),
     )
-    groups = sorted(found.groups, key=lambda group: list(REASONS).index(group.code))
-    return render_template("across.html", game=game, name=name, found=found, groups=groups)
-
-
-def facts_in_the_way(
-    conditions: Sequence[Condition], checks: Sequence[ConditionCheck], wanted: bool = True
-) -> Iterator[Fix]:
-    for condition, check in zip(conditions, checks, strict=False):
-        if check.holds is wanted:
-            continue
-        match condition:
-            case All(parts) | AnyOf(parts):
-                yield from facts_in_the_way(parts, check.parts, wanted)
-            case Not(part):
-                yield from facts_in_the_way([part], check.parts, not wanted)
-            case Fact(name, in_scene, ()):
-                yield Fix(name, in_scene, plain(wanted))
-            case Fact(name, in_scene, tests):
-                passing = (plain(value) for op, value in tests if op not in ("above", "below"))
-                yield Fix(name, in_scene, next(passing, "") if wanted else "")
 
 
 def seats_by_type(rules: Sequence[SeatCount]) -> list[SeatCount]:

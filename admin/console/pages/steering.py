@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.forms import Form, parser
-from spawnworker_admin.console.pages.instance import INSTANCE, order
+from spawnworker_admin.console.pages.instance import INSTANCE
+from spawnworker_admin.console.pages.ordering import ask, carry_out, order, why_not
 from spawnworker_admin.console.replies import done
 from spawnworker_admin.console.templating import now
 from spawnworker_admin.context import current_backend
@@ -23,7 +24,7 @@ from spawnworker.engine.commands.spawners import (
 from spawnworker.engine.model.inputs import MoveTimer, Selection
 from spawnworker.errors import Invalid
 from spawnworker.operations.games.directory import directory_of
-from spawnworker.operations.running import status
+from spawnworker.operations.running.trial import try_out
 from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("steering", __name__, url_prefix=INSTANCE)
@@ -36,12 +37,11 @@ _duration = parser(Duration)
 @blueprint.post("/run")
 @needs("game_master")
 def run(game: str, instance: str) -> ResponseReturnValue:
-    backend, names = current_backend(), _chosen()
-    placed = len(order(game, instance, RunSpawners(Selection(spawners=names))).objects)
-    if placed or len(names) > 1:
+    names = _chosen()
+    command = RunSpawners(Selection(spawners=names))
+    if placed := len(order(game, instance, command, f"Run {_naming(names)}").objects):
         return done(f"Ran {_naming(names)}, and placed {counted(placed, 'object')}.")
-    [spawner] = status.spawners(backend, game, instance, names)
-    return done(f"{spawner.name} placed nothing. {spawner.why.text}", "warn")
+    return done(f"{_naming(names)} placed nothing. {why_not(game, instance, names)}", "warn")
 
 
 @blueprint.post("/<any(pause, resume):command>")
@@ -53,12 +53,15 @@ def switch(game: str, instance: str, command: Switch) -> ResponseReturnValue:
 @blueprint.route("/<any(pause, resume):command>/group", methods=["GET", "POST"])
 @needs("game_master")
 def switch_group(game: str, instance: str, command: Switch) -> ResponseReturnValue:
-    form = Form()
+    form, running = Form(), fleet.running(current_backend(), game, instance)
     if form.accepted:
-        with form.checking("type"):
+        world = running.revision.game.world
+        form.one_of("scene", world.scenes)
+        form.one_of("type", world.types)
+    if form.accepted:
+        with form.checking():
             selection = Selection.model_validate(form.filled("scene", "type"))
             return _switch(game, instance, command, selection)
-    running = fleet.running(current_backend(), game, instance)
     directory = directory_of(running.revision)
     return form.render(
         "dialogs/switch.html", command=command, directory=directory, world=running.world
@@ -69,20 +72,13 @@ def switch_group(game: str, instance: str, command: Switch) -> ResponseReturnVal
 @needs("game_master")
 def despawn(game: str, instance: str) -> ResponseReturnValue:
     backend, names = current_backend(), _chosen()
-    if request.method == "POST":
-        command = DespawnObjects(Selection(spawners=names), current_actor().name)
-        gone = order(game, instance, command).despawned
-        return done(f"Despawned {counted(gone, 'object')}.")
-    live = counted(
-        sum(each.live for each in status.spawners(backend, game, instance, names)), "object"
-    )
-    return render_template(
-        "confirm.html",
-        title=f"Despawn {_naming(names)}?",
-        text=f"This removes {live} from {instance}, with all that is inside. "
-        "Respawn timers start, and schedules go on.",
-        submit=f"Despawn {live}",
-    )
+    command = DespawnObjects(Selection(spawners=names), current_actor().name)
+    if request.method != "POST":
+        trial = try_out(backend, game, instance, command)
+        return ask(game, instance, trial, f"Despawn {_naming(names)}", "Despawn")
+    if emptied := carry_out(game, instance, command).spawners:
+        return done(f"Despawned {_naming(emptied)}.")
+    return done(f"Nothing was despawned: {_naming(names)} had no live objects.", "warn")
 
 
 @blueprint.route("/spawners/<name>/timers/<timer>", methods=["GET", "POST"])
@@ -92,14 +88,24 @@ def move_timer(game: str, instance: str, name: str, timer: str) -> ResponseRetur
     if form.accepted:
         with form.checking("after"):
             moved = MoveTimer(due_at=from_ms(now() + _duration(form.text("after"))))
-            order(game, instance, RescheduleTimer(name, timer, moved))
+            order(game, instance, RescheduleTimer(name, timer, moved), "Move the timer")
             return done("Moved the timer.")
     return form.render("dialogs/timer.html", name=name)
 
 
 def _switch(game: str, instance: str, command: Switch, selection: Selection) -> ResponseReturnValue:
-    switched = order(game, instance, SetPaused(selection, command == "pause")).spawners
-    return done(f"{command.capitalize()}d {_naming(switched)}.")
+    switching = SetPaused(selection, command == "pause")
+    switched = order(game, instance, switching, command.capitalize()).spawners
+    if switched:
+        return done(f"{command.capitalize()}d {_naming(switched)}.")
+    revision = fleet.running(current_backend(), game, instance).revision
+    names = selection.spawners or directory_of(revision).find(
+        "", selection.scene or "", selection.type or ""
+    )
+    if not names:
+        return done(f"Nothing was {command}d: no spawner matches.", "warn")
+    state = "paused already" if command == "pause" else "not paused"
+    return done(f"{_naming(names)} {'are' if names[1:] else 'is'} {state}.", "warn")
 
 
 def _chosen() -> list[str]:

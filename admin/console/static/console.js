@@ -3,6 +3,7 @@
 import { tick } from "./clock.js";
 import { switchTheme } from "./colours.js";
 import "./requests.js";
+import "./selection.js";
 
 const UNREACHABLE = "The console can't be reached.";
 const UNANSWERED = "Try again: if it went through, it will not be done twice.";
@@ -34,21 +35,11 @@ function fail(event, text) {
   else toast(text, "bad");
 }
 
-function showSelection() {
-  const boxes = all("[data-select]");
-  const count = boxes.filter((box) => box.checked).length;
-  for (const bar of all("[data-selection]")) bar.hidden = count === 0;
-  for (const label of all("[data-selection-count]")) label.textContent = count;
-  for (const box of all("[data-select-all]")) {
-    box.checked = count > 0 && count === boxes.length;
-    box.indeterminate = count > 0 && count < boxes.length;
-  }
-}
-
-// A refresh leaves alone what the user has ticked or unfolded, and what a script draws.
-Idiomorph.defaults.ignoreActiveValue = true;
+// A refresh leaves alone what the user is typing, has ticked or has unfolded, and what a script draws.
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, element) =>
-  !(["checked", "open"].includes(name) && element.closest("#live"));
+  name === "value"
+    ? !element.matches("input:focus, textarea:focus")
+    : !(["checked", "open"].includes(name) && element.closest("#live"));
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) => !node.hasAttribute?.("data-keep");
 
 on("htmx:beforeRequest", (event) => {
@@ -71,7 +62,6 @@ on("htmx:afterRequest", (event) => {
 on("htmx:sendError", (event) => fail(event, noReply(event)));
 on("htmx:afterSwap", (event) => {
   tick();
-  showSelection();
   if (event.detail.target !== dialog) return;
   if (!dialog.open) dialog.showModal();
   dialog.querySelector("[aria-invalid=true]")?.focus();
@@ -82,14 +72,7 @@ on("done", (event) => {
 });
 dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren()); // it may hold a secret
 
-on("change", ({ target }) => {
-  if (target.matches("[data-select-all]")) {
-    for (const box of all("[data-select]")) box.checked = target.checked;
-  }
-  if (target.matches("[data-submits]")) target.form.requestSubmit();
-  showSelection();
-});
-on("reset", () => setTimeout(showSelection));
+on("change", ({ target }) => target.matches("[data-submits]") && target.form.requestSubmit());
 on("click", ({ target }) => {
   for (const menu of all(".menu[open]")) {
     if (!menu.querySelector("summary").contains(target)) menu.open = false;
@@ -130,4 +113,4 @@ on("keydown", (event) => {
 // After Back, a picker would still name the page that it led to.
 addEventListener("pageshow", () => all("[data-submits]").forEach((picker) => picker.form.reset()));
 
-showSelection();
+addEventListener("load", () => document.querySelector("[data-at-once]") && htmx.trigger(document.body, "refresh"));

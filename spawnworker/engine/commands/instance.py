@@ -69,6 +69,21 @@ class LoadRule(PlacingCommand):
 
 
 @dataclass(frozen=True)
+class ExplainLoad(Command[list[str]]):
+    """For a trial: what holds a load back."""
+
+    command: LoadRule
+
+    result_type = list
+
+    def apply(self, context: StepContext) -> list[str]:
+        return self.command.load(context)
+
+    def audit(self, result: list[str]) -> None:
+        return None
+
+
+@dataclass(frozen=True)
 class StartRate(Command[Rates]):
     request: SetRate
 

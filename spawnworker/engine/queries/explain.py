@@ -1,7 +1,10 @@
 """Why a spawner is not spawning. It asks the same code that runs it."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import get_args
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import asdict
 
 from spawnworker.definition import missing
 from spawnworker.definition.calendar import rfc3339
@@ -12,6 +15,7 @@ from spawnworker.definition.wording import counted
 from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
+from spawnworker.engine.model.state import SpawnerState
 from spawnworker.engine.model.views import (
     NEXT_RUN,
     Code,
@@ -26,6 +30,7 @@ from spawnworker.engine.model.views import (
     Why,
 )
 from spawnworker.engine.rules import rates
+from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.spawning import limits, runs, seats
 from spawnworker.engine.spawning.expansion import is_possible
 from spawnworker.engine.spawning.limits import Hindrance
@@ -34,14 +39,29 @@ from spawnworker.engine.spawning.schedule import AroundSpawner
 
 RANK = {code: rank for rank, code in enumerate(get_args(Code))}
 
+_ONLY_KEEP: WeakKeyDictionary[Rulebook, frozenset[int]] = WeakKeyDictionary()
+
 
 def why(context: StepContext, spawner: LiveSpawner) -> Why:
-    code, text, changes_at = next(_reasons(context, spawner))
-    return Why(code, text, _spelled(changes_at))
+    reason = next(_reasons(context, spawner))
+    return Why(code=reason.code, text=reason.text, changes_at=_spelled(reason.ends_at))
 
 
 def status(context: StepContext, spawner: LiveSpawner) -> SpawnerStatus:
-    return SpawnerStatus(*_summary(context, spawner))
+    state, blueprint = spawner.state, spawner.blueprint
+    will_run = standby.is_scheduled(state) and not spawner.halted
+    return SpawnerStatus(
+        name=blueprint.name,
+        scene=blueprint.scene,
+        types=blueprint.types,
+        live=state.live,
+        maximum=_maximum(spawner),
+        enabled=state.enabled,
+        paused=state.paused,
+        next_run_at=_spelled(state.next_run) if will_run else None,
+        next_respawn_at=rfc3339(state.timers[0].due) if state.timers else None,
+        why=why(context, spawner),
+    )
 
 
 def detail(context: StepContext, spawner: LiveSpawner) -> SpawnerDetail:
@@ -54,50 +74,81 @@ def detail(context: StepContext, spawner: LiveSpawner) -> SpawnerDetail:
         timers.append(TimerView(NEXT_RUN, blueprint.types, rfc3339(state.next_run)))
     seat_counts = []
     for key, keep in blueprint.seats.items():
-        vacant = seats.vacant(state, key)
+        timed, owed, empty = seats.vacant(state, key)
         types = blueprint.rules[key].types
-        seat_counts.append(SeatCount(key, types, keep, keep - sum(vacant), *vacant))
+        seat_counts.append(
+            SeatCount(
+                rule=key,
+                types=types,
+                keep=keep,
+                live=keep - timed - owed - empty,
+                timed=timed,
+                owed=owed,
+                empty=empty,
+            )
+        )
     around = AroundSpawner(context, spawner)
     findings = around.examine(spawner.definition.only_while).parts
     this_hour, today, total = (
         limits.MEASURES[name](context, spawner, "") for name in limits.QUOTAS
     )
-    return SpawnerDetail(  # type: ignore[misc]
-        *_summary(context, spawner),
+    return SpawnerDetail(
+        **asdict(status(context, spawner)),
         conditions=[_check(around, finding) for finding in findings],
         limits=list(_gauges(context, spawner)),
         seats=seat_counts,
         timers=timers,
         recent_runs=[
-            RunView(rfc3339(run.time), run.cause, run.rolled, run.placed, run.live, run.cut_by)
+            RunView(
+                time=rfc3339(run.time),
+                cause=run.cause,
+                rolled=run.rolled,
+                placed=run.placed,
+                live=run.live,
+                cut_by=run.cut_by,
+            )
             for run in state.recent_runs()
         ],
-        counters=Counters(this_hour, today, total, state.runs),
+        counters=Counters(this_hour=this_hour, today=today, total=total, runs=state.runs),
         rate=rates.in_force(
             rates.for_scene(spawner.shard.head, blueprint.scene), context.clock.time
         ),
     )
 
 
-def _summary(context: StepContext, spawner: LiveSpawner) -> tuple[Any, ...]:
-    state, blueprint = spawner.state, spawner.blueprint
-    if len(blueprint.seats) == len(blueprint.rules):
-        maximum: int | None = sum(blueprint.seats.values())
-    else:
-        caps = [most for name, most in blueprint.limits if name in limits.BY_TYPE]
-        maximum = min(caps) * len(blueprint.types) if caps else None
+def only_keeps(rulebook: Rulebook) -> frozenset[int]:
+    """The spawners of the latest world whose reason is `full` whenever they are `at_rest`.
+
+    Most of a large world is like that, and the two together are far cheaper to ask than `why`.
+    """
+    if rulebook not in _ONLY_KEEP:
+        version = rulebook.revision.version
+        _ONLY_KEEP[rulebook] = frozenset(
+            saved.id
+            for saved in rulebook.spawners
+            if (blueprint := rulebook.blueprint(saved.id, version)).seats
+            and not (blueprint.missing or saved.spawner.only_while or saved.spawner.lifetime)
+            and saved.spawner.enabled
+            and not isinstance(saved.spawner.when, OnEvent)
+        )
+    return _ONLY_KEEP[rulebook]
+
+
+def at_rest(state: SpawnerState) -> bool:
+    """It is switched on, has no vacant seat, and has nothing coming."""
     return (
-        blueprint.name,
-        blueprint.scene,
-        blueprint.types,
-        state.live,
-        maximum,
-        state.enabled,
-        state.paused,
-        None if spawner.halted or not standby.is_scheduled(state) else _spelled(state.next_run),
-        rfc3339(state.timers[0].due) if state.timers else None,
-        why(context, spawner),
+        state.enabled
+        and (state.due, state.next_run, state.error) == (None, None, None)
+        and not (state.paused or state.timers or state.owed or state.empty)
     )
+
+
+def _maximum(spawner: LiveSpawner) -> int | None:
+    blueprint = spawner.blueprint
+    if len(blueprint.seats) == len(blueprint.rules):
+        return sum(blueprint.seats.values())
+    caps = [most for name, most in blueprint.limits if name in limits.BY_TYPE]
+    return min(caps) * len(blueprint.types) if caps else None
 
 
 def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:

@@ -9,7 +9,13 @@ from msgspec import Struct
 from spawnworker.definition.revision import Saved
 from spawnworker.engine.agenda import LATE_AFTER
 from spawnworker.engine.context import StepContext
-from spawnworker.engine.model.state import locate, scene_key, shard_of_scene, spawner_key
+from spawnworker.engine.model.state import (
+    SpawnerPage,
+    locate,
+    scene_key,
+    shard_of_scene,
+    spawner_key,
+)
 from spawnworker.engine.model.views import Code, ObjectHistory, SpawnerDetail, SpawnerStatus, Why
 from spawnworker.engine.queries import explain
 from spawnworker.engine.queries.history import history_of
@@ -57,6 +63,22 @@ def spawners(
         ]
 
 
+def reasons(backend: Backend, game: str, instance: str, names: Sequence[str]) -> dict[str, Code]:
+    """Only the reason of each of these spawners, in the same order."""
+    with look_at(backend, game, instance) as (loaded, now, _):
+        for shard in loaded.shards:
+            shard.read_all("p")
+        full, named = _plainly_full(loaded), loaded.rulebook.revision.named
+        codes: dict[str, Code] = {name: "full" for name in names if name in named}
+        others = [saved for name in codes if (saved := named[name]).id not in full]
+        _read([loaded], others, now)
+        context = _present(loaded, now)
+        for saved in others:
+            status = _or_error(loaded, saved, explain.status(context, context.peek(saved.id)))
+            codes[saved.name] = status.why.code
+    return codes
+
+
 def spawner(backend: Backend, game: str, instance: str, name: str) -> SpawnerDetail:
     with look_at(backend, game, instance) as (loaded, now, _):
         saved = loaded.rulebook.named(name)
@@ -92,6 +114,21 @@ def object_history(backend: Backend, game: str, instance: str, object_id: str) -
             if thing := objects.remembered(shard.connection, shard.row.id, place[1], object_id):
                 return history_of(loaded.rulebook.revision, thing)
     raise NotFound(f"{instance} has no object {object_id!r}, or it has been gone for too long.")
+
+
+def _plainly_full(loaded: LoadedInstance) -> frozenset[int]:
+    revision = loaded.rulebook.revision
+    resting = (
+        id
+        for shard in loaded.shards
+        if (shard.revision, shard.version, shard.row.error)
+        == (revision.number, revision.version, None)
+        for page in shard.pages.values()
+        if isinstance(page, SpawnerPage)
+        for id, state in page.spawners.items()
+        if explain.at_rest(state)
+    )
+    return explain.only_keeps(loaded.rulebook).intersection(resting)
 
 
 def _read(all_loaded: Sequence[LoadedInstance], chosen: Sequence[Saved], now: int) -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Generic
 
 from spawnworker.engine.commands.base import Command, Result
-from spawnworker.engine.model.events import Event, Removed, Spawned
+from spawnworker.engine.model.events import Removed, Spawned
+from spawnworker.engine.model.state import ObjectPage, SpawnerPage, Thing, Timer
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at
 from spawnworker.store import shards
@@ -15,15 +16,9 @@ class Trial(Generic[Result]):
     """The result, and all that would follow from the command at once, in other spawners too."""
 
     result: Result
-    events: list[Event]
-
-    @property
-    def removed(self) -> int:
-        return sum(isinstance(event, Removed) for event in self.events)
-
-    @property
-    def spawned(self) -> int:
-        return sum(isinstance(event, Spawned) for event in self.events)
+    removed: list[Thing]  # contents included
+    spawned: int
+    timers: list[Timer]  # the respawn timers that the removals start
 
 
 def try_out(backend: Backend, game: str, instance: str, command: Command[Result]) -> Trial[Result]:
@@ -35,4 +30,14 @@ def try_out(backend: Backend, game: str, instance: str, command: Command[Result]
             shard.events.clear()
         result = step.act(command.apply)
         step.work()
-        return Trial(result, [event for shard in loaded.shards for event in shard.events])
+    events = [event for shard in loaded.shards for event in shard.events]
+    gone = {event.id for event in events if isinstance(event, Removed)}
+    pages = [page for shard in loaded.shards for page in shard.pages.values()]
+    things = (thing for page in pages if isinstance(page, ObjectPage) for thing in page.things)
+    states = (s for page in pages if isinstance(page, SpawnerPage) for s in page.spawners.values())
+    return Trial(
+        result,
+        removed=[thing for thing in things if thing.id in gone],
+        spawned=sum(isinstance(event, Spawned) for event in events),
+        timers=[timer for state in states for timer in state.timers if timer.lost in gone],
+    )

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
+
 from spawnworker.definition.model import World
 from spawnworker.definition.revision import Revision
-from spawnworker.engine.queries.instance import RateInForce, rates_in_force
+from spawnworker.engine.queries.instance import RateInForce, current_rates, rates_in_force
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at
 from spawnworker.store import fleet
@@ -16,16 +18,17 @@ INSTANCES_PER_GAME = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Overview:
-    games: list[Totals]
-    shown: list[tuple[Totals, list[InstanceRow]]]  # one page of games, with their first instances
-
-
-@dataclass(frozen=True, slots=True)
 class Listing:
     totals: Totals
     instances: list[InstanceRow]
     matching: int
+    rates: dict[str, list[RateInForce]]  # by instance
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    games: list[Totals]
+    shown: list[Listing]  # one page of games, with their first instances
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +48,7 @@ def overview(backend: Backend, offset: int, limit: int) -> Overview:
         now = backend.now(connection)
         games = fleet.totals(connection, now)
         shown = [
-            (game, fleet.page_of_instances(connection, now, game, "", 0, INSTANCES_PER_GAME)[0])
+            _listing(backend, connection, now, game, "", 0, INSTANCES_PER_GAME)
             for game in games[offset : offset + limit]
         ]
     return Overview(games, shown)
@@ -57,9 +60,26 @@ def listing(backend: Backend, game: str, search: str, offset: int, limit: int) -
         now = backend.now(connection)
         [totals] = fleet.totals(connection, now, game_id)
         if not search.isprintable():  # no name holds such text, and PostgreSQL refuses some of it
-            return Listing(totals, [], 0)
-        rows, matching = fleet.page_of_instances(connection, now, totals, search, offset, limit)
-    return Listing(totals, rows, matching)
+            return Listing(totals, [], 0, {})
+        return _listing(backend, connection, now, totals, search, offset, limit)
+
+
+def _listing(
+    backend: Backend,
+    connection: Connection,
+    now: int,
+    game: Totals,
+    search: str,
+    offset: int,
+    limit: int,
+) -> Listing:
+    rows, matching = fleet.page_of_instances(connection, now, game, search, offset, limit)
+    if not rows:
+        return Listing(game, rows, matching, {})
+    _, revision = backend.games.find(connection, game.name)
+    own = fleet.own_rates(connection, game.id, [row.name for row in rows])
+    rates = {name: current_rates(own[name], revision.rates, now) for name in own}
+    return Listing(game, rows, matching, rates)
 
 
 def running(backend: Backend, game: str, instance: str) -> Running:

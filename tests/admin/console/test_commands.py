@@ -30,7 +30,7 @@ def test_every_command_is_audited(master, park, backend):
         (f"{park.url}/rate/clear", {}),
         (f"{game}/rate", rate),
         (f"{game}/rate/clear", {}),
-        (f"{park.url}/upgrade", {"version": "1"}),
+        (f"{park.url}/facts/unset?name=festival", {}),
         (f"{game}/start", {"name": "two"}),
         (f"{park.url}/stop", {}),
     ]:
@@ -52,6 +52,11 @@ def test_every_command_is_audited(master, park, backend):
         ("rate", {"rate": "0", "for": "1h"}, "rate", "0"),
         ("rate", {"rate": "2", "for": "60"}, "for", "unit"),
         ("pause/group", {"type": "wolg"}, "type", "wolf"),
+        ("facts/set", {"name": "festival", "value": ""}, "value", "Unset"),
+        ("facts/set", {"name": "festivl", "value": "1"}, "name", "Did you mean"),
+        ("rate", {"rate": "twice", "for": "1h"}, "rate", "Give a number"),
+        ("rate", {"rate": "1,000", "for": "1h"}, "rate", "Give a number"),
+        ("upgrade", {"version": "1"}, "version", "one plays version 1 already"),
         ("upgrade", {"version": "7"}, "version", "latest is 1"),
     ],
 )
@@ -66,21 +71,60 @@ def test_a_mistake_changes_nothing(master, park, backend, path, data, field, sai
 def test_facts_are_read_as_typed(master, park, backend):
     def set_to(value, scene=""):
         toast(
-            master.post(f"{park.url}/facts/set", data={"name": "f", "value": value, "scene": scene})
+            master.post(
+                f"{park.url}/facts/set",
+                data={"name": "f", "unlisted": "f", "value": value, "scene": scene},
+            )
         )
         view = instances.describe(backend, park.name, "one")
         return (view.scenes[scene] if scene else view).facts.get("f")
 
-    typed = ["True", "3", "2.5", "night", '"3"', "007", ""]
+    typed = ["True", "3", "2.5", "night", '"3"', "007"]
     assert list(map(repr, map(set_to, typed))) == list(
-        map(repr, [True, 3, 2.5, "night", "3", "007", None])
+        map(repr, [True, 3, 2.5, "night", "3", "007"])
     )
     assert set_to("wet", "woods") == "wet"
     assert "wet" in master.get(f"{park.url}/facts").text
 
 
-def test_a_run_that_places_nothing_says_why(master, park):
-    assert "festival is false" in toast(master.post(f"{park.url}/run?spawner=coins"))
+@pytest.mark.parametrize(
+    ("path", "data", "said"),
+    [
+        ("run?spawner=coins", {}, "festival is false"),
+        (
+            "run",
+            {"spawner": ["coins", "wolves"]},
+            "2 spawners placed nothing. Condition: 1, full: 1.",
+        ),
+        ("resume?spawner=coins", {}, "coins is not paused."),
+        ("pause/group", {"scene": "inn", "type": "wolf"}, "no spawner matches"),
+        ("despawn?spawner=coins", {}, "coins had no live objects"),
+        ("repopulate", {"scene": "woods"}, "5 of 5 are live"),
+        ("repopulate", {"scene": "inn"}, "No spawner keeps"),
+        ("load", {"scene": "park", "type": "coin", "count": "0"}, "It rolled nothing."),
+        ("facts/set", {"name": "festival", "value": "false"}, "has that value already"),
+        ("remove?id=g-never", {}, "gone already"),
+        ("rate/clear", {}, "has ended already"),
+    ],
+)
+def test_a_command_that_does_nothing_warns_and_says_why(master, park, path, data, said):
+    reply = master.post(f"{park.url}/{path}", data=data)
+    assert said in toast(reply)
+    assert '"tone": "warn"' in reply.headers["HX-Trigger"]
+
+
+@pytest.mark.parametrize(("typed", "rate"), [("2x", "2×"), ("1,5", "1.5×"), ("×0.5", "0.5×")])
+def test_a_rate_is_read_as_people_write_it(master, park, typed, rate):
+    assert rate in toast(master.post(f"{park.url}/rate", data={"rate": typed, "for": "1h"}))
+
+
+def test_a_message_stands_under_its_field_and_leaves_names_as_they_are(master, park):
+    def start(**form):
+        return master.post(f"/games/{park.name}/start", data=form)
+
+    assert message_beside(start(name="one"), "name") == "one is running already."
+    assert message_beside(start(name="two", version="9"), "version").startswith("There is no")
+    assert message_beside(start(name="two", seed="x"), "seed") == "Give a whole number."
 
 
 def test_a_scene_or_a_type_is_paused_at_once(master, park):
@@ -112,7 +156,7 @@ def test_ending_a_rate_leaves_the_others(master, park, of_game):
 
 
 def test_stopping_says_how_many_objects_go(master, park):
-    assert f"Stop and delete {len(park.objects())} objects" in master.get(f"{park.url}/stop").text
+    assert f"its {len(park.objects())} objects" in master.get(f"{park.url}/stop").text
 
 
 def test_a_change_of_version_that_removes_objects_asks_first(master, backend, game_name):

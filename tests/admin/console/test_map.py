@@ -6,8 +6,11 @@ import pytest
 from playwright.sync_api import expect
 from werkzeug import Request, Response
 
+from spawnworker.definition import check_document
+from spawnworker.operations import games
 from spawnworker.operations.running import instances
-from tests.admin.console.park import HOSTILE, Park
+from tests.admin.console.finding import button
+from tests.admin.console.park import HOSTILE, Park, document
 from tests.servers import eventually
 
 # How opaque the objects' canvas is at the middle of the map.
@@ -38,7 +41,7 @@ def test_an_object_is_clicked_for_its_history_and_vanishes_when_removed(visit, p
     expect(page.locator("#dialog")).to_contain_text(re.compile(r"Spawned\s+in run \d of treasure"))
 
     page.get_by_role("button", name="Remove it").click()
-    page.get_by_role("button", name="Remove 1 object").click()
+    page.get_by_role("button", name="Remove 2 objects").click()
 
     expect(page.locator("[data-created-by=spawner]")).to_have_text("0")
     until_ink_is(page, 0)
@@ -137,3 +140,77 @@ def test_a_geo_world_works_with_or_without_tiles(
     page.keyboard.press("Enter")
     expect(page.locator("#type-gem")).to_be_visible()
     assert park.objects(type="gem")[0].at == pytest.approx({"lat": -17, "lon": 180}, abs=0.01)
+
+
+def test_each_object_of_a_stack_and_of_a_container_can_be_opened(visit, park):
+    park.report(added=[{"id": "g-1", "type": "gem", "scene": "park", "at": [0, 0]}])
+    page = open_map(visit, f"{park.url}/map")
+    until_ink_is(page, 255)
+    marks = page.locator("#types svg").evaluate_all(
+        "(all) => all.map((svg) => [getComputedStyle(svg).fill, svg.innerHTML])"
+    )
+    assert [len(set(part)) for part in zip(*marks, strict=True)] == [2, 2]
+    page.locator("#map").click()
+    stack = page.locator(".leaflet-popup button")
+    expect(stack).to_have_count(2)
+    stack.filter(has_text="treasure").click()
+    page.locator("#inside button").click()
+    expect(page.locator("#dialog")).to_contain_text("Inside")
+
+
+def test_a_crowd_is_gathered_and_a_click_zooms_in_on_it(visit, park):
+    grid = [(x, y) for x in range(-12, 13) for y in range(-12, 13) if x or y]
+    added = [
+        {"id": f"g-{x}_{y}", "type": "gem", "scene": "park", "at": [x / 4 + 4, y / 4 - 4]}
+        for x, y in grid
+    ]
+    park.report(added=added)
+    page = open_map(visit, f"{park.url}/map")
+    until_ink_is(page, 255)
+    box = page.locator("#map").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2 + 8, box["y"] + box["height"] / 2 + 8)
+    expect(page.locator(".leaflet-tooltip")).to_contain_text(re.compile(r"6\d\d × gem"))
+    page.mouse.down()
+    page.mouse.up()
+
+    def told():
+        page.locator("#map").hover(position={"x": 400, "y": 200}, force=True)
+        page.locator("#map").hover()
+        return page.locator(".leaflet-tooltip").all_inner_texts()
+
+    eventually(lambda: re.match(r"\d?\d × gem", "".join(told())))
+
+
+def test_a_filter_ends_with_its_type_and_areas_follow_a_save(visit, park, backend):
+    def tint():
+        return page.evaluate(INK_IN_THE_MIDDLE.replace("objects", "backdrop"))
+
+    park.report(added=[{"id": "g-1", "type": "gem", "scene": "park", "at": [50, 50]}])
+    page = open_map(visit, f"{park.url}/map")
+    page.locator("#type-gem").click()
+    until_ink_is(page, 0)
+    park.report(removed=["g-1"])
+    until_ink_is(page, 255)
+
+    before, edited = tint(), document(park.name)
+    edited["spawners"]["coins"]["where"] = {"at": [0, 0], "radius": 30}
+    games.apply(backend, park.name, check_document(edited), "test")
+    eventually(lambda: tint() > before)
+
+
+def test_objects_with_no_position_and_all_of_a_full_room_are_listed(visit, park):
+    crowd = [{"id": f"g-{n:02}", "type": "wolf", "scene": "inn", "place": "bar"} for n in range(60)]
+    park.report(added=[*crowd, {"id": "g-lost", "type": "gem", "scene": "park"}])
+    page = open_map(visit, f"{park.url}/map")
+    dialog = page.locator("#dialog")
+    button(page, "1 with no position").click()
+    button(dialog, "gem").click()
+    expect(dialog).to_contain_text("g-lost")
+    button(dialog, "Close").click()
+
+    page.get_by_label("Scene").select_option("inn")
+    button(page, "and 30 more").click()
+    button(dialog, "Next").click()
+    expect(button(dialog, "Wolf")).to_have_count(10)
+    page.go_back()
+    expect(page.get_by_label("Scene")).to_have_value("park")

@@ -2,11 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.admin.console.finding import button
 from tests.admin.console.park import toast
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def test_a_load_sent_again_after_a_lost_reply_loads_once(visit, park, network):

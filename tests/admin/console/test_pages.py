@@ -5,6 +5,7 @@ import time
 from html import unescape
 
 import pytest
+from playwright.sync_api import expect
 from spawnworker_admin.context import backend_of
 from spawnworker_admin.security import content_policy
 
@@ -89,7 +90,9 @@ def test_a_spawner_shows_its_limits_runs_contents_and_odds(client_as, park):
         ({"fact": "festival"}, ["name=festival&value=true"]),
         ({"not": {"fact": "motto"}}, ["name=motto&value=false"]),
         ({"scene_fact": "mood", "is": "wild"}, ["name=mood&value=wild&scene=park"]),
-        ({"all": [{"fact": "motto"}, {"fact": "karma", "above": 3}]}, ["name=karma&value="]),
+        ({"all": [{"fact": "motto"}, {"fact": "karma", "above": 3}]}, ["name=karma&value=4"]),
+        ({"fact": "karma", "above": 0, "below": 1}, ["name=karma&value=0.5"]),
+        ({"fact": "karma", "is": "3"}, ["name=karma&value=%223%22"]),
         ({"players_at_least": 3}, []),
     ],
 )
@@ -107,7 +110,7 @@ def test_a_spawner_is_grouped_by_reason_across_instances(client_as, park, backen
     park.start("two")
     perform(backend, park.name, "idle", SetPaused(just("coins"), True), Call("test"))
     page = client_as("viewer").get(f"/games/{park.name}/across/coins")
-    assert listed(page) == ["idle", "one", "two", "festive"]
+    assert listed(page) == ["idle", "festive", "one", "two"]
     assert "Condition 2 instances" in text_of(page)
 
 
@@ -141,3 +144,52 @@ def test_a_game_that_cannot_be_named_has_no_events(client_as):
     cursor = Cursor(1, ((0, 0),))
     page = client_as("viewer").get(f"/games/%00/instances/one/map/events?cursor={cursor}")
     assert page.status_code == 404
+
+
+def test_the_odd_instance_comes_first_however_many_there_are(visit, park, backend, monkeypatch):
+    monkeypatch.setattr("spawnworker_admin.console.pages.spawner.MOST_AT_ONCE", 10)
+    monkeypatch.setattr("spawnworker.operations.running.census._BATCH", 7)
+    for number in range(30):
+        park.start(f"i{number:02}", facts={"festival": True})
+    page = visit(f"/games/{park.name}/across/coins")
+    expect(page.locator(".chip")).to_have_text(["Condition 1", "Full 30"])
+    expect(page.locator("main a.name").first).to_have_text("one")
+    page.get_by_role("link", name="All 30").click()
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("main a.name")).to_have_text([f"i{n}" for n in range(25, 30)])
+
+
+def test_the_fleet_flags_a_failing_spawner_while_it_fails(alone, monkeypatch):
+    client, backend = alone
+    park = Park(backend, "sick")
+    park.start("healthy")
+    monkeypatch.setattr("spawnworker.engine.spawning.runs.settle", lambda *_: 1 / 0)
+    park.report(facts={"festival": True})
+    fleet = client.get("/")
+    assert listed(fleet) == ["sick", "one", "healthy"]
+    assert "Failing coins failed in the last minute: ZeroDivisionError" in text_of(fleet)
+    backend.clock = lambda: int(time.time() + 70) * 1000
+    assert "Failing" not in text_of(client.get("/"))
+
+
+def test_long_names_push_no_column_off_the_page(visit, park, backend):
+    park.start("w" * 64)
+    people.ensure_user(backend, "w" * 64, "viewer")
+    page = visit("/", viewport={"width": 800, "height": 600})
+    for path in (f"/games/{park.name}", "/people", "/audit"):
+        page.goto(path)
+        edges = page.locator("table").evaluate_all(
+            "(all) => all.map((each) => each.getBoundingClientRect().right)"
+        )
+        assert max(edges) <= 800, path
+
+
+def test_a_large_game_is_narrowed_by_reason(client_as, backend, game_name):
+    def crowd(game):
+        game["spawners"] |= {f"pack-{n:02}": game["spawners"]["wolves"] for n in range(70)}
+
+    park = Park(backend, game_name, crowd)
+    park.report(removed=[park.objects(spawner="pack-40")[0].id])
+    page = client_as("viewer").get(f"{park.url}?reason=respawning")
+    assert listed(page) == ["pack-40"]
+    assert "Condition 1 Respawning 1 Full 71" in text_of(page)

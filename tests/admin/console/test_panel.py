@@ -7,15 +7,12 @@ from playwright.sync_api import expect
 from spawnworker.operations.running import instances
 from spawnworker.store import redis_keys
 from spawnworker.store.pulse import Pulse
+from tests.admin.console.finding import button
 from tests.admin.console.park import HOSTILE, Park, refresh
 
 
 def names(page):
     return page.locator("#spawners a.name")
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def with_crows(number):
@@ -179,7 +176,8 @@ def test_a_mistake_stands_beside_its_field_and_typing_is_kept(visit, park):
 
 def test_a_banner_says_what_has_stopped(visit, park, backend):
     pulse = Pulse(backend.redis)
-    signs = (redis_keys.LAST_BEAT, redis_keys.LAST_TICK, redis_keys.WORKERS)
+    names = (redis_keys.LAST_BEAT, redis_keys.LAST_TICK, redis_keys.WORKERS)
+    signs = [backend.redis.key(name) for name in names]
     backend.redis.delete(*signs)
     page = visit(f"{park.url}/map")
     banner = page.locator("#health")
