@@ -1,5 +1,5 @@
 """One game from several files: `include` and `places_from`, on a disk or in an upload."""
 
-from spawnworker.assembly.loading import load_path, load_upload, refers_to_files
+from spawnworker.assembly.loading import load_path, load_upload
 
-__all__ = ["load_path", "load_upload", "refers_to_files"]
+__all__ = ["load_path", "load_upload"]

@@ -1,6 +1,5 @@
 """Loading a game file together with the files that it refers to."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,12 +13,6 @@ from spawnworker.definition.wording import listed
 from spawnworker.memory import collector_paused
 
 _GAME_FILES = (".yaml", ".yml", ".json")
-_MAY_REFER = re.compile(rb"include|places_from|\x00")  # UTF-16 has zeros between the letters.
-
-
-def refers_to_files(data: bytes) -> bool:
-    """False only if the game file surely stands alone. It is far quicker than reading it."""
-    return bool(_MAY_REFER.search(data))
 
 
 @collector_paused()
@@ -63,7 +56,7 @@ def _main_file(upload: Upload) -> Reading:
         try:
             reading = read(upload.files[name], name)
         except InvalidGame as error:
-            if refers_to_files(upload.files[name]):
+            if b"include" in upload.files[name]:
                 raise  # It may be the main file, and a part must not pass for the whole.
             unreadable += error.problems
             continue

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Mapping
-from typing import Literal
 
 import msgspec
 
@@ -26,10 +25,8 @@ _DECIMAL_POINT = Notation((), (), ",")
 
 
 @collector_paused()
-def export_places(
-    document: Document, kind: Literal["geojson", "csv"], scene: str | None = None
-) -> bytes:
-    """`scene` may be left out if only one scene of the game has places."""
+def export_places(document: Document, kind: str, scene: str | None = None) -> bytes:
+    """`kind` is geojson or csv. `scene` may be left out if only one scene has places."""
     world = parse_world(document.get("world"))
     places = world.scenes[_chosen(world, scene)].places
     return _as_geojson(places) if kind == "geojson" else _as_csv(places, world.coordinates == "geo")
