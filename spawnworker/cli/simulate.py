@@ -21,9 +21,11 @@ from spawnworker.cli.output import (
     say,
     warn,
 )
+from spawnworker.cli.pairs import pairs_option
 from spawnworker.definition.calendar import from_local, to_ms
 from spawnworker.definition.limits import MOST_WHOLE
-from spawnworker.definition.model import Game
+from spawnworker.definition.model import Document, Game
+from spawnworker.definition.parsing import parse
 from spawnworker.definition.times import MINUTE
 from spawnworker.definition.values import read_name, read_positive_duration, spell_duration
 from spawnworker.definition.wording import show, unknown
@@ -77,6 +79,8 @@ def _read_start(text: str) -> datetime:
     "--seed", type=click.IntRange(-(2**63), 2**63 - 1), default=0, metavar="N", help="[default: 0]"
 )
 @click.option("--difficulty", type=read_name, metavar="NAME", help="[default: the lowest]")
+@pairs_option("--fact", "facts", "NAME=VALUE", "A fact to start with. Repeatable.")
+@pairs_option("--scene-fact", "scene_facts", "SCENE:NAME=VALUE", "A fact of one scene.")
 @click.option(
     "--instance",
     type=read_name,
@@ -111,6 +115,8 @@ def simulate(
     start: datetime | None,
     seed: int,
     difficulty: str | None,
+    facts: Document,
+    scene_facts: Document,
     instance: str,
     script: Path | None,
     players: int | None,
@@ -137,13 +143,24 @@ def simulate(
     steps = read_script(script, game) if script else Script()
     for warning in checked.remarks + steps.warnings:
         warn(str(warning))
+    if (known := game.world.facts) is not None:
+        for name in facts.keys() - {*known, "period"}:
+            warn(f"--fact: {unknown('fact', name, known)}")
     began = _first_moment(start, ZoneInfo(game.time_zone))
     scenario = Scenario(
         rulebook_of(checked),
         began,
         began + length,
         replace(steps, cues=steps.cues + _taking(takes, game)),
-        Start(difficulty=difficulty, players=dict.fromkeys(game.world.scenes, players or 0)),
+        parse(
+            Start,
+            {
+                "difficulty": difficulty,
+                "players": dict.fromkeys(game.world.scenes, players or 0),
+                "facts": facts,
+                "scene_facts": scene_facts,
+            },
+        ),
         instance,
     )
     summary = _play(scenario, seed, _print_events if events else None)
@@ -153,7 +170,7 @@ def simulate(
         _print_summary(summary, scenario)
     if report:
         seeds = seeds or max(FEWEST_SEEDS, min(MOST_SEEDS, REPORT_EVENTS // (summary.events + 1)))
-        assumptions = _assumptions(script, takes, players, difficulty)
+        assumptions = _assumptions(script, takes, players, difficulty) + _stated(facts, scene_facts)
         _write_report(report, scenario, range(seed, seed + seeds), assumptions)
 
 
@@ -221,6 +238,15 @@ def _assumptions(
         not (script or takes) and "Nothing is taken: add --take or --script for that.",
     ]
     return [sentence for sentence in sentences if isinstance(sentence, str)]
+
+
+def _stated(facts: Document, scene_facts: Document) -> list[str]:
+    of_scenes = {
+        f"{key} of {scene}": each[key] for scene, each in scene_facts.items() for key in each
+    }
+    return [
+        f"The fact {name} starts as {show(value)}." for name, value in (facts | of_scenes).items()
+    ]
 
 
 def _write_report(path: Path, scenario: Scenario, seeds: range, assumptions: list[str]) -> None:

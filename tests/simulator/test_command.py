@@ -61,6 +61,8 @@ def test_the_summary_counts_by_spawner_and_by_type(simulator):
     [
         ("only_while: [{difficulty: hard}]", "--difficulty hard"),
         ("only_while: [{players_at_least: 3}]", "--players 3"),
+        ("only_while: [{fact: storm}]", "--fact storm=true"),
+        ("only_while: [{scene_fact: bait, above: 1}]", "--scene-fact park:bait=2"),
         ("only_instances: [eu-*]", "--instance eu-1"),
     ],
 )
@@ -95,6 +97,9 @@ def test_a_long_simulation_forgets_none_of_its_living_objects(simulator):
         ("--start noon", "such as 2027-01-04T08:00"),
         ("--start 0001-01-01", "year"),
         ("--difficulty hrad", "did you mean 'hard'"),
+        ("--fact storm", "is not NAME=VALUE"),
+        ("--fact storm=[1]", "facts.storm: expected text"),
+        ("--scene-fact prak:a=1", "did you mean 'park'"),
         ("--take cion=3", "did you mean 'coin'"),
         ("--take coin=120%", "from 0% to 100%"),
         ("--take coin", "coin=3"),

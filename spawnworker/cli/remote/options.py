@@ -1,25 +1,14 @@
 """Points, facts and player counts, as they are typed on a command line."""
 
-import json
-import math
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 import click
 
+from spawnworker.cli.pairs import pairs_option as pairs_option
+from spawnworker.cli.pairs import read_value
 from spawnworker.cli.remote.connection import Command
-from spawnworker.client import Json
 from spawnworker.client.data import Origin, Point
-
-
-def read_value(text: str) -> Any:
-    """`true`, `3` and `null` mean what they do in JSON. Anything else is text."""
-    try:
-        value = json.loads(text.lower() if text.lower() in ("true", "false", "null") else text)
-    except (ValueError, RecursionError):
-        return text
-    return text if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def read_point(text: str) -> Point:
@@ -38,25 +27,6 @@ def read_time(text: str) -> datetime:
         return datetime.fromisoformat(text).astimezone()
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a time such as '2027-06-01 20:00'.") from None
-
-
-def pairs_option(flag: str, name: str, metavar: str, help: str) -> Callable[[Command], Command]:
-    """An option such as `--fact NAME=VALUE`, which may be repeated and gives a dict."""
-
-    def gather(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> Json:
-        gathered: Json = {}
-        for text in texts:
-            keys, equals, value = text.partition("=")
-            *outer, key = (part.strip() for part in keys.split(":"))
-            if not (equals and key) or len(outer) != metavar.count(":"):
-                raise click.BadParameter(f"{text!r} is not {metavar}.")
-            holder = gathered.setdefault(outer[0], {}) if outer else gathered
-            if key in holder:
-                raise click.BadParameter(f"{keys!r} is given twice.")
-            holder[key] = read_value(value.strip())
-        return gathered
-
-    return click.option(flag, name, multiple=True, metavar=metavar, callback=gather, help=help)
 
 
 def state_options(command: Command) -> Command:
