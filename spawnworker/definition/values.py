@@ -296,7 +296,8 @@ def _numbers(least: int, most: int) -> Document:
     return {"type": "array", "items": {"type": "number"}, "minItems": least, "maxItems": most}
 
 
-_GEO_POINT = {
+FLAT_POINT = _numbers(2, 3)
+GEO_POINT = {
     "type": "object",
     "properties": {
         "lat": {"type": "number", "minimum": -90, "maximum": 90, "description": "Degrees north."},
@@ -335,7 +336,7 @@ FirstDate = Annotated[datetime, spelled(times.read_date, type="string", examples
 LastDate = Annotated[datetime, spelled(partial(times.read_date, day_ends=True), type="string")]
 TimeZone = Annotated[str, spelled(read_time_zone, type="string", examples=["Europe/Vienna"])]
 CronLine = Annotated[str, spelled(read_cron, type="string", examples=["0 20 * * SAT"])]
-PointValue = Annotated[Point, spelled(read_point, anyOf=[_numbers(2, 3), _GEO_POINT])]
+PointValue = Annotated[Point, spelled(read_point, anyOf=[FLAT_POINT, GEO_POINT])]
 Band = Annotated[tuple[float, float], spelled(read_band, **_numbers(2, 2))]
 FactValue = Annotated[bool | float | str, spelled(read_fact, type=_SCALAR)]
 Props = Annotated[
