@@ -27,6 +27,10 @@ _EXPECTED = {
     "model_type": "a mapping of keys to values",
     "tuple_type": "a list",
 }
+# Keys that people expect, with how to say the same.
+_WISHES = {
+    "players_at_most": "there is no such key; for at most 3, write {not: {players_at_least: 4}}"
+}
 _MISSING = "this key is required"
 _UNKNOWN_KEY = ("unexpected_keyword_argument", "extra_forbidden")
 
@@ -131,7 +135,8 @@ def _cause(details: ErrorDetails) -> str:
         case "recursion_loop" | "recursion_depth_exceeded":
             return f"this is nested more than {MOST_NESTING} deep"
         case "unknown_form":
-            return details["msg"]
+            keys = details["input"] if isinstance(details["input"], dict) else ()
+            return next((_WISHES[key] for key in keys if key in _WISHES), details["msg"])
         case kind if kind in _EXPECTED:
             return f"expected {_EXPECTED[kind]}, not {found}"
     return details["msg"]

@@ -1,5 +1,6 @@
 """The phrases that error messages share."""
 
+import re
 from collections.abc import Collection, Iterable
 from unicodedata import normalize
 
@@ -8,6 +9,14 @@ from spawnworker.definition.scalars import spell_plain
 
 _LONGEST_QUOTE = 60
 _MOST_LISTED = 16
+_OPPOSITES = [
+    {"least", "most"},
+    {"min", "max"},
+    {"above", "below"},
+    {"before", "after"},
+    {"fewer", "more"},
+    {"enabled", "disabled"},
+]
 
 
 def show(value: object) -> str:
@@ -34,14 +43,25 @@ def nearest(word: str, known: Collection[str]) -> str | None:
     """The known word that this one most likely misspells."""
     from rapidfuzz import fuzz, process  # Only a mistake needs it loaded.
 
-    match = process.extractOne(
-        word[:MOST_NAME_LENGTH],
-        iter(known),
-        scorer=fuzz.ratio,
-        processor=str.casefold,
-        score_cutoff=60.5,  # At 60, `lon` passes for `polygon`.
+    word = word[:MOST_NAME_LENGTH]
+    matches = process.extract(
+        word, iter(known), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=60, limit=5
     )
-    return match[0] if match else None
+    return next((match for match, *_ in matches if _may_mean(word, match)), None)
+
+
+def _may_mean(word: str, other: str) -> bool:
+    """Shared letters are not enough: `labels` is no slip for `players`, nor `path` for `at`."""
+    from rapidfuzz.distance import OSA
+
+    one, two = (normalize("NFC", each).casefold() for each in (word, other))
+    parts, other_parts = (set(re.split(r"[\W_]+", each)) for each in (one, two))
+    if any({a, b} in _OPPOSITES for a in parts - other_parts for b in other_parts - parts):
+        return False
+    shorter, longer = sorted((one, two), key=len)
+    is_part = len(shorter) > 2 and (longer.startswith(shorter) or longer.endswith(shorter))
+    most_edits = max(2 if one[:1] == two[:1] else 1, len(longer) * 2 // 5)
+    return is_part or OSA.distance(one, two) <= most_edits
 
 
 def unknown(what: str, word: str, known: Collection[str]) -> str:
