@@ -3,7 +3,16 @@
 from functools import cache, partial
 
 from flask import Blueprint, Flask
-from spawnworker_admin.api import commands, feed, games, instances, problems, spawners
+from spawnworker_admin.api import (
+    commands,
+    feed,
+    games,
+    instances,
+    problems,
+    spawners,
+    statistics,
+    webhooks,
+)
 from spawnworker_admin.api.openapi import describe
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.api.routing import PREFIX
@@ -12,7 +21,15 @@ from spawnworker_admin.context import backend_of
 
 from spawnworker.errors import SpawnworkerError
 
-GROUPS = [games.routes, spawners.routes, instances.routes, feed.routes, commands.routes]
+GROUPS = [
+    games.routes,
+    spawners.routes,
+    instances.routes,
+    feed.routes,
+    commands.routes,
+    statistics.routes,
+    webhooks.routes,
+]
 ROUTES = [route for group in GROUPS for route in group.all]
 
 specification = cache(partial(describe, GROUPS))

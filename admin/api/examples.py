@@ -8,8 +8,9 @@ PATH_PARTS = {
     "instance": ("The instance's name, which the fleet chooses.", "eu-1"),
     "spawner": ("The spawner's name.", "boars"),
     "scene": ("The scene's name.", "meadow"),
-    "revision": ("A `revision` from the spawner's list of them.", 1),
+    "revision": ("A `revision` from the list of them.", 1),
     "object": ("The object's id.", "g-cart"),
+    "webhook": ("The webhook's id.", 1),
     "timer": ("An id from the spawner's `timers`.", "run"),
 }
 
@@ -81,6 +82,30 @@ _SPAWNER = {
 }
 _RATE = {"rate": 2, "scene": "meadow", "until": "2027-01-06T08:00:00.000Z"}
 _SAVED = {"revision": 1, "saved_at": _TIME}
+_NEW_WEBHOOK = {"on": ["spawned"], "format": "discord", "type": "boar"}
+_WEBHOOK = _NEW_WEBHOOK | {
+    "id": 1,
+    "host": "chat.example",
+    "spawner": None,
+    "tagged": None,
+    "instance": None,
+    "created_by": "ada",
+    "created_at": _TIME,
+    "failures": 0,
+    "failing_since": None,
+    "next_attempt_at": None,
+    "waiting_since": None,
+    "missed_at": None,
+}
+_MESSAGE = "msg_1_17487ee8009adef1_41"
+_ADDED = {"what": "spawner", "action": "added"}
+_SAVE = _SAVED | {
+    "version": 1,
+    "action": "apply",
+    "actor": "token ci",
+    "changes": [_ADDED | {"name": "boars", "text": ""}],
+    "more": 0,
+}
 
 _APPLE = {key: _BOAR[key] for key in ("id", "scene", "at", "props", "spawned_at")} | {
     "type": "apple"
@@ -234,7 +259,7 @@ EXAMPLES: dict[str, Any] = {
         "version": 1,
         "changes": [{"what": "spawner", "name": "boars", "action": "added", "text": ""}],
         "warnings": [],
-        "affected": {"instances": 1, "removed": 0, "spawned": 3, "estimated": False},
+        "affected": {"instances": 1, "removed": 0, "spawned": 3, "estimated": False, "timers": 0},
         "created": True,
         "dry_run": True,
     },
@@ -263,6 +288,9 @@ EXAMPLES: dict[str, Any] = {
         ],
         "next": None,
     },
+    "GameRevisions": {"revisions": [_SAVE], "next": None},
+    "RevisionDetail": _SAVE
+    | {"differences": [_ADDED | {"path": ["spawners", "boars"], "before": None, "after": _BOARS}]},
     "AuditLog": {
         "entries": [
             {
@@ -277,6 +305,63 @@ EXAMPLES: dict[str, Any] = {
         ],
         "next": "12",
     },
+    "Stats": {
+        "rows": [
+            {
+                "type": "boar",
+                "day": "2027-01-04",
+                "spawned": 120,
+                "given": 0,
+                "taken": 111,
+                "expired": 0,
+                "despawned": 6,
+                "mean_seconds_to_take": 94.2,
+            }
+        ],
+        "from": "2027-01-04T00:00:00.000Z",
+        "until": "2027-01-05T00:00:00.000Z",
+    },
+    "Shares": {
+        "tables": [
+            {
+                "spawner": "windfall",
+                "draws": 400,
+                "entries": [
+                    {
+                        "label": "apple",
+                        "odds": 0.75,
+                        "drawn": 296,
+                        "conditional": False,
+                        "suspicious": False,
+                    },
+                    {
+                        "label": "nothing",
+                        "odds": 0.25,
+                        "drawn": 104,
+                        "conditional": False,
+                        "suspicious": False,
+                    },
+                ],
+            }
+        ]
+    },
+    "NewWebhook": {"url": "https://chat.example/hooks/1/abc", **_NEW_WEBHOOK},
+    "CreatedWebhook": _WEBHOOK | {"secret": "whsec_..."},
+    "Webhooks": {"webhooks": [_WEBHOOK]},
+    "Deliveries": {
+        "deliveries": [
+            {
+                "id": _MESSAGE,
+                "time": _TIME,
+                "kind": "spawned",
+                "instance": "eu-1",
+                "status": 204,
+                "error": None,
+                "milliseconds": 140,
+            }
+        ]
+    },
+    "QueuedTest": {"id": "msg_1_5c0e9f2a41d7b386"},
     "Problem": {
         "type": "about:blank",
         "title": "Unprocessable Entity",

@@ -35,14 +35,14 @@ _PRECONDITIONS = [
     {
         "name": "If-Match",
         "in": "header",
-        "description": "The spawner's ETag when it was read. The call fails if it has changed.",
+        "description": "ETags as they were read, or * for any. The call fails unless one holds.",
         "schema": {"type": "string", "examples": ['"3"']},
     },
     {
         "name": "If-None-Match",
         "in": "header",
-        "description": "The call fails if the spawner exists.",
-        "schema": {"type": "string", "enum": ["*"]},
+        "description": "ETags, or * for any. If one holds, a read gets 304 and a save fails.",
+        "schema": {"type": "string", "examples": ["*"]},
     },
 ]
 
@@ -164,8 +164,8 @@ def _parameters(route: Route) -> Iterator[Json]:
         }
     if _takes_key(route):
         yield _IDEMPOTENCY_KEY
-    if "if_match" in route.parameters:
-        yield from _PRECONDITIONS if route.method == "PUT" else _PRECONDITIONS[:1]
+    if "if_match" in route.parameters or 304 in route.statuses:
+        yield from _PRECONDITIONS
 
 
 def _takes_key(route: Route) -> bool:
@@ -183,6 +183,8 @@ def _responses(route: Route, answer: Json | None) -> Iterator[tuple[int, Json]]:
         for status, meaning in ({200: "Done."} | dict(route.statuses)).items():
             if meaning is not None:
                 yield status, {"description": meaning, "content": content}
+    if 304 in route.statuses:
+        yield 304, {"description": "It is still at a revision that If-None-Match names."}
     applies = {
         403: route.role != ROLES[0] or bool(route.in_path),
         404: bool(route.in_path),

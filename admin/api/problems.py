@@ -35,7 +35,7 @@ MEANINGS = {
     405: ("not_allowed", "The path has no such method."),
     409: ("conflict", "The request contradicts what is there, or reuses an Idempotency-Key."),
     410: ("stale", "The cursor is stale: take a new snapshot."),
-    412: ("changed", "The spawner has changed since the revision in If-Match."),
+    412: ("changed", "If-Match or If-None-Match does not hold."),
     413: ("too_large", "The request is past a size limit."),
     422: ("invalid", "The request is wrong, and nothing was changed."),
     429: ("overloaded", "The game has too many calls in hand. Try again after Retry-After."),

@@ -3,7 +3,8 @@
 A parameter is filled by its name:
 
 - a name in the path gets that part of the path;
-- a keyword-only parameter gets the query parameter, validated by its annotation;
+- a keyword-only parameter gets the query parameter, validated by its annotation (`from_`
+  stands for `from`);
 - `body` gets the request's body, validated by its annotation, or as it is if that is `bytes`;
 - `backend` or `waiters`, `actor`, `call` and `if_match` get those.
 
@@ -15,10 +16,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 from msgspec import Meta
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from spawnworker.definition.values import Name
 from spawnworker.operations.people import Role
@@ -63,7 +64,9 @@ class Route:
 
     @cached_property
     def parameters(self) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.view).parameters
+        """By the names that callers use."""
+        found = inspect.signature(self.view).parameters
+        return {name.removesuffix("_"): each for name, each in found.items()}
 
     @cached_property
     def types(self) -> dict[str, Any]:
@@ -82,10 +85,13 @@ class Route:
         """Validates the parts of the path and of the query together."""
         fields: dict[str, Any] = {}
         for name in self.in_path + self.in_query:
-            kind, default = self.types[name], self.parameters[name].default
+            own_name, default = self.parameters[name].name, self.parameters[name].default
+            kind = self.types[own_name]
             if kind is str and name in self.in_path:
                 kind = Name
-            fields[name] = (kind, ... if default is inspect.Parameter.empty else default)
+            if own_name != name:
+                kind = Annotated[kind, Field(alias=name)]
+            fields[own_name] = (kind, ... if default is inspect.Parameter.empty else default)
         return create_model(self.name, **fields)
 
 

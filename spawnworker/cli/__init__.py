@@ -27,8 +27,10 @@ COMMANDS = {
         "games": ("remote.games:games", "List the games."),
         "spawners": ("remote.games:spawners", "Find spawners by word, type or scene."),
         "odds": ("remote.games:odds", "Show what one run of a spawner yields on average."),
-        "revisions": ("remote.revisions:revisions", "List the saved versions of a spawner."),
+        "delete": ("remote.games:delete", "Delete a spawner, or despawn what it left."),
+        "revisions": ("remote.revisions:revisions", "List the saves of a game or a spawner."),
         "restore": ("remote.revisions:restore", "Bring back an earlier version of a spawner."),
+        "rollback": ("remote.revisions:rollback", "Take a whole game back to a revision."),
         "audit": ("remote.revisions:audit", "Show who did what to a game."),
     },
     "Watch and steer a game (needs the same)": {

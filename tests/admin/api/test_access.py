@@ -6,15 +6,19 @@ from spawnworker_admin.api import ROUTES
 from spawnworker.operations import people
 from tests.admin.api.harbour import Api, harbour, short_line
 
-# The lowest role for each call that changes something. Every other call is open to viewers.
+# The lowest role for each call that is not open to all. Every other call is open to viewers.
 LEAST = {
+    "admin": """
+        POST G/webhooks, GET G/webhooks, GET G/webhooks/x/deliveries, POST G/webhooks/x/test,
+        DELETE G/webhooks/x
+    """,
     "designer": """
-        PUT G, PUT G/spawners/x, DELETE G/spawners/x, POST G/spawners/x/revisions/x/restore
+        PUT G, PUT G/spawners/x, DELETE G/spawners/x, POST G/spawners/x/revisions/x/restore,
+        POST G/revisions/x/restore
     """,
     "game_server": "PUT I, DELETE I, POST I/reports, POST G/reports, POST I/events",
     "game_master": """
         PUT G/rate, DELETE G/rate, POST I/upgrade, POST I/revive,
-        
         POST I/load, POST I/scenes/x/repopulate, POST I/pause, POST I/resume, PUT I/rate,
         DELETE I/rate, POST I/spawners/x/run, POST I/spawners/x/pause, POST I/spawners/x/resume,
         POST I/spawners/x/despawn, PUT I/spawners/x/timers/x

@@ -62,12 +62,15 @@ def test_everything_is_described_and_has_an_example():
 def test_the_examples_play(orchard):
     instance = f"G/instances/{PARTS['instance']}"
     cursor = orchard(f"GET {instance}/objects")["cursor"]
+    parts = PARTS | {
+        "webhook": orchard("POST G/webhooks", EXAMPLES["NewWebhook"], expect=201)["id"]
+    }
     first, last = ["report"], ["stopInstance", "reviveInstance", "deleteSpawner"]
     for name in dict.fromkeys([*first, *(name for name in CALLS if name not in last), *last]):
         method, path, operation = CALLS[name]
         body = example_in(operation["requestBody"]) if "requestBody" in operation else None
         query = f"?cursor={cursor}" if name == "readFeed" else ""
-        line = f"{method} {path.removeprefix('/api/v1').format(**PARTS)}{query}"
+        line = f"{method} {path.removeprefix('/api/v1').format(**parts)}{query}"
         assert orchard.send(line, body).status_code < 300, line
 
 

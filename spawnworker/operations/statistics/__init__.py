@@ -1,0 +1,1 @@
+"""What has spawned and what became of it: folding the steps' ledgers, and asking the result."""

@@ -1,0 +1,1 @@
+"""Webhooks: what each wants, where it stands in the feed, and sending its messages."""
