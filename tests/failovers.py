@@ -139,5 +139,8 @@ def follow(url, primary_url):
 
 
 def redis_answers(url):
-    with suppress(redis.RedisError), redis.Redis.from_url(url, socket_timeout=5) as server:
+    with (
+        suppress(redis.RedisError),
+        redis.Redis.from_url(url, socket_timeout=5, retry=None) as server,
+    ):
         return server.ping()

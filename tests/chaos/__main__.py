@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections import Counter
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 import click
@@ -55,21 +56,35 @@ def main(**options):
 
 
 def _print_counts(tally, evidence, seconds):
-    counts = {
-        **dict(tally.faults.most_common()),
-        f"faults, in {len(tally.resumed)} rounds and {seconds:.0f} s": tally.faults.total(),
-        f"processes hit in a transaction, of {len(tally.caught)} aimed at": sum(tally.caught),
-        **evidence,
-    }
-    for name, count in counts.items():
-        click.echo(f"{count:9,}  {name}")
+    """In Markdown, as docs/reliability.md has them."""
+    kinds = [f"{name} | {tally.faults[name]}" for name, *_ in FAULTS if tally.faults[name]]
+    half = (len(kinds) + 1) // 2
+    minutes, rounds = seconds / 60, len(tally.resumed)
+    lines = [
+        f"{tally.faults.total():,} faults in {rounds} rounds took {minutes:.1f} minutes.",
+        "",
+        "| fault | times | fault | times |",
+        "|---|--:|---|--:|",
+        *(f"| {a} | {b} |" for a, b in zip_longest(kinds[:half], kinds[half:], fillvalue="|")),
+        "",
+        "| evidence | count |",
+        "|---|--:|",
+        f"| faults aimed at a transaction | {len(tally.caught)} |",
+        f"| those that hit one which held locks | {sum(tally.caught)} |",
+        *(f"| {name} | {count:,} |" for name, count in evidence.items()),
+        "",
+        "| seconds | median | worst |",
+        "|---|--:|--:|",
+    ]
     for name, times in (
-        ("Every scene spawned after a round's end", tally.resumed),
-        ("Every worker was back", tally.rejoined),
-        ("Shards were taken over", tally.taken_over),
+        ("from a round's end until a client had seen every scene spawn", tally.resumed),
+        ("the same, in the rounds with a failover", tally.failed_over),
+        ("from a round's end until every worker had completed a tick", tally.rejoined),
+        ("from a lasting freeze or cut until every scene had spawned", tally.taken_over),
     ):
         if times:
-            click.echo(f"{name}: median {statistics.median(times):.1f} s, worst {max(times):.1f} s")
+            lines.append(f"| {name} | {statistics.median(times):.1f} | {max(times):.1f} |")
+    click.echo("\n".join([*lines, ""]))
 
 
 def _print_findings(findings):

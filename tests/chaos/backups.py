@@ -7,23 +7,19 @@ from urllib.parse import urlsplit
 
 
 def back_up(cluster):
-    return _run(cluster, "pg_dump", _database(cluster), "--format=custom", "--compress=0")
+    return _run(cluster, "pg_dump", cluster.database, "--format=custom", "--compress=0")
 
 
 def restore(cluster, backup):
     with cluster.connect() as connection:
         connection.execute("CREATE DATABASE restored")
         _run(cluster, "pg_restore", "restored", "--single-transaction", input=backup)
-        connection.execute(f"DROP DATABASE {_database(cluster)} WITH (FORCE)")
-        connection.execute(f"ALTER DATABASE restored RENAME TO {_database(cluster)}")
-
-
-def _database(cluster):
-    return cluster.settings.database_url.rpartition("/")[2]
+        connection.execute(f"DROP DATABASE {cluster.database} WITH (FORCE)")
+        connection.execute(f"ALTER DATABASE restored RENAME TO {cluster.database}")
 
 
 def _run(cluster, program, database, *arguments, **options):
-    url = urlsplit(cluster.settings.database_url)
+    url = urlsplit(cluster.primary_url)
     beside_the_server = Path(cluster.command("postgres")[0]).with_name(program)
     where = ["-h", url.hostname, "-p", str(url.port), "-U", url.username, "-d", database]
     environment = {"PATH": os.environ["PATH"], "PGPASSWORD": url.password}

@@ -24,6 +24,7 @@ def check(journal):
     finished = journal.final_boars is not None
     if finished:
         findings += [Finding(promise, game.GAME, how) for promise, how in _saves(journal)]
+    findings += [Finding("idle instances stop", name, "it runs on") for name in journal.lingering]
     evidence = Counter()
     for name, instance in journal.instances.items():
         replay = Replay(journal, instance).run()
@@ -38,7 +39,7 @@ def check(journal):
         evidence += {
             "feed events": sum(len(page.events) for page in pages),
             "snapshots compared with the feed": replay.compared,
-            "cursors refused": sum(bool(page.error) for page in pages),
+            "cursors refused": sum(page.error == "stale" for page in pages),
             "removals won": len(winners),
             "removals contested": len(winners & {id for r in instance.reports for id in r.gone}),
             "objects loaded by hand": len({load.ticket for load in instance.loads}),

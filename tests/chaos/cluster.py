@@ -1,7 +1,9 @@
-"""The processes under test: PostgreSQL, Redis, web, beat and two workers, on two hosts."""
+"""The processes under test: PostgreSQL, Redis, their replicas, web, beat and two workers."""
 
+import itertools
 import os
 import re
+import shutil
 import signal
 import sys
 from contextlib import suppress
@@ -9,7 +11,6 @@ from pathlib import Path
 
 import psutil
 import psycopg
-from redis import RedisError
 
 from spawnworker.local.folder import LOOPBACK, DataFolder, free_port
 from spawnworker.local.supervisor import Child
@@ -17,8 +18,10 @@ from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
 from spawnworker.settings import PREFIX, Settings
 from spawnworker.store import redis_keys
+from tests import failovers
 from tests.chaos import network
 from tests.chaos.clocks import Clock
+from tests.failovers import MovableAddress, on_port, port_of
 from tests.servers import Servers, all_ended, eventually
 
 # With one process, a worker that has lost the use of it cannot hide behind another.
@@ -33,15 +36,10 @@ class Cluster:
         self.far_host = None
         if network.is_permitted():
             self.far_host = network.FarHost(supervisor, self.folder.log("namespace"))
-        self.servers = Servers(supervisor, self.folder)
-        self._children = {child.name: child for child in supervisor.children}
-        self.settings = Settings(
-            database_url=self.servers.new_database(), redis_url=self.servers.redis_url
-        )
+        self._start_servers(path)
         backend = Backend(self.settings)
         self.token, self.redis = people.create_token(backend, "bots", "admin"), backend.redis
         backend.db.dispose()
-        self._adapt_servers()
 
         self._environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith(PREFIX)},
@@ -57,31 +55,97 @@ class Cluster:
             self._define(name, "spawnworker", "beat")
         self.start("web", *WORKERS, "beat")
 
-    def _adapt_servers(self):
-        """Lets the far host reach them, and puts PostgreSQL on a clock that can jump."""
-        postgres, redis = self._children["postgres"], self._children["redis"]
-        self.stop("postgres", "redis")
+    def close(self):
+        self._postgres_address.close()
+        self._redis_address.close()
+
+    def _start_servers(self, path):
+        """PostgreSQL on a clock that can jump, and Redis with a replica. Each has two ports."""
+        servers = Servers(self._supervisor, self.folder)
+        self._children = {child.name: child for child in self._supervisor.children}
+        self.primary_url, self._redis_url = servers.new_database(), servers.redis_url
+        self.database = self.primary_url.rpartition("/")[2]
+        self._standby_url = on_port(self.primary_url, free_port())
+        self._replica_url = on_port(self._redis_url, free_port())
+        self._standby_data = itertools.cycle([path / "standby-1", path / "standby-2"])
+
+        postgres, hosts = self._children["postgres"], []
+        self.stop("postgres")
         postgres.options["env"] |= self.clock.environment
         if self.far_host:
-            address = self.far_host.near_address
-            postgres.command = [*postgres.command, "-h", f"{LOOPBACK},{address}"]
-            redis.command = [*redis.command, "--bind", LOOPBACK, address]
+            hosts = [self.far_host.near_address]
+            postgres.command = [*postgres.command, "-h", f"{LOOPBACK},{hosts[0]}"]
             with (self.folder.path / "postgres" / "pg_hba.conf").open("a") as rules:
                 print(f"host all all {self.far_host.address}/32 scram-sha-256", file=rules)
-        self.start("postgres", "redis")
+        self.start("postgres")
+        self._children["replica"] = failovers.start_redis_like(
+            self._supervisor, self._children["redis"], self._redis_url, port_of(self._replica_url)
+        )
+        self._pair_redises()
+
+        self._postgres_address = MovableAddress(port_of(self.primary_url))
+        self._redis_address = MovableAddress(port_of(self._redis_url), *hosts)
+        self.settings = Settings(
+            database_url=on_port(self.primary_url, self._postgres_address.port),
+            redis_url=on_port(self._redis_url, self._redis_address.port),
+        )
 
     def _define(self, name, *arguments):
+        """Web and the near worker use PostgreSQL's movable address. The others name both hosts."""
         command, host, clock = [sys.executable, "-m", *arguments], LOOPBACK, {}
         if name in ("far worker", "beat"):
             clock = self.far_clock.environment
         if name == "far worker" and self.far_host:
             command, host = [*self.far_host.entering, *command], self.far_host.near_address
+        database_url = self.settings.database_url
+        if name not in ("web", "near worker"):
+            both = f"{port_of(self.primary_url)},{LOOPBACK}:{port_of(self._standby_url)}"
+            database_url = on_port(database_url, both)
         urls = {
-            "DATABASE_URL": self.settings.database_url.replace(LOOPBACK, host),
+            "DATABASE_URL": database_url.replace(LOOPBACK, host),
             "REDIS_URL": self.settings.redis_url.replace(LOOPBACK, host),
         }
         options = {"env": self._environment | urls | clock, "cwd": Path(__file__).parents[2]}
         self._children[name] = Child(name, command, self.folder.log(name), options=options)
+
+    def start_standby(self):
+        """A new synchronous replica, in the place of the primary before this one."""
+        if self._children.get("standby") in self._supervisor.children:
+            self.kill("standby")
+        data = next(self._standby_data)
+        shutil.rmtree(data, ignore_errors=True)
+        self._children["standby"] = failovers.start_standby(
+            self._supervisor,
+            self._children["postgres"],
+            self.primary_url,
+            data,
+            port_of(self._standby_url),
+        )
+
+    def promote_standby(self):
+        failovers.promote(self._standby_url)
+        self.primary_url, self._standby_url = self._standby_url, self.primary_url
+        self._swap("postgres", "standby")
+        self._postgres_address.target = port_of(self.primary_url)
+
+    def promote_redis_replica(self):
+        """The former primary becomes the replica, and keeps its connections."""
+        self._redis_url, self._replica_url = self._replica_url, self._redis_url
+        self._swap("redis", "replica")
+        self._redis_address.target = port_of(self._redis_url)
+        self._pair_redises()
+
+    def _pair_redises(self):
+        failovers.follow(self._redis_url, None)
+        failovers.follow(self._replica_url, self._redis_url)
+
+    def _swap(self, one, other):
+        children = self._children
+        children[one], children[other] = children[other], children[one]
+        children[one].name, children[other].name = one, other
+
+    def client_port(self, seen_by_postgres):
+        return self._postgres_address.client_ports.get(seen_by_postgres, seen_by_postgres)
 
     def start(self, *names):
         """Waits for PostgreSQL and Redis to answer, and for nothing else."""
@@ -128,17 +192,16 @@ class Cluster:
         pids = {int(each.partition(b"@")[0]) for each in ticked}
         return [name for name in WORKERS if self._children[name].process.pid not in pids]
 
-    def connect(self):
-        """To the server, beside the game's database."""
-        return psycopg.connect(self.servers.database_url, autocommit=True)
+    def connect(self, database="postgres"):
+        """Straight to the primary."""
+        return psycopg.connect(self.primary_url, dbname=database, autocommit=True)
 
     def _postgres_answers(self):
         with suppress(psycopg.OperationalError), self.connect():
             return True
 
     def _redis_answers(self):
-        with suppress(RedisError):
-            return self.redis.ping()
+        return failovers.redis_answers(self._redis_url)
 
 
 def send(processes, number):

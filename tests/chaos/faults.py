@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from tests import failovers
 from tests.chaos import backups, game
 from tests.chaos.catching import freeze_in_transaction, ports_of
 from tests.chaos.cluster import WORKERS, send
@@ -28,6 +29,10 @@ class Fault(NamedTuple):
     needs: str | None  # "namespaces" or "libfaketime"
     happening: Callable
 
+    @property
+    def is_failover(self):
+        return "promote" in self.name
+
 
 FAULTS = []
 
@@ -40,15 +45,30 @@ def fault(name, weight, *targets, needs=None):
     return add
 
 
-def _catch(run, name, *, children_only=False):
+def _catch(run, name, *, children_only=False, for_good=False):
     processes = run.cluster.processes(name)[children_only:]
-    run.tally.caught.append(freeze_in_transaction(run.cluster, processes))
+    held_up = for_good or run.random.random() < 0.6
+    run.tally.caught.append(freeze_in_transaction(run.cluster, processes, held_up=held_up))
     return processes
+
+
+@fault("stop an instance, and revive it", 3, "backup")
+def stop_and_revive(run):
+    name = run.random.choice(sorted(run.bots.journal.instances))
+    run.bots.stop(name)
+    yield
+    run.bots.revive_soon(name)
+
+
+@fault("abandon an instance that has an idle timeout", 3, "lobby")
+def abandon(run):
+    run.bots.abandon_an_instance()
+    yield
 
 
 @fault("freeze a worker until its shards are taken over", 0.7, NEAR, "takeover")
 def freeze_for_good(run):
-    frozen = _catch(run, NEAR)
+    frozen = _catch(run, NEAR, for_good=True)
     run.await_takeover()
     yield
     send(frozen, signal.SIGCONT)
@@ -56,7 +76,7 @@ def freeze_for_good(run):
 
 @fault("cut a host off until its shards are taken over", 0.7, FAR, "takeover", needs="namespaces")
 def cut_off_for_good(run):
-    frozen = _catch(run, FAR)
+    frozen = _catch(run, FAR, for_good=True)
     with run.cluster.far_host.cut_off():
         send(frozen, signal.SIGCONT)
         run.await_takeover()
@@ -106,7 +126,7 @@ def skew(run):
     yield
 
 
-@fault("run a second beat", 3, "second beat")
+@fault("run a second beat", 2, "second beat")
 def two_beats(run):
     run.cluster.start("second beat")
     eventually(lambda: ports_of(*run.cluster.processes("second beat")))
@@ -128,7 +148,7 @@ def empty_redis(run):
     yield
 
 
-@fault("kill and restart Redis", 4, "redis")
+@fault("kill and restart Redis", 2.5, "redis")
 def kill_redis(run):
     run.cluster.kill("redis")
     run.bots.visit_lobby()
@@ -136,7 +156,7 @@ def kill_redis(run):
     run.cluster.start("redis")
 
 
-@fault("kill Redis while a tick is being handed over", 1, FAR, "redis")
+@fault("kill Redis while a tick is being handed over", 0.8, FAR, "redis")
 def fail_acknowledgement(run):
     frozen = run.cluster.processes(FAR)[1:]
     send(frozen, signal.SIGSTOP)
@@ -147,7 +167,13 @@ def fail_acknowledgement(run):
     run.cluster.start("redis")
 
 
-@fault("freeze Redis", 2, "redis")
+@fault("promote Redis's replica, with connections left open", 2.5, "redis")
+def fail_redis_over(run):
+    yield
+    run.cluster.promote_redis_replica()
+
+
+@fault("freeze Redis", 1.5, "redis")
 def freeze_redis(run):
     frozen = run.cluster.processes("redis")
     send(frozen, signal.SIGSTOP)
@@ -187,7 +213,33 @@ def freeze_web(run):
     send(frozen, signal.SIGCONT)
 
 
-@fault("crash and restart PostgreSQL", 3, "postgres")
+@fault("freeze web for longer than the idle timeout", 0.4, "web")
+def freeze_web_for_long(run):
+    frozen = run.cluster.processes("web")
+    send(frozen, signal.SIGSTOP)
+    thaw_at = time.monotonic() + game.IDLE_SECONDS + 1.5
+    yield
+    time.sleep(max(0, thaw_at - time.monotonic()))
+    send(frozen, signal.SIGCONT)
+
+
+@fault("crash PostgreSQL, and promote its replica", 1.5, "postgres")
+def fail_over_after_crash(run):
+    run.cluster.start_standby()
+    run.cluster.kill("postgres")
+    yield
+    run.cluster.promote_standby()
+
+
+@fault("promote PostgreSQL's replica, with connections left open", 1.5, "postgres")
+def fail_over_with_fence(run):
+    run.cluster.start_standby()
+    yield
+    failovers.fence(run.cluster.primary_url)
+    run.cluster.promote_standby()
+
+
+@fault("crash and restart PostgreSQL", 2.5, "postgres")
 def crash_postgres(run):
     run.cluster.kill("postgres")
     yield
@@ -205,7 +257,7 @@ def stay_down(run):
 _EVERYTHING = ("postgres", "redis", "web", *WORKERS, "beat")
 
 
-@fault("kill everything, and start it 6 hours later", 1, *_EVERYTHING, needs="libfaketime")
+@fault("kill everything, and start it 6 hours later", 0.8, *_EVERYTHING, needs="libfaketime")
 def power_cut(run):
     """The hours pass on the database's clock."""
     run.cluster.kill(*_EVERYTHING)

@@ -3,6 +3,7 @@
 GAME = "chaos"
 SHARDS = 3
 SCENES = ("north", "east", "south", "west")
+IDLE_SECONDS = 5  # of every instance, which only the bots' calls keep alive
 
 BEAT_SECONDS = 1  # each scene places one `beat` this often
 COINS_IN_SCENE = 5

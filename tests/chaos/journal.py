@@ -12,6 +12,9 @@ class Span(NamedTuple):
     start: float
     end: float
 
+    def meets(self, others):
+        return any(self.start <= other.end and other.start <= self.end for other in others)
+
 
 class Thing(Struct, frozen=True):
     id: str
@@ -74,6 +77,8 @@ class Instance(Struct):
     readings: list[Snapshot | Page] = []
     reports: list[Report] = []
     loads: list[Load] = []
+    # From each stop that was asked for until the answer to its revive.
+    stops: list[Span] = []
     # The final state, once the bots have left: a snapshot, and each keeping spawner's seats.
     final: Snapshot | None = None
     seats: dict[str, dict] = {}
@@ -83,6 +88,8 @@ class Journal(Struct):
     instances: dict[str, Instance] = field(default_factory=dict)
     saves: list[Save] = []
     final_boars: int | None = None
+    # Instances that nobody called after their start, and that still ran at the end.
+    lingering: list[str] = []
     # From each backup to its restore. What was acknowledged then may rightly be lost.
     undone: list[Span] = []
     # Answers that no fault excuses, such as a 500.
@@ -90,4 +97,4 @@ class Journal(Struct):
 
     def stands(self, span):
         """Whether no restore can have undone what a call did or saw."""
-        return not any(span.start <= lost.end and lost.start <= span.end for lost in self.undone)
+        return not span.meets(self.undone)

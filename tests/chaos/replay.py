@@ -14,7 +14,7 @@ MOST_LIVE = {"coin": game.COINS_IN_SCENE, "wolf": game.WOLVES, "boar": max(game.
 
 class Replay:
     def __init__(self, journal, instance):
-        self._stands, self._saves, self._instance = journal.stands, journal.saves, instance
+        self._stands, self._instance = journal.stands, instance
         self.findings = []  # pairs of a promise and how it was broken
         self.compared = 0  # how many snapshots had a cursor that the feed came to
         # What the feed said, outside the spans that a restore undid.
@@ -43,6 +43,9 @@ class Replay:
                 if reading.followed:
                     self._start(live)
                     cursor_from = reading.span
+            elif reading.error == "stopped":
+                if not reading.span.meets(self._instance.stops):
+                    self._found("nothing lost", "it was stopped, though it was being followed")
             elif reading.error:
                 if reading.error != "stale" or self._stands(cursor_from):
                     self._found("nothing lost", f"the feed is {reading.error} with no restore")
@@ -136,19 +139,11 @@ class Replay:
             self._found("seats add up", f"{wolf.id} took a seat whose timer was running")
 
     def _check_beat(self, beat, time):
-        """Each interval has one run, unless the missed ones have become one."""
-        before, self._last_beats[beat.scene] = self._last_beats.get(beat.scene), time
-        if before is None:
-            return
-        start, interval = self._instance.started_at, timedelta(seconds=game.BEAT_SECONDS)
-        passed = (time - start) // interval - (before - start) // interval
-        if passed < 1:
+        """Each interval has one run, unless runs were so late that the missed ones became one."""
+        interval = (time - self._instance.started_at) // timedelta(seconds=game.BEAT_SECONDS)
+        before = self._last_beats.get(beat.scene, interval - 1)
+        self._last_beats[beat.scene] = interval
+        if interval <= before:
             self._found("nothing doubled", f"{beat.id} is the second of its interval")
-        elif passed > 1 and not self._may_merge(before.timestamp(), time.timestamp()):
+        elif 1 < interval - before <= LATE_SECONDS / game.BEAT_SECONDS:
             self._found("nothing lost", f"the run before that of {beat.id} is missing")
-
-    def _may_merge(self, before, time):
-        """Overdue work moves to the present if it is very late, or a save is taken in first."""
-        since = before - LATE_SECONDS  # one shard may take it in later than the others
-        saved = (save.span.start <= time and since <= save.span.end for save in self._saves)
-        return time - before > LATE_SECONDS or any(saved)

@@ -2,7 +2,7 @@
 
 from tests.chaos.faults import FAULTS
 
-MOST_IN_ROUND = 9
+MOST_IN_ROUND = 11
 
 
 def deal(kinds, count, random):
@@ -12,7 +12,7 @@ def deal(kinds, count, random):
     random.shuffle(waiting)
     while waiting:
         # A run of each kind once is meant to be short, so its rounds are full.
-        size = random.randint(2, MOST_IN_ROUND) if drawn else MOST_IN_ROUND
+        size = random.randint(3, MOST_IN_ROUND) if drawn else MOST_IN_ROUND
         chosen = []
         for fault in waiting:
             if len(chosen) < size and not any(fault.targets & other.targets for other in chosen):

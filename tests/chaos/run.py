@@ -3,8 +3,9 @@
 import random
 import time
 from collections import Counter
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from spawnworker.local.supervisor import Supervisor
 from tests.chaos import clocks, game, network
@@ -40,6 +41,7 @@ class Tally:
     # Seconds from a round's end until every scene had spawned, and every worker had ticked.
     resumed: list[float] = field(default_factory=list)
     rejoined: list[float] = field(default_factory=list)
+    failed_over: list[float] = field(default_factory=list)  # `resumed`, of the rounds with one
     # Seconds from the start of a lasting freeze or cut until every scene had spawned.
     taken_over: list[float] = field(default_factory=list)
 
@@ -59,7 +61,7 @@ class Run:
             self.cluster = Cluster(supervisor, self._folder, worker_module=module, **settings)
             caller = Caller(self.cluster.url, self.cluster.token, self.cluster.clock)
             self.bots = Bots(caller, plan.instances, plan.seed)
-            with closing(caller.http):
+            with closing(self.cluster), closing(self.bots), closing(caller.http):
                 self.bots.set_up()
                 yield
 
@@ -73,10 +75,15 @@ class Run:
                     self._play_round(faults)
             # The last respawn timers run out, and every shard is worked after that.
             self._await_spawning(self.cluster.clock.now() + game.WOLF_RESPAWN_SECONDS)
+            with suppress(Stuck):  # the checker tells of it
+                self._await(self.bots.lingering, "")
+            self.bots.journal.lingering = self.bots.lingering()
         self.bots.read_final_state()
 
     def await_takeover(self):
-        self.tally.taken_over.append(self._await_spawning(self.cluster.clock.now()))
+        moment, stopped = self.cluster.clock.now(), self.bots.stopped()
+        silent = partial(self.bots.silent_since, moment, but=stopped)
+        self.tally.taken_over.append(self._await(silent, "nobody took over"))
 
     def _possible_kinds(self):
         lacking = {
@@ -92,17 +99,22 @@ class Run:
         return kinds
 
     def _play_round(self, faults):
+        started = time.monotonic()
         with ExitStack() as lasting:
             for fault in faults:
                 lasting.enter_context(fault.happening(self))
                 self.tally.faults[fault.name] += 1
             time.sleep(self.random.uniform(0.2, 1.5))
         resumed, rejoined = self._await_recovery()
+        self.bots.follow_afresh()
         self.tally.resumed.append(resumed)
         self.tally.rejoined.append(rejoined)
+        if any(fault.is_failover for fault in faults):
+            self.tally.failed_over.append(resumed)
         self._say(
-            f"{self.tally.faults.total():5} faults; spawning after {resumed:4.1f} s, every worker "
-            f"after {rejoined:4.1f} s: {'; '.join(fault.name for fault in faults)}"
+            f"{self.tally.faults.total():5} faults; {time.monotonic() - started:4.1f} s in all, "
+            f"spawning after {resumed:4.1f} s, every worker after {rejoined:4.1f} s: "
+            f"{'; '.join(fault.name for fault in faults)}"
         )
 
     def _await_recovery(self):

@@ -19,9 +19,9 @@ def test_every_promise_holds_through_every_kind_of_fault(short_run):
 
 
 def test_a_run_leaves_no_process_or_network_behind(short_run):
-    ours = short_run.cluster.settings.database_url.rpartition(":")[2]  # its port and database
+    ours = short_run.cluster.settings.redis_url.rpartition(":")[2]  # its port and number
     environments = (each.info["environ"] or {} for each in psutil.process_iter(["environ"]))
-    assert not any(each.get("DATABASE_URL", "").endswith(ours) for each in environments)
+    assert not any(each.get("REDIS_URL", "").endswith(ours) for each in environments)
     if host := short_run.cluster.far_host:
         links = psutil.net_if_addrs().values()
         assert host.near_address not in {each.address for link in links for each in link}

@@ -46,7 +46,6 @@ def repeat_a_run(ending):
 
 
 def skip_a_run(ending):
-    ending.journal.saves.clear()
     last = [e for e in ending.events if e.object and e.object.type == "beat"][-1]
     later = last.time + timedelta(seconds=2 * game.BEAT_SECONDS)
     ending.feed(Event("spawned", later, object=structs.replace(last.object, id="new")))
@@ -101,6 +100,8 @@ def lose_a_save(ending):
         (skip_a_run, "is missing"),
         (drop_an_object_from_snapshots, "snapshot and feed differ"),
         (refuse_a_cursor, "stale with no restore"),
+        (lambda e: e.instance.readings.append(Page(e.span, error="stopped")), "was stopped"),
+        (lambda e: e.journal.lingering.append("abandoned"), "runs on"),
         (lose_a_removal, "was gone, and is live"),
         (win_twice, "won 2 times"),
         (Ending.remove_wolf, "nobody won"),
