@@ -77,7 +77,7 @@ def load_rule(backend: Backend, call: Call, game: str, instance: str, body: Load
 
     No spawner owns its objects.
     """
-    return perform(backend, game, instance, LoadRule(body), call)
+    return perform(backend, game, instance, LoadRule(body, call.actor), call)
 
 
 @routes.add(f"POST {INSTANCE}/scenes/<scene>/repopulate", "game_master")

@@ -1,7 +1,7 @@
 """Local times, daylight saving and the game's own clock. A moment is milliseconds since 1970.
 
 A local time that daylight saving skips stands for the first moment after the gap, and one that
-it repeats for the first of the two.
+it repeats for the first of the two, except in a cron line for every hour.
 """
 
 from bisect import bisect_left
@@ -61,9 +61,23 @@ def next_daily(at: int, zone: ZoneInfo, after: int) -> int:
 @lru_cache(maxsize=1024)
 def next_cron(line: str, zone: ZoneInfo, after: int) -> int | None:
     # cronsim gets plain local times: its own handling of daylight saving depends on the line.
-    matches = CronSim(line, _as_local(after + _offset(zone, after)))
-    moments = (from_local(match, zone) for match in matches)
-    return next((moment for moment in moments if moment > after), None)
+    offset = _offset(zone, after)
+    matches = CronSim(line, _as_local(after + offset))
+    if len(matches.hours) < 24:
+        moments = (from_local(match, zone) for match in matches)
+        return next((moment for moment in moments if moment > after), None)
+    # A line for every hour also runs in one that is repeated.
+    match = next(matches, None)
+    if match is None:
+        return None
+    moment = (match - _LOCAL_EPOCH) // _MILLISECOND - offset
+    if _offset(zone, moment) == offset:
+        return moment
+    change = _changeover(zone, after, moment)
+    if _offset(zone, change) > offset:
+        return from_local(match, zone)
+    match = next(CronSim(line, _as_local(change + _offset(zone, change) - SECOND)))
+    return to_ms(match.replace(tzinfo=zone, fold=1))
 
 
 def end_of_hour(zone: ZoneInfo, now: int) -> int:
@@ -124,7 +138,7 @@ def _closing(line: str, length: int, zone: ZoneInfo, opening: int) -> int:
         matches = CronSim(line, _as_local(wall + SECOND), reverse=True)
         moments = (from_local(match, zone) for match in matches)
         latest = next((moment for moment in moments if moment <= end), opening)
-        if latest == opening:
+        if latest <= opening:
             break
         opening = latest
     return opening + length

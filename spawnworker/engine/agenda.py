@@ -1,49 +1,53 @@
 """Doing the work that is due, in order of time."""
 
 from collections import Counter
-from collections.abc import Mapping
 from heapq import heapify
 from typing import cast
 
-from spawnworker.definition.times import MINUTE, SECOND
+from spawnworker.definition.times import SECOND
 from spawnworker.engine.changes.reports import set_players
 from spawnworker.engine.context import (
     LiveSpawner,
-    ShardNeeded,
     StepContext,
 )
-from spawnworker.engine.context.work_queue import EXPIRY, LAPSE, RESPAWN, RUN
+from spawnworker.engine.context.work_queue import (
+    ANNOUNCE,
+    DESPAWN,
+    EXPIRY,
+    LAPSE,
+    RESPAWN,
+    RUN,
+    order_of,
+    phase_of,
+)
 from spawnworker.engine.model import standby
 from spawnworker.engine.model.state import ObjectPage, ScenePage, SpawnerPage, Thing
-from spawnworker.engine.spawning import population, runs
-from spawnworker.errors import Unavailable
+from spawnworker.engine.spawning import announcements, population, runs
+from spawnworker.engine.spawning.failures import attempt
 
 LATE_AFTER = 5 * SECOND
-RETRY_AFTER = MINUTE
 MOST_DESPAWNS_AT_ONCE = 3
 
 
-class SpawnerFailed(Exception):
-    """A spawner's work raised, and left the state half changed. Take the step again without it."""
-
-    def __init__(self, spawner: LiveSpawner, text: str) -> None:
-        super().__init__(text)
-        self.spawner_id, self.spawner = spawner.id, spawner.blueprint.name
-
-
 class Agenda:
-    def __init__(self, context: StepContext, failed: Mapping[int, str]) -> None:
+    def __init__(self, context: StepContext) -> None:
         self.context = context
         self.outcomes = Counter[str]()
-        self._failed = failed
         # For each spawner, the moment of its last despawn and how many it had then.
         self.despawns: dict[int, tuple[int, int]] = {}
+        self._phases = {
+            DESPAWN: self._despawn,
+            RESPAWN: self._settle,
+            RUN: self._run,
+            ANNOUNCE: self._announce,
+        }
         entries, spawners = context.queue, context.rulebook.revision.spawners
+        ranks = context.rulebook.dependencies.ranks
         for shard in context.shards.values():
             for key, page in shard.pages.items():
                 if isinstance(page, SpawnerPage):
                     entries += [
-                        (state.due, state.phase, spawners[id].name, id)
+                        (state.due, order_of(state.phase, ranks.get(id, 0)), spawners[id].name, id)
                         for id, state in page.spawners.items()
                         if state.due is not None
                     ]
@@ -53,7 +57,7 @@ class Agenda:
         heapify(entries)
 
     def work(self, until: int, now: int | None, budget: int | None = None) -> bool:
-        """Do what is due up to `until`, and say whether all of it fitted in the budget.
+        """Do what is due up to `until`, and say whether budget and deadline allowed all of it.
 
         Work that is late by `now` is stamped with that. Without `now`, none is ever late.
         """
@@ -69,7 +73,10 @@ class Agenda:
                 and (done + sum(len(shard.events) for shard in shards) - written > budget)
             ):
                 return False
-            due, phase, name, id = entries.take()
+            if done > 1 and context.deadline.passed:
+                return False
+            due, order, name, id = entries.take()
+            phase = phase_of(order)
             time = now if now is not None and now - due > LATE_AFTER else due
             if phase > EXPIRY:
                 self._visit(due, phase, name, id, time)
@@ -83,15 +90,18 @@ class Agenda:
     def follow_up(self) -> None:
         """Wake the spawners that wait for what has changed, and queue the next work of each."""
         context, pending = self.context, self.context.pending
+        pending.close_containers()
         if pending.topics:
-            watchers = context.rulebook.watchers
+            watchers = context.rulebook.dependencies.watchers
             for topic in pending.topics if watchers else ():
                 for spawner in context.peek_all(watchers[topic]) if topic in watchers else ():
                     if runs.is_watching(spawner):
                         context.wake(spawner)
             pending.topics.clear()
         for spawner in pending.spawners.values():
-            self._queue(spawner, runs.next_work(context, spawner))
+            if spawner.definition.announce is not None:
+                spawner.state.announce_at = context.clock.time
+            self._queue(spawner, runs.next_work(spawner))
         pending.spawners.clear()
 
     def _queue(self, spawner: LiveSpawner, work: tuple[int, int] | None) -> None:
@@ -101,7 +111,9 @@ class Agenda:
         else:
             state.due, state.phase = work
             if work != spawner.queued:
-                self.context.queue.add(*work, spawner.blueprint.name, spawner.id)
+                rank = self.context.rulebook.dependencies.ranks.get(spawner.id, 0)
+                order = order_of(state.phase, rank)
+                self.context.queue.add(state.due, order, spawner.blueprint.name, spawner.id)
         spawner.queued = work
 
     def _visit(self, due: int, phase: int, name: str, spawner_id: int, time: int) -> None:
@@ -117,26 +129,22 @@ class Agenda:
         context.clock.move_to(time)
         spawner.queued = None
         context.pending.spawners[spawner_id] = spawner
-        if spawner_id in self._failed:
-            error = self._failed[spawner_id]
-            shard.ledger.failures.append((time, name, error, state.error is None))
-            state.error, state.retry_at = error, time + RETRY_AFTER
+        if spawner_id in context.failed:
             self.outcomes["error"] += 1
-            return
-        try:
-            if phase == RUN:
-                self.outcomes[runs.run_scheduled(context, spawner)] += 1
-            elif phase == RESPAWN:
-                self._settle(spawner)
-            else:
-                self._despawn(spawner)
-        except (ShardNeeded, Unavailable):
-            raise
-        except Exception as error:
-            raise SpawnerFailed(spawner, f"{type(error).__name__}: {error}") from error
+        context.deadline.begin_piece()
+        attempt(context, spawner, self._phases[phase])
 
-    def _despawn(self, spawner: LiveSpawner) -> None:
-        context, state = self.context, spawner.state
+    def _run(self, context: StepContext, spawner: LiveSpawner) -> None:
+        self.outcomes[runs.run_scheduled(context, spawner)] += 1
+
+    def _announce(self, context: StepContext, spawner: LiveSpawner) -> None:
+        announcements.announce(context, spawner)
+        # Following it up would have it announce again.
+        del context.pending.spawners[spawner.id]
+        self._queue(spawner, runs.next_work(spawner))
+
+    def _despawn(self, context: StepContext, spawner: LiveSpawner) -> None:
+        state = spawner.state
         state.error = state.retry_at = None
         if runs.despawn_if_unwanted(context, spawner):
             self.despawns[spawner.id] = context.clock.time, self._despawns_now(spawner) + 1
@@ -144,8 +152,7 @@ class Agenda:
         del context.pending.spawners[spawner.id]
         self._queue(spawner, (state.due or context.clock.time, RESPAWN))
 
-    def _settle(self, spawner: LiveSpawner) -> None:
-        context = self.context
+    def _settle(self, context: StepContext, spawner: LiveSpawner) -> None:
         if self._despawns_now(spawner) >= MOST_DESPAWNS_AT_ONCE and not runs.unmet(
             context, spawner
         ):

@@ -76,7 +76,7 @@ def pages_for_work(rulebook: Rulebook, shard: Shard, now: int) -> set[str]:
 
 def _pages_of_watched_facts(rulebook: Rulebook) -> set[str]:
     if (keys := _watched_facts.get(rulebook)) is None:
-        topics = (each for each in rulebook.watchers if isinstance(each, FactChange))
+        topics = (each for each in rulebook.dependencies.watchers if isinstance(each, FactChange))
         keys = {fact_key(fact_page_of(each.name), None) for each in topics if each.scene is None}
         _watched_facts[rulebook] = keys
     return keys

@@ -15,13 +15,17 @@ from spawnworker.engine.context import ShardNeeded, StepContext
 from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.engine.model.state import ObjectPage, Shard, ShardHead
 from spawnworker.engine.rules.rulebook import Rulebook
-from spawnworker.errors import Invalid
+from spawnworker.errors import Invalid, Unavailable
 
 Answer = TypeVar("Answer")
 Save = tuple[int, Rulebook]  # with its time
 
 # What taking in a save costs of a budget, besides its events.
 COST_OF_A_SAVE = 50
+
+
+class StillBehind(Unavailable):
+    """The deadline came before the earlier work was done. What was done of it is sound."""
 
 
 def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: int) -> list[Shard]:
@@ -46,6 +50,7 @@ def new_shards(rulebook: Rulebook, name: str, options: Start, seed: int, now: in
             origin=options.origin.spelled() if options.origin else None,
             facts={k: v for k, v in (world.facts or {}).items() if v is not None},
             game_rates=revision.rates,
+            scenes_complete=True,
         )
 
     return [Shard(number, head(), 0, version, now) for number in range(revision.shards)]
@@ -81,7 +86,8 @@ class Step:
             self._saves = ((min(each.revision.saved_at, self.now), each) for each in missed)
         self._next_save = next(self._saves, None)
         self.context = StepContext(rulebook, shards, self.now, salt)
-        self.agenda = Agenda(self.context, failed or {})
+        self.context.failed = failed or {}
+        self.agenda = Agenda(self.context)
 
     def start(self, options: Start, *, players_lapse: bool = True) -> None:
         """Place the `initial` objects and pick up every spawner. The first runs are then due."""
@@ -109,12 +115,14 @@ class Step:
 
     def act(self, action: Callable[[StepContext], Answer]) -> Answer:
         """Do the earlier work, and then apply a report, an event or a command."""
-        self.work(before_now=True)
+        if not self.work(before_now=True):
+            raise StillBehind(f"{self.context.head.instance} is catching up on earlier work.")
         context = self.context
         context.clock.move_to(self.now)
         for shard in context.shards.values():
             shard.time = self.now
         self.agenda.despawns.clear()
+        context.deadline.begin_piece()
         answer = action(context)
         self.agenda.follow_up()
         return answer

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 from spawnworker.definition import Checked
 from spawnworker.definition.revision import revise
-from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.commands.base import Command
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.events import Event
 from spawnworker.engine.model.inputs import Start
 from spawnworker.engine.model.state import SALT_LENGTH
 from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.spawning.failures import SpawnerFailed
 from spawnworker.engine.step import Step, new_shards
 from spawnworker.errors import SpawnworkerError
 from spawnworker.simulator.census import Census

@@ -8,7 +8,8 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 
 from spawnworker.definition.times import HOUR
-from spawnworker.engine.agenda import LATE_AFTER, RETRY_AFTER
+from spawnworker.engine.agenda import LATE_AFTER
+from spawnworker.engine.spawning.failures import RETRY_AFTER
 from spawnworker.store.bulk import run
 from spawnworker.store.tables import metadata
 

@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from spawnworker.engine.agenda import RETRY_AFTER
+from spawnworker.engine.spawning.failures import RETRY_AFTER
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.due_work import BATCH_BUDGET, INSTANCE_BUDGET, Outcome, work

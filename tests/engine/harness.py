@@ -31,8 +31,9 @@ from spawnworker.engine.model.inputs import (
     Start,
     Upgrade,
 )
-from spawnworker.engine.model.state import SALT_LENGTH
+from spawnworker.engine.model.state import SALT_LENGTH, locate
 from spawnworker.engine.queries import explain
+from spawnworker.engine.queries.history import history_of
 from spawnworker.engine.queries.instance import view_of
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.step import Step, new_shards
@@ -289,6 +290,11 @@ class InMemory(Played):
 
     def describe(self):
         return as_json(self._step.look(view_of))
+
+    def history(self, id):
+        shard, key = locate(id, len(self._shards))
+        thing = self._shards[shard].pages[key].holding(id)
+        return as_json(history_of(self.rulebook.revision, thing))
 
     def _revised(self, previous, document, **flags):
         file = checked(document)

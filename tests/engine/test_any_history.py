@@ -18,9 +18,8 @@ class Audited(InMemory):
     def __init__(self, document):
         self.owners = {}
         self.mortal = set()
+        self.taken_away = set()
         self.quotas = defaultdict(Counter)
-        self.charged = {}
-        self.after_rejection = False
         super().__init__(document)
 
     def follow(self, events):
@@ -45,35 +44,35 @@ class Audited(InMemory):
         self.work()
 
     def _note_birth(self, new):
-        placed_again, self.after_rejection = self.after_rejection, False
         if new.spawner is None:
             return
         self.owners[new.id] = owner = self.rulebook.named(new.spawner).id
         if new.expires_at:
             self.mortal.add(new.id)
-        if placed_again:
-            return
+        cause = self.history(new.id).history[0].cause
         local = datetime.fromisoformat(new.spawned_at).astimezone(
             ZoneInfo(self.document["time_zone"])
         )
         periods = {"per_hour": f"{local:%d %H}", "per_day": f"{local:%d}", "total": ""}
         quotas = self.quotas[owner]
-        quotas.update(periods.items())
-        self.charged[new.id] = quotas, list(periods.items())
-        found = {name: quotas[name, period] for name, period in periods.items()}
+        found = {}
+        if cause in ("return", "rejection"):
+            self.taken_away.remove(self.history(new.id).history[0].lost)
+        else:
+            quotas.update(periods.items())
+            found = {name: quotas[name, period] for name, period in periods.items()}
+        if cause == "rejection":
+            return
         found["in_scene"] = self.count(new.type, scene=new.scene, parent=None)
         found["in_instance"] = self.count(new.type, parent=None)
         for name, most in self.document["spawners"][new.spawner].get("limits", {}).items():
-            assert found[name] <= most, name
+            assert found.get(name, 0) <= most, name
 
     def _note_removal(self, event):
         self.owners.pop(event.id, None)
         self.mortal.discard(event.id)
-        if event.reason != "parent":
-            self.after_rejection = event.reason == "rejected"
-        if event.reason == "rejected" and event.id in self.charged:
-            quotas, periods = self.charged[event.id]
-            quotas.subtract(periods)
+        if event.reason in ("despawned", "edited", "rejected") and event.by is None:
+            self.taken_away.add(event.id)
 
     def check_counters(self):
         view = self.describe()
@@ -97,7 +96,7 @@ class Audited(InMemory):
             assert live + seats.timed + seats.owed + seats.empty == rule["keep"]
             assert not seats.owed or detail.why.code not in FREE_TO_SPAWN
         if spawner.get("otherwise") == "despawn" and not all(c.holds for c in detail.conditions):
-            assert (own, self.timers(name)) == ([], [])
+            assert own == []
 
     def check_nothing_is_forgotten(self, name, spawner):
         """Resuming makes a spawner look again, and it must find no work that it slept through."""

@@ -32,10 +32,14 @@ def test_a_skipped_time_runs_after_the_gap_and_a_repeated_one_once(after, expect
     assert calendar.next_cron("30 2 * * *", VIENNA, at(after)) == at(expected)
 
 
-def test_lines_with_stars_follow_the_same_rule():
+def test_a_line_for_every_hour_runs_in_the_repeated_one_too():
     line = "30 * * * *"
     assert calendar.next_cron(line, VIENNA, at("2027-03-28T01:30+01")) == at("2027-03-28T03:00+02")
-    assert calendar.next_cron(line, VIENNA, at("2027-10-31T02:30+02")) == at("2027-10-31T03:30+01")
+    assert calendar.next_cron(line, VIENNA, at("2027-10-31T02:30+02")) == at("2027-10-31T02:30+01")
+    assert calendar.next_cron(line, VIENNA, at("2027-10-31T02:30+01")) == at("2027-10-31T03:30+01")
+    assert calendar.next_cron("0 * * * *", VIENNA, at("2027-10-31T02:00+02")) == at(
+        "2027-10-31T02:00+01"
+    )
 
 
 def test_a_line_that_never_matches_has_no_next_run():

@@ -227,22 +227,22 @@ def test_a_run_waits_until_a_fact_and_the_time_hold_together():
     assert game.births() == moments("25h")
 
 
-def test_despawn_removes_objects_and_cancels_timers_the_moment_the_condition_fails():
+def test_despawn_removes_objects_the_moment_the_condition_fails_and_timers_run_on():
     rules = "[{type: wolf, keep: 3, respawn: 1h}, {type: chest, contains: [{type: coin}]}]"
     game = when_open("otherwise: despawn", rules, facts={"open": True})
     game.kill("wolf", 1)
     game.wait("1m")
     game.report(facts={"open": False})
     assert sorted(game.removals()[1:]) == [(ms("1m"), "despawned")] * 3 + [(ms("1m"), "parent")]
-    assert game.timers("s") == []
+    assert game.timers("s") == moments("1h")
     game.wait("1m")
     game.report(facts={"open": True})
-    assert game.census() == {"wolf": 3}
+    assert game.census() == {"wolf": 2, "chest": 1, "coin": 1}
     game.wait("2h")
-    assert game.census() == {"wolf": 3}
+    assert game.census() == {"wolf": 3, "chest": 1, "coin": 1}
 
 
-def test_after_a_despawn_seats_are_filled_at_once_and_counts_follow_their_schedule():
+def test_after_a_despawn_objects_come_back_at_once_and_runs_follow_their_schedule():
     rules = "[{type: wolf, keep: 1}, {type: coin}]"
     game = when_open("otherwise: despawn, when: {every: 10m}", rules, facts={"open": True})
     game.report(facts={"open": False})
@@ -250,7 +250,7 @@ def test_after_a_despawn_seats_are_filled_at_once_and_counts_follow_their_schedu
     game.report(facts={"open": True})
     game.wait("8m")
     assert game.births("wolf") == moments("0s 3m")
-    assert game.births("coin") == moments("0s 10m")
+    assert game.births("coin") == moments("0s 3m 10m")
 
 
 def test_night_creatures_come_and_go_with_the_clock():
@@ -371,8 +371,10 @@ def test_a_close_during_downtime_despawns_whatever_else_was_due_before_it(keys):
     game.kill("bat", 1)
     game.stall("3h")
     game.work()
-    assert (game.count(), game.timers("s")) == (0, [])
-    game.wait("21h")
+    assert game.count() == 0
+    game.wait("20h59m")
+    assert len(game.spawned()) == 9
+    game.wait("1m")
     assert game.count() == 9
 
 
@@ -400,7 +402,8 @@ def test_helpers_go_and_come_back_with_their_boss(end):
     end(game)
     assert game.census() == {}
     game.wait("30m")
-    assert game.census() == {"wolf": 1, "bat": 2, "gem": 1}
+    assert game.census() == {"wolf": 1, "bat": 1, "gem": 1}
+    assert game.timers("adds") == moments("2h")
 
 
 def test_helpers_go_with_a_boss_that_respawns_at_once():

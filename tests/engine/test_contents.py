@@ -175,9 +175,15 @@ def test_entries_whose_condition_fails_leave_the_draw_first():
     assert_frequencies(counts, {"coin": 3, "gem": 1})
 
 
-def test_entries_at_their_limit_leave_the_draw_first():
-    counts = drawn("[{type: coin, weight: 1000}, {type: gem}]", "limits: {in_scene: 300}", runs=1)
-    assert counts == {"coin": 300, "gem": 200}
+def test_an_entry_at_its_limit_gives_way_only_to_those_at_least_as_likely():
+    limit = "limits: {in_scene: 300}"
+    rare = drawn("[{type: coin, weight: 1000}, {type: gem}]", limit, runs=1)
+    assert rare["coin"] == 300
+    assert rare["gem"] <= 4
+    assert drawn("[{type: coin}, {type: gem}]", "limits: {in_scene: 250}", runs=1) == {
+        "coin": 250,
+        "gem": 250,
+    }
 
 
 def test_each_seat_of_a_table_is_drawn_afresh_when_it_respawns():

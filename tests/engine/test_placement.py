@@ -157,12 +157,12 @@ def test_the_origin_is_the_event_s_else_the_instance_s_else_the_scene_s(
     assert farthest - 0.05 <= max(reach) <= farthest + 0.01
 
 
-def test_a_seat_filled_by_an_event_respawns_around_the_instance_s_origin():
+def test_a_seat_filled_by_an_event_respawns_around_that_event_s_origin():
     rule = "{type: bat, keep: 1, respawn: 0s, where: {origin: centre}}"
     game = play(f"s: {{when: {{event: e}}, rules: [{rule}]}}", origin={"at": [1, 1]})
     game.send("e", origin={"at": [2, 2]})
     game.kill()
-    assert [each.at for each in game.spawned()] == [[2, 2], [1, 1]]
+    assert [each.at for each in game.spawned()] == [[2, 2], [2, 2]]
 
 
 def test_an_origin_in_the_wrong_coordinates_is_refused():

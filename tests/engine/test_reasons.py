@@ -150,7 +150,7 @@ def test_the_first_code_that_applies_wins():
     steps = {
         "respawning": lambda: None,
         "no_location": lambda: game.edit("s: {scene: pond}"),
-        "limit": lambda: game.edit("s: {limits: {total: 1}, when: {every: 1m}}"),
+        "limit": lambda: game.edit("s: {limits: {in_scene: 0}, when: {every: 1m}}"),
         "condition": lambda: game.edit("s: {only_while: [{fact: a}]}"),
         "late": lambda: game.stall("1h"),
         "missing": lambda: game.edit("s: {rules: [{type: elk}]}", "world: {types: {elk: {}}}"),

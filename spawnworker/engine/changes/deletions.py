@@ -2,12 +2,12 @@
 
 from spawnworker.definition.model import OnceAfter, Start
 from spawnworker.definition.model.topics import Life
-from spawnworker.engine.changes.reseating import recall
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.context.work_queue import EXPIRY
 from spawnworker.engine.model import standby
 from spawnworker.engine.model.state import ObjectPage, object_key, page_number_of
 from spawnworker.engine.spawning import population
+from spawnworker.engine.spawning.returns import recall
 from spawnworker.engine.spawning.schedule import first_run
 
 
@@ -17,7 +17,7 @@ def put_to_sleep(context: StepContext, spawner: LiveSpawner) -> None:
     things = context.owned(spawner)
     if spawner.blueprint.saved.deleted == "despawn":
         recall(context, spawner, things, "despawned")
-        state.expiries = {}
+        state.expiries, state.returns = {}, []  # its schedule starts afresh if it comes back
     else:
         for thing in things:
             if thing.expires_at is not None:

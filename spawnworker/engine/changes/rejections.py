@@ -1,16 +1,12 @@
 """Placing an object again when the game has rejected its position."""
 
-from msgspec import structs
-
 from spawnworker.definition import parse_rule
 from spawnworker.engine.changes.versions import initial_rules
 from spawnworker.engine.context import LiveSpawner, StepContext
-from spawnworker.engine.model.state import Thing
-from spawnworker.engine.rules.blueprint import CompiledRule, find_rule, root_of
-from spawnworker.engine.rules.placement import Position
+from spawnworker.engine.model.state import Rejections, Thing
+from spawnworker.engine.rules.blueprint import CompiledRule, find_rule
 from spawnworker.engine.rules.rolls import dice
-from spawnworker.engine.spawning import limits, population, seats
-from spawnworker.engine.spawning.conditions import Occasion
+from spawnworker.engine.spawning import population, returns, spots
 from spawnworker.engine.spawning.placer import Placer
 
 MOST_REJECTIONS = 5
@@ -18,27 +14,42 @@ MOST_REJECTIONS = 5
 
 def reject(context: StepContext, thing: Thing, by: str | None) -> None:
     spawner = None if thing.spawner is None else context.spawner(thing.spawner)
-    node = _rule_of(context, thing, spawner) if thing.rejections < MOST_REJECTIONS else None
-    if node is None:
+    node = _rule_of(context, thing, spawner)
+    gives_up = thing.rejections >= MOST_REJECTIONS
+    if node is not None:
+        _note(context, thing, spawner, gives_up)
+    if node is None or gives_up:
         population.remove(context, [thing], "rejected", by)
         return
-    family = [structs.replace(each) for each in (thing, *population.contents(context, thing))]
-    seated, thing.seated = thing.seated, False
+    claim = returns.claim_on(context, thing, node, "rejection")
+    assert claim.family
+    claim.family[0].rejections += 1
+    thing.seated = False
     population.remove(context, [thing], "rejected", by)
     shard = context.pages.shard_of(thing.id)
     shard.head.rejections += 1
-    roll = dice(f"{context.head.seed} rejection {shard.number} {shard.head.rejections}")
-    occasion = Occasion(origin=(thing.asked or {}).get("origin"))
-    locate = Placer(context, shard, thing.scene, spawner, occasion).locator(node)
-    position = locate(roll) if locate and not (spawner and spawner.halted) else None
-    if position is not None:
-        _place_again(context, spawner, family, position)
-    elif spawner is not None:
-        limits.refund(context, spawner.state, thing.spawned_at)
-        if seated:
-            key = root_of(thing.rule)
-            seats.owe(spawner.state, key, seats.new_tickets(spawner.state, key, 1))
-            context.wake(spawner)
+    # A spawner's own count keeps its rolls from depending on another's rejections.
+    whose = (
+        f"{spawner.blueprint.name} {spawner.state.rejections}" if spawner else shard.head.rejections
+    )
+    roll = dice(f"{context.head.seed} rejection {shard.number} {whose}")
+    placer = Placer(context, shard, thing.scene, spawner)
+    placed = not (spawner and spawner.halted) and returns.put_back(placer, node, claim, roll)
+    if spawner is not None and not placed:
+        returns.await_return(spawner, claim)
+        context.wake(spawner)
+
+
+def _note(context: StepContext, thing: Thing, spawner: LiveSpawner | None, lost: bool) -> None:
+    """So that other spots are tried first, and `why` can tell of it."""
+    now = context.clock.time
+    if (site := thing.place or thing.spot) is not None:
+        spots.note_rejection(context, thing.scene, site)
+    if spawner is not None:
+        known = spawner.state.rejections
+        if known is None or known.latest < now - spots.REJECTIONS_LAST:
+            known = Rejections(0, 0, now)
+        spawner.state.rejections = Rejections(known.positions + 1, known.lost + lost, now)
 
 
 def _rule_of(
@@ -58,26 +69,3 @@ def _rule_of(
         return None
     node = find_rule(rules, thing.rule)
     return node if node and node.type and not (node.missing or node.for_player) else None
-
-
-def _place_again(
-    context: StepContext, spawner: LiveSpawner | None, family: list[Thing], position: Position
-) -> None:
-    top = family[0]
-    shard = context.pages.shard_of(top.id)
-    (_, top.place, roams, spot), top.at, top.z_range = position
-    if not top.loose:
-        top.roams, top.spot = roams, spot
-    top.rejections += 1
-    successors: dict[str | None, Thing] = {}
-    for thing in family:
-        parent = successors.get(thing.parent)
-        successors[thing.id] = thing
-        thing.children, thing.spawned_at = None, context.clock.time
-        if parent is not None:
-            thing.parent, thing.spawner = parent.id, top.spawner
-            thing.packed, thing.seated = True, False
-        spec = context.world.types.get(thing.type)
-        population.enter(context, shard, spawner, [thing], spec.on_spawn if spec else ())
-        if parent is not None:
-            population.attach(context, thing, parent)

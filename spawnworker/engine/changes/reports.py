@@ -1,9 +1,11 @@
 """Taking in what a game server reports."""
 
 from collections.abc import Mapping
+from math import isclose
 from typing import Any
 
-from spawnworker.definition.geometry import spell_point
+from spawnworker.definition.geometry import read_point, spell_point
+from spawnworker.definition.geometry.points import on_map
 from spawnworker.definition.model import GeoPoint, Point
 from spawnworker.definition.model.topics import (
     FactChange,
@@ -17,9 +19,9 @@ from spawnworker.engine.context import StepContext
 from spawnworker.engine.context.facts import Facts
 from spawnworker.engine.context.work_queue import LAPSE
 from spawnworker.engine.model.events import At, Event, Moved, Receipt, Spawned, Updated
-from spawnworker.engine.model.inputs import Addition, Move, Report, Update
+from spawnworker.engine.model.inputs import Addition, Correction, Move, Report, Update
 from spawnworker.engine.model.state import MOST_TRACES, ObjectPage, Thing, Trace, scene_key
-from spawnworker.engine.spawning import population
+from spawnworker.engine.spawning import population, spots
 from spawnworker.errors import Conflict, Invalid, TooLarge
 
 PLAYERS_LAPSE_AFTER = 5 * MINUTE
@@ -41,6 +43,8 @@ def take_report(context: StepContext, report: Report, *, players_lapse: bool) ->
         entries.add(addition)
     for update in report.updated:
         entries.update(update)
+    for correction in report.corrected:
+        entries.correct(correction)
     for move in report.moved:
         entries.move(move)
     for id in dict.fromkeys(report.rejected):
@@ -85,6 +89,18 @@ def _set_facts(context: StepContext, facts: Facts, new: dict[str, Any], scene: s
 
 def _not_in_world(context: StepContext, what: str, name: str, known: Mapping[str, object]) -> str:
     return f"Version {context.version} of the world: {unknown(what, name, known)}"
+
+
+def _stays(thing: Thing, move: Move, at: At) -> bool:
+    """Whether the move changes no more than its height."""
+    if thing.at is None or thing.parent or move.parent:
+        return False
+    if move.scene not in (None, thing.scene) or move.place not in (None, thing.place):
+        return False
+    # Most engines keep positions as 32-bit floats, and send them back rounded.
+    least = 1e-7 if isinstance(at, dict) else 1e-3
+    axes = zip(on_map(read_point(thing.at)), on_map(read_point(at)), strict=True)
+    return all(isclose(old, new, rel_tol=2e-7, abs_tol=least) for old, new in axes)
 
 
 class _Entries:
@@ -137,12 +153,22 @@ class _Entries:
             self._trace(thing, Trace(self.context.clock.time, self.by, None, updated=True))
             self._publish(thing, Updated(self.context.clock.stamp, thing.id, props, thing.scene))
 
+    def correct(self, correction: Correction) -> None:
+        if thing := self.live(correction.id):
+            self._adjust(thing, known_point(self.context, correction.at))
+
     def move(self, move: Move) -> None:
         context = self.context
         thing = self.live(move.id)
         parent = None if move.parent is None else self.live(move.parent)
         if thing is None or (move.parent is not None and parent is None):
             return
+        if move.at is not None and _stays(thing, move, at := known_point(context, move.at)):
+            self._adjust(thing, at)
+            return
+        scene = parent.scene if parent else move.scene or thing.scene
+        if thing.spot is not None and not (thing.mob and scene == thing.scene):
+            spots.release(context, thing)
         origin, holder, inside = thing.scene, thing.parent, population.contents(context, thing)
         population.detach(context, [thing])
         self._put(thing, move, parent)
@@ -158,6 +184,8 @@ class _Entries:
         whereabouts = (thing.scene, thing.place, thing.at, thing.parent)
         self._trace(thing, Trace(context.clock.time, self.by, whereabouts))
         for each in [thing, *inside] if thing.scene != origin else [thing]:
+            if each.spot is not None and each.scene != thing.scene:
+                spots.release(context, each)
             each.scene = thing.scene
             event = Moved(
                 context.clock.stamp, each.id, each.scene, each.place, each.at, each.parent
@@ -166,6 +194,15 @@ class _Entries:
                 event.from_scene = origin
                 event.object = population.view_in(context.rulebook.revision, each)
             self._publish(each, event, holder)
+
+    def _adjust(self, thing: Thing, at: At) -> None:
+        """Change its position and nothing else."""
+        clock = self.context.clock
+        thing.at, thing.z_range = at, None
+        self._trace(thing, Trace(clock.time, self.by, (thing.scene, thing.place, at, thing.parent)))
+        self._publish(
+            thing, Moved(clock.stamp, thing.id, thing.scene, thing.place, at, thing.parent)
+        )
 
     def _publish(self, thing: Thing, event: Event, former_parent: str | None = None) -> None:
         self.context.fence(thing.id, thing.parent, former_parent)

@@ -1,14 +1,14 @@
 """Making a spawner's seats and objects fit its edited rules."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from spawnworker.definition.model.areas import digest_of
 from spawnworker.engine.context import LiveSpawner, StepContext
-from spawnworker.engine.model.events import Reason
 from spawnworker.engine.model.state import Thing
 from spawnworker.engine.rules.blueprint import Blueprint, CompiledRule, root_of
-from spawnworker.engine.spawning import limits, population, seats
+from spawnworker.engine.spawning import population, seats
+from spawnworker.engine.spawning.returns import recall
 
 
 def reseat(context: StepContext, spawner: LiveSpawner) -> None:
@@ -18,6 +18,7 @@ def reseat(context: StepContext, spawner: LiveSpawner) -> None:
         # Tickets below zero leave the numbers of the losses to the losses.
         state.empty = {key: list(range(-keep, 0)) for key, keep in blueprint.seats.items() if keep}
         state.owed.clear()
+        state.claims.clear()
         return
     holders: defaultdict[str, list[Thing]] = defaultdict(list)
     for thing in context.owned(spawner):
@@ -56,18 +57,6 @@ def replace_outdated(context: StepContext, spawner: LiveSpawner, before: Bluepri
     if outdated:
         things = context.owned(spawner)
         recall(context, spawner, [t for t in things if t.seated and t.rule in outdated], "edited")
-
-
-def recall(
-    context: StepContext, spawner: LiveSpawner, things: Sequence[Thing], why: Reason
-) -> None:
-    """Remove objects. Their seats are owed with no timer, and filled at no cost to the limits."""
-    for thing in things:
-        if thing.seated:
-            thing.seated, key = False, root_of(thing.rule)
-            seats.owe(spawner.state, key, seats.new_tickets(spawner.state, key, 1))
-            limits.refund(context, spawner.state, thing.spawned_at)
-    population.remove(context, things, why)
 
 
 def _outcomes(node: CompiledRule) -> Iterator[tuple[str, tuple[str, str, str]]]:

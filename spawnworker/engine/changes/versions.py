@@ -66,7 +66,7 @@ def _place(context: StepContext, shard: Shard, old: Plan, new: Plan) -> None:
     for (scene, key), (node, times) in new.items():
         done = old[scene, key][1] if (scene, key) in old else 0
         placer, roll = Placer(context, shard, scene), dice(f"{context.head.seed} {key} {done}")
-        placer.created_by = "initial"
+        placer.maker.created_by = "initial"
         # Each time is numbered, so that a lower count can take back the last ones.
-        for placer.run in range(done, times):
+        for placer.maker.run in range(done, times):
             placer.apply(node, roll, 1)

@@ -21,6 +21,7 @@ from spawnworker.engine.commands.base import (
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.events import Placed
 from spawnworker.engine.model.inputs import Load, Player, SetRate, Upgrade
+from spawnworker.engine.model.state import Birth
 from spawnworker.engine.queries.instance import InstanceView, Rates, rates_in_force, view_of
 from spawnworker.engine.rules import rates
 from spawnworker.engine.rules.rolls import dice
@@ -35,6 +36,7 @@ _PLACING = ("type", "kit", "pick", "where", "scatter", "spacing", "id")
 @dataclass(frozen=True)
 class LoadRule(PlacingCommand):
     request: Load
+    by: str | None = None
 
     def place(self, context: StepContext) -> None:
         self.load(context)
@@ -56,8 +58,9 @@ class LoadRule(PlacingCommand):
         head.loads += 1
         roll = dice(f"{head.seed} load {shard.number} {head.loads}")
         placer = Placer(context, shard, scene or "", occasion=Occasion(player))
-        placer.created_by = "manual"
-        placer.asked = {"rule": {key: document[key] for key in _PLACING if key in document}}
+        placer.maker.created_by = "manual"
+        placer.maker.birth = Birth("load", self.by)
+        placer.maker.asked = {"rule": {key: document[key] for key in _PLACING if key in document}}
         placer.apply(node, roll)
         return [hindrance.text for hindrance in placer.hindrances]
 

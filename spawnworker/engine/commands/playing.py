@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from spawnworker.engine.changes.reports import known_point, known_scene, take_report
 from spawnworker.engine.commands.base import (
@@ -17,6 +18,7 @@ from spawnworker.engine.model.inputs import GameEvent, Report
 from spawnworker.engine.model.state import locate, shard_of_scene
 from spawnworker.engine.spawning import runs
 from spawnworker.engine.spawning.conditions import Occasion
+from spawnworker.engine.spawning.failures import attempt
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class SendEvent(PlacingCommand):
             if finding := runs.unmet(context, spawner, occasion):
                 runs.remember_skip(context, spawner, "event", finding)
             else:
-                runs.perform(context, spawner, "event", occasion)
+                attempt(context, spawner, partial(runs.perform, cause="event", occasion=occasion))
 
     def audit(self, result: Placed) -> None:
         return None

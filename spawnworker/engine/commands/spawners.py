@@ -1,6 +1,7 @@
 """What a game master can do to spawners in one instance."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from spawnworker.engine.model.inputs import MoveTimer, Selection
 from spawnworker.engine.model.views import NEXT_RUN
 from spawnworker.engine.spawning import population, runs, seats
 from spawnworker.engine.spawning.conditions import Occasion
+from spawnworker.engine.spawning.failures import attempt
 from spawnworker.errors import Invalid, NotFound
 
 
@@ -43,7 +45,9 @@ class RunSpawners(PlacingCommand):
     def place(self, context: StepContext) -> None:
         for spawner in _selected(context, self.selection):
             if _owe_every_seat(context, spawner):
-                runs.perform(context, spawner, "command", Occasion())
+                attempt(
+                    context, spawner, partial(runs.perform, cause="command", occasion=Occasion())
+                )
 
     def audit(self, result: Placed) -> AuditNote:
         return AuditNote(
@@ -62,7 +66,7 @@ class RepopulateScene(PlacingCommand):
         for spawner in context.spawners(context.rulebook.select(self.scene)):
             if spawner.blueprint.seats and _owe_every_seat(context, spawner) and spawner.state.owed:
                 spawner.state.runs += 1
-                runs.fill(context, spawner, "command")
+                attempt(context, spawner, partial(runs.fill, cause="command"))
 
     def audit(self, result: Placed) -> AuditNote:
         return AuditNote("repopulate", {"scene": self.scene} | placed_detail(result))

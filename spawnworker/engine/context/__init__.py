@@ -1,11 +1,12 @@
 """What every part of a step works with: the game, the shards in hand and the moment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from zoneinfo import ZoneInfo
 
 from spawnworker.definition.model.topics import Topic
 from spawnworker.definition.revision import Saved
 from spawnworker.engine.context.clock import Clock
+from spawnworker.engine.context.deadline import Deadline
 from spawnworker.engine.context.ids import Ids
 from spawnworker.engine.context.live_spawner import LiveSpawner
 from spawnworker.engine.context.pages import Pages, ShardNeeded
@@ -25,6 +26,9 @@ class StepContext:
         self.queue = WorkQueue()
         self.ids = Ids(salt, self.queue)
         self.pending = Pending()
+        self.deadline = Deadline()
+        # The spawners that raised in an earlier try of this step, with their errors.
+        self.failed: Mapping[int, str] = {}
         self.shards = self.pages.shards
         self.head = shards[0].head
         self.play(rulebook, shards[0].version)
@@ -52,8 +56,9 @@ class StepContext:
         return spawner
 
     def spawners(self, chosen: Sequence[Saved]) -> list[LiveSpawner]:
-        """As `spawner`, with their pages read together."""
-        return [self.spawner(spawner.id) for spawner in self.peek_all(chosen)]
+        """As `spawner`, with their pages read together, in the order in which they run."""
+        in_order = self.rulebook.dependencies.in_order(chosen)
+        return [self.spawner(spawner.id) for spawner in self.peek_all(in_order)]
 
     def peek(self, spawner_id: int) -> LiveSpawner:
         """A spawner whose schedule, seats and timers are left as they are."""

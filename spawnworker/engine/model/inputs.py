@@ -1,13 +1,16 @@
 """What game servers and game masters send."""
 
+from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Any, Self
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from spawnworker.definition.calendar import to_ms
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.limits import MOST_NAME_LENGTH, MOST_REPORT_ENTRIES
 from spawnworker.definition.model.record import tidied
+from spawnworker.definition.revision import Rate
 from spawnworker.definition.values import (
     Amount,
     FactValue,
@@ -23,6 +26,8 @@ from spawnworker.engine.model.state import GAME_ID_PREFIX
 from spawnworker.errors import TooLarge
 
 Label = Annotated[Text, Field(max_length=MOST_NAME_LENGTH)]
+_EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC) for year in (2000, 2200))
+
 Facts = dict[Name, FactValue | None]
 
 
@@ -98,6 +103,13 @@ class Addition(Move):
         return self
 
 
+class Correction(Input):
+    """Where the game really put an object, such as on the ground. It keeps its seat."""
+
+    id: Label
+    at: PointValue
+
+
 class Update(Input):
     """Props to lay over an object's own. A null takes that prop away."""
 
@@ -113,6 +125,7 @@ class Report(Input):
     players: dict[Name, Whole] = {}
     added: list[Addition] = []
     updated: list[Update] = []
+    corrected: list[Correction] = []
     moved: list[Move] = []
     rejected: list[Label] = []
     removed: list[Label] = []
@@ -136,6 +149,7 @@ class Report(Input):
         """Every object that it names."""
         placed = [*self.added, *self.moved]
         named = [entry.id for entry in placed] + [entry.id for entry in self.updated]
+        named += [entry.id for entry in self.corrected]
         return named + [e.parent for e in placed if e.parent] + self.rejected + self.removed
 
 
@@ -182,11 +196,19 @@ class Selection(Input):
 
 
 class SetRate(Input):
-    """Runs and respawns come `rate` times as often, for a time."""
+    """Runs and respawns come `rate` times as often, for a time: `from` then, or from now."""
 
     rate: Annotated[float, Field(ge=0.01, le=100, allow_inf_nan=False)]
     length: PositiveDuration = Field(alias="for")
     scene: Name | None = None
+    type: Name | None = None
+    start: Annotated[AwareDatetime, Field(ge=_EARLIEST, lt=_LATEST)] | None = Field(
+        None, alias="from"
+    )
+
+    def as_rate(self, now: int) -> Rate:
+        start = now if self.start is None else to_ms(self.start)
+        return Rate(self.rate, start, start + self.length, self.scene, self.type)
 
 
 class MoveTimer(Input):

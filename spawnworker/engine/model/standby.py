@@ -21,7 +21,7 @@ def is_scheduled(state: SpawnerState) -> bool:
 
 
 def is_held_back(state: SpawnerState) -> bool:
-    return bool(state.owed) or state.waiting or state.resting or state.withdrawn
+    return bool(state.owed or state.returns) or state.waiting or state.resting or state.withdrawn
 
 
 def schedule(state: SpawnerState, due: int | None) -> None:
@@ -49,7 +49,7 @@ def restore(state: SpawnerState) -> None:
 
 
 def hold(state: SpawnerState, code: Code, text: str) -> None:
-    """This stopped its last try at its owed seats."""
+    """This stopped its last try at its owed seats, or at bringing objects back."""
     state.held = code, text
 
 

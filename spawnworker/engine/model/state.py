@@ -5,7 +5,7 @@ when older code could not work with what newer code writes.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 from zlib import crc32
 
 from msgspec import Struct, field, msgpack
@@ -29,6 +29,19 @@ _INDEXES = {ending: index for index, ending in enumerate(ID_ENDINGS)}
 
 class Stored(Struct, array_like=True, omit_defaults=True, gc=False):
     """Stored state. It holds no cycles, so the garbage collector need not track it."""
+
+
+SpotKey = str | int
+"""A named place, or a number that follows from how an area is spelled."""
+
+BirthCause = Literal["respawn", "return", "rejection", "load"]
+
+
+class Birth(Stored):
+    """Why an object came, if no run placed it. `of` is the object before it, or who loaded it."""
+
+    cause: BirthCause
+    of: str | None
 
 
 class Trace(Stored):
@@ -73,13 +86,14 @@ class Thing(Stored):
     # Made by a `contains` rule: inside its parent, or loose beside it for want of a slot.
     packed: bool = False
     loose: bool = False
-    spot: int | None = None
+    spot: SpotKey | None = None
     rejections: int = 0
     # What a load or an event said about its position, in case the game rejects that.
     asked: dict[str, Any] | None = None
     # The latest. Earlier ones may be in a TracePage, and `moved` says whether they hold a move.
     traces: list[Trace] | None = None
     moved: bool = False
+    birth: Birth | None = None
 
     @property
     def has_moved(self) -> bool:
@@ -157,10 +171,35 @@ class Timer(Stored):
     ticket: int
     lost: str
     announced: bool = False
+    # The circle of the event that placed that object.
+    origin: dict[str, Any] | None = None
 
     @property
     def id(self) -> str:
         return f"{self.rule}.{self.ticket}"
+
+
+class Claim(Stored):
+    """What an owed seat is to be filled with, or an object that is away comes back as."""
+
+    birth: Birth | None = None
+    origin: dict[str, Any] | None = None
+    # The object that is away, and then its contents.
+    family: list[Thing] | None = None
+    # The game had not updated its props, so it takes those that its rule has by then.
+    as_ruled: bool = False
+
+    @property
+    def expires_at(self) -> int | None:
+        return self.family[0].expires_at if self.family else None
+
+
+class Rejections(Stored):
+    """A spell in which the game has rejected positions, and objects were lost that way."""
+
+    positions: int
+    lost: int
+    latest: int
 
 
 class Run(Stored):
@@ -218,6 +257,13 @@ class SpawnerState(Stored):
     retry_at: int | None = None
     # While it is deleted its objects do not expire. These are their expiries, by id.
     expiries: dict[str, int] = {}
+    # By rule and ticket, for owed seats; and the objects without a seat that are away.
+    claims: dict[str, dict[int, Claim]] = {}
+    returns: list[Claim] = []
+    rejections: Rejections | None = None
+    # When to see what there is to announce; and the last opening of its conditions that was.
+    announce_at: int | None = None
+    announced_opening: int | None = None
 
     def remember(self, run: Run) -> None:
         self.recent.append(_encode(run))
@@ -245,6 +291,10 @@ class ScenePage(Stored):
     players_lapse: int | None = None
     # Set once its facts are in pages. `Facts` finds them either way.
     paged_facts: FactTotals | None = None
+    # See `spots`.
+    spots: dict[SpotKey, int] = {}
+    waiting_for_spots: list[int] = []
+    rejected: dict[SpotKey, int] = {}
 
     def due(self) -> int | None:
         return self.players_lapse
@@ -285,6 +335,8 @@ class ShardHead(Stored):
     rejections: int = 0
     # Set once its facts are in pages. `Facts` finds them either way.
     paged_facts: FactTotals | None = None
+    # False in format 1, whose scenes `census` completes.
+    scenes_complete: bool = False
 
 
 class Shard(Struct):

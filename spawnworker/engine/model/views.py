@@ -138,10 +138,13 @@ class Happening(Struct, omit_defaults=True):
     place: str | None = None
     at: At | None = None
     parent: str | None = None
+    # For `spawned`, if no run placed it. `lost` is then the id of the object that it follows.
+    cause: Literal["respawn", "return", "rejection", "load"] | None = None
+    lost: str | None = None
 
 
 class ObjectHistory(Struct):
-    """Which run placed an object, and what has happened to it since."""
+    """What placed an object, and what has happened to it since."""
 
     object: ObjectView
     live: bool

@@ -31,11 +31,11 @@ from spawnworker.engine.model.views import (
 )
 from spawnworker.engine.rules import rates
 from spawnworker.engine.rules.rulebook import Rulebook
-from spawnworker.engine.spawning import limits, runs, seats
-from spawnworker.engine.spawning.expansion import is_possible
+from spawnworker.engine.spawning import filling, limits, runs, seats, spots
 from spawnworker.engine.spawning.limits import Hindrance
-from spawnworker.engine.spawning.placer import Placer, lacking
+from spawnworker.engine.spawning.prospect import Prospect, lacking
 from spawnworker.engine.spawning.schedule import AroundSpawner
+from spawnworker.engine.spawning.tables import is_usually_possible
 
 RANK = {code: rank for rank, code in enumerate(get_args(Code))}
 
@@ -43,8 +43,9 @@ _ONLY_KEEP: WeakKeyDictionary[Rulebook, frozenset[int]] = WeakKeyDictionary()
 
 
 def why(context: StepContext, spawner: LiveSpawner) -> Why:
+    context.deadline.begin_piece()
     reason = next(_reasons(context, spawner))
-    return Why(code=reason.code, text=reason.text, changes_at=_spelled(reason.ends_at))
+    return Why(reason.code, reason.text + _rejections(context, spawner), _spelled(reason.ends_at))
 
 
 def status(context: StepContext, spawner: LiveSpawner) -> SpawnerStatus:
@@ -173,13 +174,12 @@ def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
     kept = sum(blueprint.seats.values())
     full = bool(blueprint.seats) and not (state.timers or state.owed or state.empty)
     runs_again = state.next_run is not None or isinstance(when, OnEvent)
-    refills = state.withdrawn and state.runs and state.empty
-    if not (runs_again or state.timers or state.owed or refills or full):
+    if not (runs_again or state.timers or state.owed or state.returns or full):
         yield Hindrance("finished", _finished(spawner))
     if definition.only_while and (finding := runs.unmet(context, spawner)):
         text = AroundSpawner(context, spawner).why_not(finding)
         yield Hindrance("condition", text, finding.changes_at)
-    if runs_again or not full:
+    if runs_again or state.returns or not full:
         yield from sorted(_hindrances(context, spawner, runs_again), key=lambda h: RANK[h.code])
     if state.timers:
         first = state.timers[0].due
@@ -189,7 +189,7 @@ def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
     if full:
         yield Hindrance("full", f"{kept} of {kept} {'is' if kept == 1 else 'are'} live.")
     if idle := when.idle(AroundSpawner(context, spawner)):
-        yield Hindrance(*idle)
+        yield Hindrance(idle.code, idle.text)
     due = max(state.due or 0, state.next_run or 0) if state.waiting else state.next_run
     wait = _span((due or context.clock.time) - context.clock.time)
     yield Hindrance("scheduled", f"Nothing is in the way: it runs in {wait}.", due)
@@ -218,25 +218,39 @@ def _first_missing(context: StepContext, spawner: LiveSpawner) -> str | None:
 def _hindrances(context: StepContext, spawner: LiveSpawner, runs_again: bool) -> list[Hindrance]:
     """What would stop the rules that have something to place, were they to run now."""
     state, blueprint = spawner.state, spawner.blueprint
-    vacancies = {*state.owed, *(timer.rule for timer in state.timers)}
+    vacancies = {timer.rule for timer in state.timers}
     if runs_again:
         vacancies.update(state.empty)
     found: list[Hindrance] = []
     left_out: list[Hindrance] = []
     possible = False
     for key, node in blueprint.rules.items():
-        if key in vacancies or (runs_again and key not in blueprint.seats):
-            placer = Placer(context, spawner.shard, blueprint.scene, spawner)
-            if is_possible(node, placer):
-                possible = True
-            elif placer.hindrances:
-                last = placer.hindrances[-1]
-                # A rule's own condition is a reason only if it leaves a seat owed, or nothing.
-                optional = last.code == "condition" and key not in state.owed
-                (left_out if optional else found).append(last)
-    if state.owed and state.held is not None and not found:
+        prospect = Prospect(context, blueprint.scene, spawner)
+        if key in state.owed:
+            can = any(filling.would_fill(prospect, spawner, node, each) for each in state.owed[key])
+        elif key in vacancies or (runs_again and key not in blueprint.seats):
+            can = is_usually_possible(node, prospect)
+        else:
+            continue
+        possible |= can
+        if not can and prospect.hindrances:
+            last = prospect.hindrances[-1]
+            # A rule's own condition is a reason only if it leaves a seat owed, or nothing.
+            optional = last.code == "condition" and key not in state.owed
+            (left_out if optional else found).append(last)
+    if (state.owed or state.returns) and state.held is not None and not found:
         found.append(Hindrance(*state.held, state.recheck))
     return found if possible or found else left_out
+
+
+def _rejections(context: StepContext, spawner: LiveSpawner) -> str:
+    known = spawner.state.rejections
+    if known is None or (ago := context.clock.time - known.latest) > spots.REJECTIONS_LAST:
+        return ""
+    told = (
+        f" The game has rejected {counted(known.positions, 'position')}, the last {_span(ago)} ago"
+    )
+    return told + (f", which lost it {counted(known.lost, 'object')}." if known.lost else ".")
 
 
 def _finished(spawner: LiveSpawner) -> str:

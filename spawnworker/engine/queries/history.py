@@ -10,7 +10,14 @@ from spawnworker.engine.spawning.population import view_in
 def history_of(revision: Revision, thing: Thing) -> ObjectHistory:
     birth = Happening("spawned", rfc3339(thing.spawned_at))
     if thing.placed_by is not None:
-        birth.spawner, birth.run = revision.spawners[thing.placed_by].name, thing.run
+        birth.spawner = revision.spawners[thing.placed_by].name
+        birth.run = None if thing.birth else thing.run
+    if thing.birth is not None:
+        birth.cause = thing.birth.cause
+        if birth.cause == "load":
+            birth.by = thing.birth.of
+        else:
+            birth.lost = thing.birth.of
     history = [birth]
     for trace in thing.traces or ():
         if trace.whereabouts is not None:

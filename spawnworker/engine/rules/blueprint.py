@@ -12,6 +12,7 @@ from spawnworker.definition.identity import Keys, RuleKey, numbered
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.matching import Site, own_keys
 from spawnworker.definition.model import (
+    ONCE,
     AtOrigin,
     Entry,
     Kits,
@@ -26,7 +27,7 @@ from spawnworker.definition.model import (
     World,
     passed_down,
 )
-from spawnworker.definition.revision import Saved
+from spawnworker.definition.revision import Saved, reach
 from spawnworker.engine.rules.fingerprints import table_fingerprint
 from spawnworker.engine.rules.placement import Ground, Terrain
 
@@ -89,10 +90,17 @@ class CompiledRule:
         self.mob = self.spec.kind == "mob"
         self.props = (self.spec.props | rule.props if rule.props else self.spec.props) or None
         self.for_player = isinstance(where, ToPlayer)
-        self.needs_room_of_its_own = bool(rule.spacing) or isinstance(where, Spots)
+        self.on_spots = isinstance(where, Spots)
+        self.needs_room_of_its_own = bool(rule.spacing) or self.on_spots
+        self.is_drawn_once = rule.pick is not None and rule.count == ONCE
+        # Its place among the entries of its table, or the rules of its kit.
+        self.index = 0
         self.missing = stage.lacks(rule) or stage.terrain.lacks(where)
         self.unconditional = self.missing is None and not rule.only_if
         self.fixed_ground: Ground | None = None
+
+    def props_with(self, of_place: dict[str, Any]) -> dict[str, Any]:
+        return self.spec.props | of_place | self.rule.props
 
     def ground(self, origin: dict[str, Any] | None) -> Ground:
         """Kept as `fixed_ground`, unless it depends on the origin."""
@@ -108,7 +116,15 @@ class CompiledRule:
         kit = self.rule.kit
         rules = self.stage.kits.get(kit, ()) if kit is not None else self.rule.pick or ()
         keys = self._entry_keys if kit is None else self.stage.kit_keys.get(kit)
-        return list(map(self._part, keys or numbered(len(rules)), rules))
+        parts = list(map(self._part, keys or numbered(len(rules)), rules))
+        for index, part in enumerate(parts):
+            part.index = index
+        return parts
+
+    @cached_property
+    def has_conditions_inside(self) -> bool:
+        below = self.rule.pick or self.stage.kits.get(self.rule.kit or "", ())
+        return any(rule.only_if for rule in reach(below, self.stage.kits))
 
     @cached_property
     def entries(self) -> list[CompiledRule]:
@@ -129,7 +145,10 @@ class CompiledRule:
 
     @cached_property
     def contents(self) -> list[CompiledRule]:
-        return [CompiledRule(self.stage, rule, self.key, None) for rule in self.rule.contains]
+        return [
+            CompiledRule(self.stage, rule, f"{self.key}/in{index}", None)
+            for index, rule in enumerate(self.rule.contains)
+        ]
 
     @cached_property
     def types(self) -> list[str]:

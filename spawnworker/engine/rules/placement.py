@@ -1,9 +1,9 @@
 """Choosing where an object goes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import accumulate, product
 from math import cos, dist, radians, sin
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -12,26 +12,36 @@ from spawnworker.definition.geometry import At, Band, Surface, shift, surface
 from spawnworker.definition.model import (
     Area,
     Scene,
+    Span,
+    Spots,
     Where,
 )
 from spawnworker.definition.model.areas import Site, digest_of
+from spawnworker.definition.model.tags import TagIndex
 from spawnworker.definition.places import SceneLand
-from spawnworker.engine.rules.rolls import Roll
+from spawnworker.engine.model.state import SpotKey
+from spawnworker.engine.rules.rolls import Roll, weighted
 
 MOST_SURFACES_KEPT = 2_048
 SCATTER_TRIES = 30
-SPACING_TRIES = 200
 # The Earth's smallest radius of curvature, so that no way of measuring finds less spacing.
 EARTH_RADIUS = 6_335_000
 
 
 class Option(NamedTuple):
-    """One of the equally likely parts of a rule's ground."""
+    """One of the parts of a rule's ground, with what its place gives to objects."""
 
     surface: Surface | None
     place: str | None = None
     roams: dict[str, str] | None = None
-    spot: int | None = None
+    spot: SpotKey | None = None
+    weight: float = 1
+    heading: Span | None = None
+    props: dict[str, Any] | None = None
+
+    @property
+    def key(self) -> SpotKey | None:
+        return self.place or self.spot
 
 
 Position = tuple[Option, At | None, Band | None]
@@ -46,10 +56,18 @@ class Ground:
         self.options = [o for o in options if o.surface is None or not o.surface.empty]
         self._scatter = scatter
         self._barred = barred
+        weights = [option.weight for option in self.options]
+        self._thresholds = list(accumulate(weights)) if len(set(weights)) > 1 else None
 
-    def draw(self, roll: Roll, among: Sequence[Option] = ()) -> Position:
-        options = among or self.options
-        option = options[int(roll() * len(options))] if len(options) > 1 else options[0]
+    def narrowed(self, options: Iterable[Option]) -> "Ground":
+        return Ground(options, self._scatter, self._barred)
+
+    def draw(self, roll: Roll) -> Position:
+        options, thresholds = self.options, self._thresholds
+        if thresholds is not None:
+            option = options[weighted(thresholds, roll)]
+        else:
+            option = options[int(roll() * len(options))] if len(options) > 1 else options[0]
         if option.surface is None:
             return option, None, None
         at, band = option.surface.draw(roll)
@@ -70,15 +88,23 @@ class Terrain:
         self.name = name
         self.scene = scene
         self._surface = lru_cache(maxsize=MOST_SURFACES_KEPT)(surface)
+        self._tags = TagIndex(scene.places)
+        self._shared: dict[tuple[Where | None, bool, float], Ground] = {}
 
     def ground(
         self, where: Where | None, *, mob: bool, scatter: float, origin: dict[str, Any] | None
     ) -> Ground:
-        options = self._options(SceneLand(self.name, self.scene, mob, origin).sites(where))
-        if not scatter:
-            return Ground(options)
+        # Many rules may draw among the same many places.
+        shared = where is None or (isinstance(where, Spots) and not where.listed)
+        if shared and (where, mob, scatter) in self._shared:
+            return self._shared[where, mob, scatter]
+        sites = SceneLand(self.name, self.scene, mob, origin, self._tags).sites(where)
         holes = where.excepts if isinstance(where, Area) else ()
-        return Ground(options, scatter, [*self._no_spawn, *map(self._surface, holes)])
+        barred = [*self._no_spawn, *map(self._surface, holes)] if scatter else []
+        ground = Ground(map(self._option, sites), scatter, barred)
+        if shared:
+            self._shared[where, mob, scatter] = ground
+        return ground
 
     def lacks(self, where: Where | None) -> str | None:
         """The first place or path that is named here and that the scene does not have."""
@@ -92,48 +118,34 @@ class Terrain:
     def _no_spawn(self) -> list[Surface]:
         return [surface(area) for area in self.scene.no_spawn]
 
-    def _options(self, sites: list[Site]) -> list[Option]:
-        options, seen = [], Counter[str]()
-        for area, place, roams, spot in sites:
-            number = None
-            if spot is not None:
-                # Known by what it is rather than by its index, so that the list can be edited.
-                key = digest_of(spot)
-                seen[key] += 1
-                number = crc32(f"{key}{seen[key]}".encode())
-            options.append(Option(self._surface(area) if area else None, place, roams, number))
-        return options
+    def _option(self, site: Site) -> Option:
+        area, name, roams, spot = site
+        ground = self._surface(area) if area else None
+        key = area_spot_key(spot) if isinstance(spot, Area) else spot
+        if name is None:
+            return Option(ground, None, None, key)
+        place = self.scene.places[name]
+        return Option(ground, name, roams, key, place.weight, place.heading, place.props or None)
 
 
-class Occupancy:
-    """The spots and the space that a rule's own objects take up."""
+def area_spot_key(spot: Area | str) -> int:
+    """A spot is known by what it is rather than by its index, so that lists can be edited."""
+    return crc32(f"{digest_of(spot)}1".encode())
+
+
+class Spacing:
+    """The space that a rule's own objects take up."""
 
     def __init__(self, spacing: float) -> None:
         self._spacing = spacing
-        self._spots: set[int] = set()
         self._cells: defaultdict[tuple[int, ...], list[tuple[float, ...]]] = defaultdict(list)
 
-    def free(self, ground: Ground) -> list[Option]:
-        return [option for option in ground.options if option.spot not in self._spots]
-
-    def find(self, ground: Ground, roll: Roll) -> Position | None:
-        # While few spots are taken, drawing again is as even as listing the free ones, and quicker.
-        few_taken = len(self._spots) * 8 < len(ground.options)
-        if options := ground.options if few_taken else self.free(ground):
-            for _ in range(SPACING_TRIES):
-                option, at, _ = position = ground.draw(roll, options)
-                if option.spot not in self._spots and not self._is_crowded(at):
-                    return position
-        return None
-
-    def take(self, spot: int | None, at: At | None) -> None:
-        if spot is not None:
-            self._spots.add(spot)
+    def add(self, at: At | None) -> None:
         if self._spacing and at is not None:
             point = _in_space(at)
             self._cells[tuple(int(axis // self._spacing) for axis in point)].append(point)
 
-    def _is_crowded(self, at: At | None) -> bool:
+    def is_crowded(self, at: At | None) -> bool:
         if not self._spacing or at is None:
             return False
         point, spacing, cells = _in_space(at), self._spacing, self._cells

@@ -1,6 +1,7 @@
 """Dice whose rolls follow from a key alone, so that the same history gives the same world."""
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from hashlib import blake2b
 from struct import Struct
 
@@ -34,3 +35,8 @@ def number(span: Span, roll: Roll) -> float:
     if isinstance(low, int) and isinstance(high, int):
         return whole(span, roll)
     return float(low + roll() * (high - low))
+
+
+def weighted(thresholds: Sequence[float], roll: Roll) -> int:
+    """An index, given the running totals of the weights."""
+    return bisect(thresholds, roll() * thresholds[-1], hi=len(thresholds) - 1)

@@ -1,19 +1,18 @@
 """One revision of a game, indexed for the engine. Make it once, and use it for every instance."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 
 from spawnworker.definition.model import (
-    All,
     OnEvent,
 )
-from spawnworker.definition.model.topics import FreedRoom, ObjectCount, Topic
 from spawnworker.definition.revision import Revision, Saved, reach
 from spawnworker.definition.wording import unknown
 from spawnworker.engine.model.state import ShardHead, shard_of_scene
-from spawnworker.engine.rules.blueprint import Blueprint, Stage, otherwise, placed_types
+from spawnworker.engine.rules.blueprint import Blueprint, Stage
+from spawnworker.engine.rules.dependencies import Dependencies
 from spawnworker.errors import Invalid, NotFound
 
 # Earlier revisions are kept for shards that are behind: these across a save, and more until the
@@ -106,17 +105,8 @@ class Rulebook:
         return dict(listeners)
 
     @cached_property
-    def watchers(self) -> dict[Topic, list[Saved]]:
-        """The spawners that could be waiting for each topic, so that none has to poll."""
-        watchers = defaultdict(list)
-        for saved in self.spawners:
-            for topic in set(self._topics(saved)):
-                watchers[topic].append(saved)
-        return dict(watchers)
-
-    @cached_property
-    def watched_types(self) -> set[str]:
-        return {topic.type for topic in self.watchers if isinstance(topic, ObjectCount | FreedRoom)}
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.revision)
 
     @cached_property
     def _by_type(self) -> dict[str, list[Saved]]:
@@ -125,21 +115,6 @@ class Rulebook:
             for type in {rule.type for rule in reach(saved.spawner.rules, self.revision.kits)}:
                 by_type[type or ""].append(saved)
         return dict(by_type)
-
-    def _topics(self, saved: Saved) -> Iterator[Topic]:
-        spawner, kits = saved.spawner, self.revision.kits
-        scene, limits = spawner.scene, spawner.limits
-        kept = [rule for rule in spawner.rules if rule.keep]
-        if kept or otherwise(spawner) != "skip":
-            yield from All(spawner.only_while).topics(scene)
-        yield from spawner.when.topics(scene, placed_types(spawner.rules, kits))
-        for rule in reach(kept, kits):
-            if rule.only_if:
-                yield from All(rule.only_if).topics(scene)
-            if rule.type is not None and limits.in_scene is not None:
-                yield FreedRoom(scene, rule.type)
-            if rule.type is not None and limits.in_instance is not None:
-                yield FreedRoom(None, rule.type)
 
 
 def home(saved: Saved, head: ShardHead) -> int:

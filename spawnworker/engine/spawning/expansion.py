@@ -1,23 +1,22 @@
-"""From a rule to the objects that it stands for: kits, tables, contents and slots."""
+"""From a rule to the objects that it stands for: kits, draws, contents and slots."""
 
-from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from spawnworker.definition.model import Slot
 from spawnworker.engine.rules.blueprint import CompiledRule
-from spawnworker.engine.rules.rolls import Roll, whole
+from spawnworker.engine.rules.rolls import Roll
+from spawnworker.engine.spawning import tables
 
 
-class Sieve(Protocol):
-    def applies(self, node: CompiledRule) -> bool:
-        """Whether the rule is part of this run."""
+class Sieve(tables.Sieve, Protocol):
+    def exists(self, node: CompiledRule) -> bool:
+        """Whether the instance's version of the world has all that the rule names."""
 
-    def has_room(self, node: CompiledRule) -> bool:
-        """Whether one more object of this `type` rule could be placed."""
+    def times(self, node: CompiledRule, roll: Roll) -> int:
+        """Roll the rule's count."""
 
-    def drew(self, table: CompiledRule, entry: CompiledRule) -> None:
+    def drew(self, outcome: tables.Outcome) -> None:
         """Note a draw for the statistics."""
 
 
@@ -30,57 +29,29 @@ class PlannedObject(NamedTuple):
 
 
 def expand(
-    node: CompiledRule, times: int, roll: Roll, sieve: Sieve
+    node: CompiledRule, times: int, roll: Roll, sieve: Sieve, least: float = 0
 ) -> Iterator[tuple[CompiledRule, int]]:
     """The `type` rules that a rule comes to, each with its number.
 
     It is lazy, so that each draw sees the limits as the objects before it have left them.
+    In an entry that came in place of another, no outcome has a chance below `least`.
     """
     if node.type is not None:
         yield node, times
         return
     for _ in range(times):
-        parts = _draw(node, roll, sieve) if node.rule.pick else filter(sieve.applies, node.parts)
-        for part in parts:
-            if node.rule.pick:
-                sieve.drew(node, part)
-            yield from expand(part, whole(part.rule.count, roll), roll, sieve)
+        if not node.rule.pick:
+            for part in _taking_part(node.parts, sieve):
+                yield from expand(part, sieve.times(part, roll), roll, sieve, least)
+        elif drawn := tables.draw(node, roll, sieve, least):
+            outcome, least_inside = drawn
+            sieve.drew(outcome)
+            entry = outcome.entry
+            yield from expand(entry, sieve.times(entry, roll), roll, sieve, least_inside)
 
 
-def is_possible(node: CompiledRule, sieve: Sieve, hopeless: set[str] | None = None) -> bool:
-    """Whether a rule could come to anything now. An entry for nothing always can."""
-    if not sieve.applies(node):
-        return False
-    if node.type is not None:
-        return sieve.has_room(node)
-    hopeless = set() if hopeless is None else hopeless
-    kit = node.rule.kit
-    if kit in hopeless:
-        return False
-    parts = node.entries if node.rule.pick else node.parts
-    if not parts or any(is_possible(part, sieve, hopeless) for part in parts):
-        return True
-    if kit is not None:
-        hopeless.add(kit)
-    return False
-
-
-def _draw(table: CompiledRule, roll: Roll, sieve: Sieve) -> list[CompiledRule]:
-    """One entry, if any is possible.
-
-    Drawing again among the possible ones after a miss gives the same odds as leaving the others
-    out first, and seldom has to look at them all.
-    """
-    entry = _weighted(table.entries, table.thresholds, roll)
-    if is_possible(entry, sieve):
-        return [entry]
-    possible = [entry for entry in table.entries if is_possible(entry, sieve)]
-    thresholds = list(accumulate(entry.weight for entry in possible))
-    return [_weighted(possible, thresholds, roll)] if possible else []
-
-
-def _weighted(entries: list[CompiledRule], thresholds: list[float], roll: Roll) -> CompiledRule:
-    return entries[bisect(thresholds, roll() * thresholds[-1], hi=len(entries) - 1)]
+def _taking_part(nodes: list[CompiledRule], sieve: Sieve) -> Iterator[CompiledRule]:
+    return (n for n in nodes if n.unconditional or (sieve.applies(n) and sieve.exists(n)))
 
 
 def pack(
@@ -90,8 +61,8 @@ def pack(
     slots = node.spec.slots
     free = dict(enumerate(slots or ()))
     contents: list[PlannedObject] = []
-    for rule in filter(sieve.applies, node.contents):
-        for child, number in expand(rule, whole(rule.rule.count, roll), roll, sieve):
+    for rule in _taking_part(node.contents, sieve):
+        for child, number in expand(rule, sieve.times(rule, roll), roll, sieve):
             for _ in range(number):
                 slot = slot_request(child) if slots is None else _take_slot(child, free)
                 inside = pack(child, roll, sieve, loose) if child.rule.contains else ()

@@ -1,7 +1,8 @@
 """How much room a spawner's limits leave."""
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Callable, Container, Mapping
+from typing import Literal, NamedTuple
 
 from spawnworker.definition.calendar import end_of_day, end_of_hour
 from spawnworker.definition.limits import CEILING
@@ -17,6 +18,22 @@ class Hindrance(NamedTuple):
     code: Code
     text: str
     ends_at: int | None = None
+    # What the spawner must sign up for, to be woken when it ends.
+    awaits: Literal["spot"] | None = None
+    # Other rolls may get past it.
+    by_chance: bool = False
+
+
+class Foreseen(NamedTuple):
+    """The spawner's objects that will have come or gone by type, and how many cost quota."""
+
+    change: Counter[str]
+    spawned: int
+
+    def shift(self, limit: str, type: str) -> int:
+        if limit in QUOTAS:
+            return self.spawned
+        return self.change[type] if limit in BY_TYPE else self.change.total()
 
 
 MEASURES: dict[str, Callable[[StepContext, LiveSpawner, str], int]] = {
@@ -38,12 +55,17 @@ MEASURES: dict[str, Callable[[StepContext, LiveSpawner, str], int]] = {
 BY_TYPE = ("in_scene", "in_instance")
 # Objects that are handed to a player are not kept, so only these count them.
 QUOTAS = ("per_hour", "per_day", "total")
+# Objects that come back were counted before, so only these hold them back.
+STANDING = (*BY_TYPE, "ceiling")
+EVERY = (*STANDING, *QUOTAS)
 
 
-def room(context: StepContext, spawner: LiveSpawner, type: str, wanted: int, given: bool) -> int:
+def room(
+    context: StepContext, spawner: LiveSpawner, type: str, wanted: int, kinds: Container[str]
+) -> int:
     """How many of the wanted objects fit under every limit."""
     for name, most in spawner.blueprint.limits:
-        if not given or name in QUOTAS:
+        if name in kinds:
             left = most - MEASURES[name](context, spawner, type)
             if left < wanted:
                 wanted = max(left, 0)
@@ -51,16 +73,23 @@ def room(context: StepContext, spawner: LiveSpawner, type: str, wanted: int, giv
 
 
 def in_the_way(
-    context: StepContext, spawner: LiveSpawner, wanted: Mapping[str, int], given: bool
+    context: StepContext,
+    spawner: LiveSpawner,
+    wanted: Mapping[str, int],
+    kinds: Container[str],
+    foreseen: Foreseen | None = None,
 ) -> Hindrance | None:
     """The limit that objects of these types and numbers would pass together."""
     together = sum(wanted.values())
     passed = [
         _describe(context, spawner, name, most, type, found)
         for name, most in spawner.blueprint.limits
-        if not given or name in QUOTAS
+        if name in kinds
         for type, number in (wanted.items() if name in BY_TYPE else [("", together)])
-        if (found := MEASURES[name](context, spawner, type)) + number > most
+        if (found := MEASURES[name](context, spawner, type))
+        + (foreseen.shift(name, type) if foreseen else 0)
+        + number
+        > most
     ]
     if not passed:
         return None

@@ -12,7 +12,7 @@ from spawnworker.engine.model.events import ObjectView, Reason, Removed, Spawned
 from spawnworker.engine.model.ledger import SPAWNED
 from spawnworker.engine.model.state import Shard, Thing, page_number_of
 from spawnworker.engine.rules.blueprint import root_of
-from spawnworker.engine.spawning import seats
+from spawnworker.engine.spawning import seats, spots
 
 _NO_PROPS: dict[str, Any] = {}
 
@@ -50,7 +50,7 @@ def count(context: StepContext, scene: str, type: str, change: int) -> None:
         counts[type] = number
     else:
         counts.pop(type, None)
-    if type in context.rulebook.watched_types:
+    if type in context.rulebook.dependencies.watched_types:
         context.wake(ObjectCount(scene, type))
         if change < 0:
             context.wake(FreedRoom(scene, type))
@@ -111,29 +111,26 @@ def detach(context: StepContext, things: Sequence[Thing]) -> None:
     if first.parent is None:
         count(context, first.scene, first.type, -len(things))
     else:
-        leaving = {thing.id for thing in things}
         for parent in context.pages.find([first.parent]).values():
-            parent.children = [id for id in parent.children or () if id not in leaving] or None
+            context.pending.take_out(parent, (thing.id for thing in things))
 
 
 def attach(context: StepContext, thing: Thing, parent: Thing | None) -> None:
     thing.parent = None if parent is None else parent.id
     if parent is None:
         count(context, thing.scene, thing.type, 1)
-    elif parent.children is None:
-        parent.children = [thing.id]
     else:
-        parent.children.append(thing.id)
+        context.pending.put_in(parent, thing.id)
 
 
 def contents(context: StepContext, thing: Thing) -> list[Thing]:
     """Everything inside an object, parents first."""
     found: list[Thing] = []
-    ids = thing.children
+    ids = context.pending.children(thing)
     while ids:
         level = context.pages.find(ids).values()
         found += level
-        ids = [id for child in level for id in child.children or ()]
+        ids = [id for child in level for id in context.pending.children(child)]
     return found
 
 
@@ -173,5 +170,7 @@ def _bury(context: StepContext, alike: list[Thing], reason: Reason, by: str | No
     spawner = None if placed_by is None else context.rulebook.revision.spawners[placed_by].name
     shard.ledger.removed(time, spawner or "", alike, reason)
     for thing in alike:
+        if thing.spot is not None:
+            spots.release(context, thing)
         thing.removed_at, thing.reason, thing.removed_by = time, reason, by
         shard.events.append(Removed(stamp, thing.id, reason, thing.scene, thing.type, spawner, by))

@@ -1,18 +1,17 @@
-"""A spawner's own work: its runs, its respawns, its despawns and its announcements."""
+"""A spawner's own work: its runs, its respawns and its despawns."""
 
-from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.model.conditions.base import Finding, earliest
 from spawnworker.definition.model.schedules import next_in_step
+from spawnworker.definition.model.topics import PlayerCount
 from spawnworker.definition.times import DAY, MINUTE, SECOND
 from spawnworker.engine.context import LiveSpawner, StepContext
-from spawnworker.engine.context.work_queue import DESPAWN, RESPAWN, RUN
+from spawnworker.engine.context.work_queue import ANNOUNCE, DESPAWN, RESPAWN, RUN
 from spawnworker.engine.model import standby
-from spawnworker.engine.model.events import Announced
 from spawnworker.engine.model.state import Run
 from spawnworker.engine.model.views import Cause
 from spawnworker.engine.rules.blueprint import CompiledRule
 from spawnworker.engine.rules.rolls import Roll, dice
-from spawnworker.engine.spawning import population, seats
+from spawnworker.engine.spawning import filling, returns, seats, spots
 from spawnworker.engine.spawning.conditions import Occasion
 from spawnworker.engine.spawning.placer import Placer
 from spawnworker.engine.spawning.schedule import AroundSpawner
@@ -20,7 +19,7 @@ from spawnworker.engine.spawning.schedule import AroundSpawner
 FIRST_WAIT_FOR_SPACE = 5 * SECOND
 
 
-def next_work(context: StepContext, spawner: LiveSpawner) -> tuple[int, int] | None:
+def next_work(spawner: LiveSpawner) -> tuple[int, int] | None:
     """When a spawner next has something to do, and in which phase of that moment."""
     state, blueprint = spawner.state, spawner.blueprint
     if blueprint.saved.deleted:
@@ -34,111 +33,97 @@ def next_work(context: StepContext, spawner: LiveSpawner) -> tuple[int, int] | N
         work.append((state.timers[0].due, RESPAWN))
     if state.recheck is not None:
         work.append((state.recheck, DESPAWN if blueprint.otherwise == "despawn" else RESPAWN))
-    if (notice := blueprint.spawner.announce) and (coming := _unannounced(context, spawner)):
-        work.append((max(context.clock.time, min(coming) - notice), RESPAWN))
+    if (state.claims or state.returns) and (expiry := returns.next_expiry(spawner)) is not None:
+        work.append((expiry, RESPAWN))
+    if state.announce_at is not None:
+        work.append((state.announce_at, ANNOUNCE))
     return min(work) if work else None
 
 
 def run_scheduled(context: StepContext, spawner: LiveSpawner) -> str:
     """Do the run that is due, and say how it went."""
     state, blueprint = spawner.state, spawner.blueprint
-    assert state.next_run is not None
-    when, around = spawner.definition.when, AroundSpawner(context, spawner)
-    finding = unmet(context, spawner) if blueprint.spawner.only_while else None
+    due, when, around = state.next_run, spawner.definition.when, AroundSpawner(context, spawner)
+    assert due is not None
+    finding = unmet(context, spawner) if spawner.definition.only_while else None
     if finding is not None and blueprint.otherwise != "skip":
         standby.wait_for_conditions(state, finding.changes_at)
         return "waiting"
+    outcome = "skipped"
     if finding is not None:
-        outcome, roll = (
-            "skipped",
-            dice(f"{context.head.seed} {blueprint.name} @{context.clock.time}"),
-        )
         remember_skip(context, spawner, "schedule", finding)
     elif when.may_rest and when.idle(around):
         standby.rest(state)
-        outcome, roll = "skipped", _run_dice(context, spawner)
     else:
-        placer, roll = perform(context, spawner, "schedule")
-        outcome = "held_back" if placer.hindrances else "spawned"
-    state.next_run = when.run_after(around, state.next_run, roll)
+        outcome = "held_back" if perform(context, spawner, "schedule").hindrances else "spawned"
+    roll = dice(f"{context.head.seed} {blueprint.name} @{due - context.head.started_at}")
+    state.next_run = when.run_after(around, due, roll)
     return outcome
 
 
 def perform(
     context: StepContext, spawner: LiveSpawner, cause: Cause, occasion: Occasion | None = None
-) -> tuple[Placer, Roll]:
+) -> Placer:
     """A run: `count` rules add their objects, and `keep` rules fill their empty seats."""
     state = spawner.state
     state.runs += 1
-    roll = _run_dice(context, spawner)
     placer = Placer(context, spawner.shard, spawner.blueprint.scene, spawner, occasion)
-    if occasion is not None and occasion.origin is not None:
-        placer.asked = {"origin": occasion.origin}
     if state.empty:
         seats.owe_empty(state)
     for key, node in spawner.blueprint.rules.items():
         if key in state.owed:
-            _fill_rule(placer, spawner, node)
+            filling.fill_rule(placer, spawner, node)
         elif node.rule.keep is None:
-            placer.apply(node, roll)
+            placer.apply(node, rule_dice(context, spawner, node, state.runs))
     _conclude(placer, spawner, cause)
-    return placer, roll
+    return placer
 
 
 def fill(context: StepContext, spawner: LiveSpawner, cause: Cause) -> None:
-    """Fill the owed seats that can be filled."""
-    placer = Placer(context, spawner.shard, spawner.blueprint.scene, spawner)
+    """Fill the owed seats that can be filled, and bring back what is away."""
+    state, placer = spawner.state, Placer(context, spawner.shard, spawner.blueprint.scene, spawner)
     for key, node in spawner.blueprint.rules.items():
-        if key in spawner.state.owed:
-            _fill_rule(placer, spawner, node)
+        if key in state.owed:
+            filling.fill_rule(placer, spawner, node)
+    if state.returns:
+        returns.bring_back_unseated(placer, spawner)
     _conclude(placer, spawner, cause)
 
 
 def despawn_if_unwanted(context: StepContext, spawner: LiveSpawner) -> bool:
-    """Follow `otherwise: despawn`, and say whether that removed anything."""
-    state = spawner.state
+    """Follow `otherwise: despawn`, and say whether that removed anything. Timers run on."""
     if spawner.blueprint.otherwise != "despawn" or unmet(context, spawner) is None:
         return False
-    standby.withdraw(state)
+    standby.withdraw(spawner.state)
     things = context.owned(spawner)
-    population.remove(context, things, "despawned")
-    seats.cancel(state)
+    returns.recall(context, spawner, things, "despawned")
     return bool(things)
 
 
 def settle(context: StepContext, spawner: LiveSpawner) -> None:
     """End the timers that are up, and go on with whatever was held back and no longer is."""
-    state, blueprint = spawner.state, spawner.blueprint
+    state, blueprint, now = spawner.state, spawner.blueprint, context.clock.time
     standby.has_looked(state)
-    seats.end_timers(state, context.clock.time)
-    holds = True
-    if blueprint.spawner.only_while and is_watching(spawner):
-        finding = AroundSpawner(context, spawner).examine(spawner.definition.only_while)
-        holds = finding.holds is not False
-        if not holds or blueprint.otherwise == "despawn":
-            standby.look_again_by(state, finding.changes_at)
-        if not holds and blueprint.otherwise == "despawn" and not state.withdrawn:
-            context.wake(spawner)  # late work has got ahead of the despawn
+    if state.claims or state.returns:
+        returns.expire(context, spawner)
+    seats.end_timers(state, now)
+    holds = not (spawner.definition.only_while and is_watching(spawner)) or _look(context, spawner)
     if spawner.halted:
         return
     if state.resting and state.next_run is not None:
-        in_step = next_in_step(state.next_run, MINUTE, context.clock.time - 1)
-        standby.schedule(state, max(state.next_run, in_step))
+        standby.schedule(state, max(state.next_run, next_in_step(state.next_run, MINUTE, now - 1)))
     if state.waiting and (holds or blueprint.otherwise == "skip"):
-        standby.schedule(state, context.clock.time)
+        standby.schedule(state, now)
     if holds:
-        if state.withdrawn and state.runs:
-            seats.owe_empty(state)
         standby.restore(state)
-        if state.owed:
+        if state.owed or state.returns:
             fill(context, spawner, "respawn")
-    if blueprint.spawner.announce:
-        _announce(context, spawner, blueprint.spawner.announce)
 
 
 def is_watching(spawner: LiveSpawner) -> bool:
     """Whether a change around it could give it something to do."""
-    return standby.is_held_back(spawner.state) or spawner.blueprint.otherwise == "despawn"
+    always = spawner.blueprint.otherwise == "despawn" or spawner.definition.announce is not None
+    return always or standby.is_held_back(spawner.state)
 
 
 def unmet(
@@ -156,59 +141,54 @@ def remember_skip(
     spawner.state.remember(Run(context.clock.time, cause, 0, 0, spawner.state.live, why_not))
 
 
-def _run_dice(context: StepContext, spawner: LiveSpawner) -> Roll:
-    return dice(f"{context.head.seed} {spawner.blueprint.name} {spawner.state.runs}")
+def rule_dice(context: StepContext, spawner: LiveSpawner, node: CompiledRule, run: int) -> Roll:
+    """Each rule has its own, so that editing one changes no other's rolls."""
+    return dice(f"{context.head.seed} {spawner.blueprint.name} {node.key} run {run}")
 
 
-def _fill_rule(placer: Placer, spawner: LiveSpawner, node: CompiledRule) -> None:
-    tickets = spawner.state.owed[node.key]
-    rolls = seats.seat_dice(placer.context, spawner, node.key, tickets, spawner.state.stalls)
-    del tickets[: placer.fill_seats(node, rolls)]
-    if not tickets:
-        del spawner.state.owed[node.key]
+def _look(context: StepContext, spawner: LiveSpawner) -> bool:
+    """Whether its conditions hold. It is set to look again when time will change that."""
+    state, despawns = spawner.state, spawner.blueprint.otherwise == "despawn"
+    finding = AroundSpawner(context, spawner).examine(spawner.definition.only_while)
+    holds = finding.holds is not False
+    if despawns or not holds:
+        standby.look_again_by(state, finding.changes_at)
+    if despawns and not holds:
+        if not state.withdrawn:
+            context.wake(spawner)  # late work has got ahead of the despawn
+        elif state.empty and state.runs and state.next_run is None:
+            _renew_seats(spawner, finding)
+    return holds
+
+
+def _renew_seats(spawner: LiveSpawner, finding: Finding) -> None:
+    """With no run to come, a spawner's empty seats are filled at its next opening.
+
+    Only players leaving does not count as a closing, or they could have a boss back at will.
+    """
+    players = PlayerCount(spawner.blueprint.scene)
+    others = [p for p in finding.parts if players not in p.condition.topics(players.scene)]
+    if any(part.holds is False for part in others):
+        seats.owe_empty(spawner.state)
+    else:
+        standby.look_again_by(spawner.state, earliest(part.changes_at for part in others))
 
 
 def _conclude(placer: Placer, spawner: LiveSpawner, cause: Cause) -> None:
     context, state, hindrances = placer.context, spawner.state, placer.hindrances
-    cut_by = hindrances[-1].text if hindrances else None
-    held = (hindrances[-1].code, hindrances[-1].text) if state.owed and hindrances else None
+    now = context.clock.time
     # An owed seat may be tried many times; one line says that it is stuck.
     if cause != "respawn" or placer.placed or state.held is None:
-        state.remember(
-            Run(context.clock.time, cause, placer.rolled, placer.placed, state.live, cut_by)
-        )
-    if held is None:
+        cut_by = hindrances[-1].text if hindrances else None
+        state.remember(Run(now, cause, placer.rolled, placer.placed, state.live, cut_by))
+    if not (state.owed or state.returns):
         standby.release(state)
-        return
-    standby.hold(state, *held)
-    retries = [hindrance.ends_at for hindrance in hindrances]
-    if held[0] == "no_location" and any(
-        spawner.blueprint.rules[key].rule.spacing for key in state.owed
-    ):
-        # Other rolls may find a gap that these missed.
-        retries.append(context.clock.time + min(DAY, FIRST_WAIT_FOR_SPACE << min(state.stalls, 20)))
-        state.stalls += 1
-    standby.look_again_by(state, earliest(retries))
-
-
-def _unannounced(context: StepContext, spawner: LiveSpawner) -> list[int]:
-    """The times of its coming respawns and of its next run, unless they have been announced."""
-    state = spawner.state
-    if spawner.halted:
-        return []
-    coming = [timer.due for timer in state.timers if not timer.announced]
-    certain = not (state.waiting or spawner.definition.when.may_rest)
-    if certain and state.next_run is not None and state.next_run != state.announced_run:
-        coming.append(state.next_run)
-    return [due for due in coming if due > context.clock.time]
-
-
-def _announce(context: StepContext, spawner: LiveSpawner, notice: int) -> None:
-    state, blueprint, horizon = spawner.state, spawner.blueprint, context.clock.time + notice
-    for due in sorted(due for due in _unannounced(context, spawner) if due <= horizon):
-        event = Announced(context.clock.stamp, blueprint.name, blueprint.scene, rfc3339(due))
-        spawner.shard.events.append(event)
-    for timer in state.timers:
-        timer.announced = timer.due <= horizon or timer.announced
-    if state.next_run is not None and state.next_run <= horizon:
-        state.announced_run = state.next_run
+    elif hindrances:
+        standby.hold(state, hindrances[-1].code, hindrances[-1].text)
+        standby.look_again_by(state, earliest(hindrance.ends_at for hindrance in hindrances))
+        if any(hindrance.awaits == "spot" for hindrance in hindrances):
+            spots.wait_for_one(context, spawner)
+        if any(hindrance.by_chance for hindrance in hindrances):
+            wait = min(DAY, FIRST_WAIT_FOR_SPACE << min(state.stalls, 20))
+            standby.look_again_by(state, now + wait)
+            state.stalls += 1

@@ -22,9 +22,9 @@ class AroundSpawner(AroundScene):
         return sum(map(self.objects, self.spawner.blueprint.types))
 
     def interval_from(self, start: int, roll: Roll) -> int:
-        interval = self.spawner.blueprint.interval
+        interval, types = self.spawner.blueprint.interval, self.spawner.blueprint.types
         assert interval is not None
-        return end_of_wait(self.context, self.spawner, start, interval, roll) - start
+        return end_of_wait(self.context, self.spawner, types, start, interval, roll) - start
 
 
 def first_run(context: StepContext, spawner: LiveSpawner) -> int | None:
@@ -32,7 +32,12 @@ def first_run(context: StepContext, spawner: LiveSpawner) -> int | None:
 
 
 def end_of_wait(
-    context: StepContext, spawner: LiveSpawner, start: int, length: Span, roll: Roll
+    context: StepContext,
+    spawner: LiveSpawner,
+    types: list[str],
+    start: int,
+    length: Span,
+    roll: Roll,
 ) -> int:
     """Roll an interval or a respawn delay, and shorten it for a crowd and for a rate."""
     wait, scene, crowd = whole(length, roll), spawner.blueprint.scene, spawner.definition.crowd
@@ -40,5 +45,5 @@ def end_of_wait(
         wait = min(wait, max(crowd.floor, wait * crowd.players // players))
     head = spawner.shard.head
     if head.rates or head.game_rates:
-        return rates.end_of_wait(rates.for_scene(head, scene), start, wait)
+        return rates.end_of_wait(rates.for_scene(head, scene, types), start, wait)
     return start + wait

@@ -1,22 +1,21 @@
 """The seats of `keep` rules. Each is live, timed, owed or empty, and only these move them on."""
 
 from bisect import bisect, insort
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from operator import attrgetter
+from typing import Any
 
 from spawnworker.engine.context import LiveSpawner, StepContext
-from spawnworker.engine.model.state import SpawnerState, Thing, Timer
-from spawnworker.engine.rules.rolls import Roll, dice
+from spawnworker.engine.model.state import Birth, Claim, SpawnerState, Thing, Timer
+from spawnworker.engine.rules.rolls import dice
 from spawnworker.engine.spawning.schedule import end_of_wait
 
 _DUE = attrgetter("due")
 
 
-def seat_dice(
-    context: StepContext, spawner: LiveSpawner, rule: str, tickets: list[int], purpose: object
-) -> list[Roll]:
-    key = f"{context.head.seed} {spawner.blueprint.name} {rule} {purpose} "
-    return [dice(f"{key}{ticket}") for ticket in tickets]
+def dice_key(context: StepContext, spawner: LiveSpawner, rule: str, purpose: object) -> str:
+    """With a seat's ticket added, it is the key of that seat's dice."""
+    return f"{context.head.seed} {spawner.blueprint.name} {rule} {purpose} "
 
 
 def new_tickets(state: SpawnerState, rule: str, number: int) -> list[int]:
@@ -29,14 +28,17 @@ def vacate(context: StepContext, spawner: LiveSpawner, rule: str, lost: Sequence
     """Losses: the seats are timed if their rule respawns, and empty if not."""
     state = spawner.state
     tickets = new_tickets(state, rule, len(lost))
-    delay = spawner.blueprint.rules[rule].rule.respawn
+    node = spawner.blueprint.rules[rule]
+    delay = node.rule.respawn
     if delay is None:
         state.empty.setdefault(rule, []).extend(tickets)
         return
-    rolls = seat_dice(context, spawner, rule, tickets, "delay")
-    for thing, ticket, roll in zip(lost, tickets, rolls, strict=True):
-        due = end_of_wait(context, spawner, context.clock.time, delay, roll)
-        start_timer(state, Timer(due, rule, ticket, thing.id))
+    key = dice_key(context, spawner, rule, "delay")
+    for thing, ticket in zip(lost, tickets, strict=True):
+        roll = dice(f"{key}{ticket}")
+        due = end_of_wait(context, spawner, node.types, context.clock.time, delay, roll)
+        origin = thing.asked.get("origin") if thing.asked else None
+        start_timer(state, Timer(due, rule, ticket, thing.id, origin=origin))
 
 
 def start_timer(state: SpawnerState, timer: Timer) -> None:
@@ -47,10 +49,34 @@ def owe(state: SpawnerState, rule: str, tickets: list[int]) -> None:
     state.owed.setdefault(rule, []).extend(tickets)
 
 
+def owe_claimed(state: SpawnerState, rule: str, claim: Claim) -> None:
+    (ticket,) = tickets = new_tickets(state, rule, 1)
+    owe(state, rule, tickets)
+    state.claims.setdefault(rule, {})[ticket] = claim
+
+
+def aim_owed(state: SpawnerState, rule: str, origin: dict[str, Any]) -> None:
+    """An event's circle holds for the seats that it finds owed, even if they are filled later."""
+    claims = state.claims.setdefault(rule, {})
+    for ticket in state.owed[rule]:
+        claims.setdefault(ticket, Claim()).origin = origin
+
+
+def settle_owed(state: SpawnerState, rule: str, tickets: Container[int]) -> None:
+    """These seats are no longer owed."""
+    owed, claims = state.owed.pop(rule, ()), state.claims.pop(rule, {})
+    if left := [ticket for ticket in owed if ticket not in tickets]:
+        state.owed[rule] = left
+        if claims := {ticket: claims[ticket] for ticket in left if ticket in claims}:
+            state.claims[rule] = claims
+
+
 def end_timers(state: SpawnerState, until: float) -> None:
     ended = bisect(state.timers, until, key=_DUE)
     for timer in state.timers[:ended]:
         state.owed.setdefault(timer.rule, []).append(timer.ticket)
+        claim = Claim(Birth("respawn", timer.lost), timer.origin)
+        state.claims.setdefault(timer.rule, {})[timer.ticket] = claim
     del state.timers[:ended]
 
 
@@ -58,14 +84,6 @@ def owe_empty(state: SpawnerState) -> None:
     for rule, tickets in state.empty.items():
         owe(state, rule, tickets)
     state.empty.clear()
-
-
-def cancel(state: SpawnerState) -> None:
-    """Every seat that is timed or owed becomes empty."""
-    end_timers(state, float("inf"))
-    for rule, tickets in state.owed.items():
-        state.empty.setdefault(rule, []).extend(tickets)
-    state.owed.clear()
 
 
 def drop(state: SpawnerState, rule: str, number: int) -> int:
@@ -76,6 +94,7 @@ def drop(state: SpawnerState, rule: str, number: int) -> int:
         number -= dropped
         if dropped < len(tickets):
             seats[rule] = tickets[: len(tickets) - dropped]
+    settle_owed(state, rule, ())  # which drops their claims
     for timer in [timer for timer in reversed(state.timers) if timer.rule == rule][:number]:
         state.timers.remove(timer)
         number -= 1

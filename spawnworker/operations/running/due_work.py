@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
-from spawnworker.engine.agenda import RETRY_AFTER, SpawnerFailed
 from spawnworker.engine.context import ShardNeeded
+from spawnworker.engine.context.deadline import Deadline
 from spawnworker.engine.model.state import FORMAT
+from spawnworker.engine.spawning.failures import RETRY_AFTER, SpawnerFailed
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.steps import (
@@ -17,6 +18,7 @@ from spawnworker.operations.running.steps import (
     LoadedInstance,
     log,
     log_failure,
+    seconds_to_work,
     shards_of,
     time_of,
 )
@@ -93,9 +95,13 @@ class _Batch:
             if not rows:
                 return []
             now = time_of(self.backend, rows)
+            deadline = Deadline(seconds_to_work(self.backend))
             for loaded in self._load(connection, rows, now, errors):
+                if deadline.passed:
+                    again += [shard.row.id for shard in loaded.shards]
+                    continue
                 try:
-                    changes.extend(self._step(loaded, now))
+                    changes.extend(self._step(loaded, now, deadline))
                 except Unavailable:
                     raise
                 except ShardNeeded:
@@ -138,8 +144,9 @@ class _Batch:
         shards.read_pages(connection, [want for each in all_loaded for want in each.foresee(now)])
         return all_loaded
 
-    def _step(self, loaded: LoadedInstance, now: int) -> Changes:
+    def _step(self, loaded: LoadedInstance, now: int, deadline: Deadline) -> Changes:
         step = loaded.step(now, self.failed.get(loaded.shards[0].row.instance_id))
+        step.context.deadline = deadline
         finished = step.work(budget=max(LEAST_BUDGET, min(INSTANCE_BUDGET, self.budget)))
         changes, outcome = loaded.changes(), self.outcome
         outcome.runs.update(step.agenda.outcomes)

@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Connection
 
-from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.commands.base import Command
 from spawnworker.engine.context import ShardNeeded
 from spawnworker.engine.model.events import encode
 from spawnworker.engine.model.state import Thing, shard_of_scene
 from spawnworker.engine.prefetch import objects_among, pages_for_objects, pages_holding
+from spawnworker.engine.spawning.failures import SpawnerFailed
+from spawnworker.engine.step import StillBehind
 from spawnworker.errors import SpawnworkerError, Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.idempotency import require_same_request
@@ -236,16 +237,18 @@ class _Group:
                     result = step.act(write.request.command.apply)
                     step.work()
                     results.append(result)
+            except StillBehind as error:
+                self._fail(writes[len(results) :], error)
             except Unavailable:
                 raise
             except Exception as error:
                 writes = self._after_failure(visit, writes, len(results), error, failed)
                 loaded = replace(loaded, shards=[shard.as_read() for shard in loaded.shards])
-            else:
-                self.changes.extend(loaded.changes())
-                for write, result in zip(writes, results, strict=True):
-                    self._record(connection, visit, write, result)
-                return
+                continue
+            self.changes.extend(loaded.changes())
+            for write, result in zip(writes, results, strict=False):
+                self._record(connection, visit, write, result)
+            return
 
     def _after_failure(
         self,

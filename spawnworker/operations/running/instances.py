@@ -10,12 +10,12 @@ from sqlalchemy import Connection
 from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.times import spell_duration
 from spawnworker.definition.values import read_name
-from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.events import encode
 from spawnworker.engine.model.inputs import Start
 from spawnworker.engine.queries.instance import InstanceSummary, InstanceView, summary_of, view_of
 from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.spawning.failures import SpawnerFailed
 from spawnworker.engine.step import Step, new_shards
 from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations import idempotency

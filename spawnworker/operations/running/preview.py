@@ -9,12 +9,12 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from spawnworker.definition.revision import Revision
-from spawnworker.engine.agenda import SpawnerFailed
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.events import Removed, Spawned
 from spawnworker.engine.model.state import Timer
 from spawnworker.engine.prefetch import pages_for_work
 from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.spawning.failures import SpawnerFailed
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import peek
 from spawnworker.operations.running.steps import LoadedInstance, shards_of

@@ -8,10 +8,11 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from spawnworker.engine.agenda import SpawnerFailed
+from spawnworker.engine.context.deadline import Deadline
 from spawnworker.engine.model.state import SALT_LENGTH
 from spawnworker.engine.prefetch import pages_for_work
 from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.spawning.failures import SpawnerFailed
 from spawnworker.engine.step import Step
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
@@ -44,6 +45,11 @@ def note_failure(failed: dict[int, str], error: SpawnerFailed, game: str, instan
         raise Unavailable(f"Too many spawners of {instance} are failing: {error}")
 
 
+def seconds_to_work(backend: Backend) -> float:
+    """A step's `Deadline`. With its last piece of work, it takes under half of the stall limit."""
+    return backend.settings.stalled_seconds / 7
+
+
 def time_of(backend: Backend, rows: Sequence[ShardRow]) -> int:
     """The database's time once the last of the rows was locked."""
     return backend.clock() if backend.clock else max(row.now for row in rows)
@@ -55,6 +61,7 @@ class LoadedInstance:
 
     rulebook: Rulebook
     shards: list[StoredShard]
+    seconds_to_work: float
 
     @classmethod
     def of(
@@ -64,7 +71,9 @@ class LoadedInstance:
         # A save, and a catching up with it, may both have happened while the lock was awaited.
         revision = max(row.game_revision, *(each.revision for each in rows))
         rulebook = backend.rulebook(connection, row.game_id, revision, row.game_tag)
-        loaded = cls(rulebook, [shards.opened(connection, each) for each in rows])
+        loaded = cls(
+            rulebook, [shards.opened(connection, each) for each in rows], seconds_to_work(backend)
+        )
         # A save that was made after the rows and the time were read is for the next step.
         loaded.rulebook = loaded._as_of(min(revision, rulebook.revision.number))
         return loaded
@@ -79,7 +88,9 @@ class LoadedInstance:
             first, spawners = self.shards[0], self.rulebook.revision.spawners
             errors = {spawners[id].name: error for id, error in failed.items()}
             failures.record(first.connection, first.row.instance_id, errors, now)
-        return Step(self.rulebook, self.shards, now, new_salt(), failed, self._as_of)
+        step = Step(self.rulebook, self.shards, now, new_salt(), failed, self._as_of)
+        step.context.deadline = Deadline(self.seconds_to_work)
+        return step
 
     def _as_of(self, number: int) -> Rulebook:
         shard = self.shards[0]

@@ -3,7 +3,6 @@
 import json
 
 from spawnworker.assembly import load_upload
-
 from tests.formats.packs import SAMPLES
 
 MAPS = SAMPLES / "maps"

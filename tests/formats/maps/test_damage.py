@@ -3,8 +3,8 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from spawnworker.formats.maps.tiled_xml import read_tiled_xml
 
+from spawnworker.formats.maps.tiled_xml import read_tiled_xml
 from tests.formats.maps.maps import MAPS, loaded
 
 FILES = {name: (MAPS / name).read_text("utf-8") for name in ("village.tmx", "markers.csv")}

@@ -6,11 +6,11 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from spawnworker.formats.maps import export_places
 
 from spawnworker.definition import parse_world
 from spawnworker.definition.revision import same
 from spawnworker.errors import Invalid
+from spawnworker.formats.maps import export_places
 from tests.formats.maps.maps import error, loaded, places
 
 KINDS = ["geojson", "csv"]

@@ -1,0 +1,131 @@
+"""What stands in the way of a rule. Runs, `why` and announcements all ask this."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from spawnworker.definition.model import AtOrigin
+from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.rules.blueprint import CompiledRule
+from spawnworker.engine.rules.placement import Ground, Position
+from spawnworker.engine.rules.rolls import Roll, dice, whole
+from spawnworker.engine.spawning import limits, tables
+from spawnworker.engine.spawning.conditions import AroundScene, Occasion
+from spawnworker.engine.spawning.expansion import expand
+from spawnworker.engine.spawning.limits import Hindrance
+from spawnworker.engine.spawning.space import Space
+
+
+class Prospect:
+    """It changes nothing, and notes in `hindrances` what it finds in the way."""
+
+    def __init__(
+        self,
+        context: StepContext,
+        scene: str,
+        spawner: LiveSpawner | None = None,
+        occasion: Occasion | None = None,
+    ) -> None:
+        self.context = context
+        self.scene = scene
+        self.spawner = spawner
+        self.occasion = occasion
+        self.origin: dict[str, Any] | None = occasion.origin if occasion else None
+        self.hindrances: list[Hindrance] = []
+        self.space = Space(context, scene, spawner)
+        self.foreseen: limits.Foreseen | None = None
+        # By rule. Objects are only added meanwhile, so what is stopped stays stopped.
+        self._stopped: dict[str, Hindrance] = {}
+
+    def applies(self, node: CompiledRule) -> bool:
+        if node.rule.only_if:
+            self.context.deadline.check()
+            around = AroundScene(self.context, self.scene, self.occasion)
+            finding = around.examine(node.rule.only_if)
+            if finding.holds is False:
+                text = around.why_not(finding)
+                return self.hinder(Hindrance("condition", text, finding.changes_at))
+        return True
+
+    def is_open(self, node: CompiledRule) -> bool:
+        self.context.deadline.check()
+        if node.key in self._stopped:
+            return self.hinder(self._stopped[node.key])
+        if not self.exists(node):
+            return False
+        if node.type is None or (self.fits(node, {node.type: 1}) and self.has_room(node)):
+            return True
+        self._stopped[node.key] = self.hindrances[-1]
+        return False
+
+    def exists(self, node: CompiledRule) -> bool:
+        return node.missing is None or self.hinder(lacking(self.context, node.missing))
+
+    def times(self, node: CompiledRule, roll: Roll) -> int:
+        return whole(node.rule.count, roll)
+
+    def drew(self, outcome: tables.Outcome) -> None:
+        """Only a draw that is acted on is noted."""
+
+    def fits(self, node: CompiledRule, wanted: Mapping[str, int], *, free: bool = False) -> bool:
+        """Whether the limits allow these top-level objects. `free` ones cost no quota."""
+        if self.spawner is None:
+            return True
+        kinds = limits.QUOTAS if node.for_player else limits.STANDING if free else limits.EVERY
+        hindrance = limits.in_the_way(self.context, self.spawner, wanted, kinds, self.foreseen)
+        return hindrance is None or self.hinder(hindrance)
+
+    def would_place(self, node: CompiledRule, roll: Roll) -> str | None:
+        """The first type that a rule would place with these dice, if any."""
+        if not (self.applies(node) and self.exists(node)):
+            return None
+        placed = expand(node, self.times(node, roll), roll, self)
+        return next((each.type for each, number in placed if number and self.is_open(each)), None)
+
+    def foresee(self, change: Counter[str], spawned: int = 0) -> None:
+        """Judge limits as if these objects had come or gone."""
+        known = self.foreseen or limits.Foreseen(Counter(), 0)
+        known.change.update(change)
+        self.foreseen = limits.Foreseen(known.change, known.spawned + spawned)
+        self._stopped.clear()
+
+    def ground(self, node: CompiledRule) -> Ground | None:
+        ground = node.fixed_ground or node.ground(self.origin or self.context.head.origin)
+        if ground.options:
+            return ground
+        world = self.context.world
+        scene, title = world.scene_title(self.scene), world.type_title(node.type or "")
+        self.hinder(Hindrance("no_location", f"{scene} has no eligible place for {title}."))
+        return None
+
+    def find_room(self, node: CompiledRule, ground: Ground, roll: Roll) -> Position | None:
+        position = self.space.find(node, ground, roll)
+        if position is None:
+            title = self.context.world.type_title(node.type or "")
+            text = f"Every spot for {title} is taken."
+            if crowded := bool(node.rule.spacing and self.space.free(node, ground)):
+                text = f"Found no position for {title} with a spacing of {node.rule.spacing:g}."
+            self.hinder(
+                Hindrance("no_location", text, None, "spot" if node.on_spots else None, crowded)
+            )
+        return position
+
+    def hinder(self, hindrance: Hindrance) -> bool:
+        if hindrance not in self.hindrances[-1:]:
+            self.hindrances.append(hindrance)
+        return False
+
+    def has_room(self, node: CompiledRule) -> bool:
+        # The origin may come with the next event.
+        unknown = not (self.occasion or self.origin) and isinstance(node.where, AtOrigin)
+        if node.for_player or unknown:
+            return True
+        ground = self.ground(node)
+        if ground is None or not node.needs_room_of_its_own:
+            return ground is not None
+        probe = dice(f"{self.context.clock.time - self.context.head.started_at} probe")
+        return self.find_room(node, ground, probe) is not None
+
+
+def lacking(context: StepContext, what: str) -> Hindrance:
+    return Hindrance("missing", f"Version {context.version} of the world has no {what}.")
