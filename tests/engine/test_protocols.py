@@ -85,6 +85,6 @@ def test_a_condition_waits_for_exactly_what_it_reads(condition):
 
 
 def test_only_standby_changes_what_a_spawner_stands_by_for():
-    move = re.compile(r"state\.(waiting|resting|withdrawn|recheck|held)\b[\w., ]* = ")
+    move = re.compile(r"state\.(waiting|resting|withdrawn|emptied|recheck|held)\b[\w., ]* = ")
     sources = Path(spawnworker.__file__).parent.rglob("*.py")
     assert [path.name for path in sources if move.search(path.read_text())] == ["standby.py"]

@@ -21,7 +21,12 @@ def is_scheduled(state: SpawnerState) -> bool:
 
 
 def is_held_back(state: SpawnerState) -> bool:
-    return bool(state.owed or state.returns) or state.waiting or state.resting or state.withdrawn
+    return bool(state.owed or state.returns) or state.waiting or state.resting or is_withdrawn(state)
+
+
+def is_withdrawn(state: SpawnerState) -> bool:
+    """Shard format 1 says `emptied`, as it made every seat empty and kept nothing to bring back."""
+    return state.withdrawn or state.emptied
 
 
 def schedule(state: SpawnerState, due: int | None) -> None:
@@ -45,7 +50,7 @@ def withdraw(state: SpawnerState) -> None:
 
 
 def restore(state: SpawnerState) -> None:
-    state.withdrawn = False
+    state.withdrawn = state.emptied = False
 
 
 def hold(state: SpawnerState, code: Code, text: str) -> None:

@@ -247,7 +247,7 @@ class SpawnerState(Stored):
     # What it is standing by for. `standby` names the states, and makes the moves.
     waiting: bool = False
     resting: bool = False
-    withdrawn: bool = False
+    emptied: bool = False
     recheck: int | None = None
     held: tuple[Code, str] | None = None
     # How many tries in a row at its owed seats have found no space.
@@ -264,6 +264,7 @@ class SpawnerState(Stored):
     # When to see what there is to announce; and the last opening of its conditions that was.
     announce_at: int | None = None
     announced_opening: int | None = None
+    withdrawn: bool = False
 
     def remember(self, run: Run) -> None:
         self.recent.append(_encode(run))

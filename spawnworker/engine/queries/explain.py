@@ -174,7 +174,8 @@ def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
     kept = sum(blueprint.seats.values())
     full = bool(blueprint.seats) and not (state.timers or state.owed or state.empty)
     runs_again = state.next_run is not None or isinstance(when, OnEvent)
-    if not (runs_again or state.timers or state.owed or state.returns or full):
+    refills = state.returns or (state.emptied and state.runs and state.empty)
+    if not (runs_again or state.timers or state.owed or refills or full):
         yield Hindrance("finished", _finished(spawner))
     if definition.only_while and (finding := runs.unmet(context, spawner)):
         text = AroundSpawner(context, spawner).why_not(finding)

@@ -115,6 +115,8 @@ def settle(context: StepContext, spawner: LiveSpawner) -> None:
     if state.waiting and (holds or blueprint.otherwise == "skip"):
         standby.schedule(state, now)
     if holds:
+        if state.emptied and state.runs:
+            seats.owe_empty(state)
         standby.restore(state)
         if state.owed or state.returns:
             fill(context, spawner, "respawn")
@@ -154,7 +156,7 @@ def _look(context: StepContext, spawner: LiveSpawner) -> bool:
     if despawns or not holds:
         standby.look_again_by(state, finding.changes_at)
     if despawns and not holds:
-        if not state.withdrawn:
+        if not standby.is_withdrawn(state):
             context.wake(spawner)  # late work has got ahead of the despawn
         elif state.empty and state.runs and state.next_run is None:
             _renew_seats(spawner, finding)
