@@ -21,7 +21,9 @@ def is_scheduled(state: SpawnerState) -> bool:
 
 
 def is_held_back(state: SpawnerState) -> bool:
-    return bool(state.owed or state.returns) or state.waiting or state.resting or is_withdrawn(state)
+    return (
+        bool(state.owed or state.returns) or state.waiting or state.resting or is_withdrawn(state)
+    )
 
 
 def is_withdrawn(state: SpawnerState) -> bool:
