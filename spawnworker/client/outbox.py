@@ -1,6 +1,5 @@
 """Reports that wait to be sent: joined into batches, kept in order, and never sent twice over."""
 
-import json
 import logging
 import time
 from collections import deque
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import Any, Protocol
 
-from msgspec import convert
+import msgspec
 
 from spawnworker.client.data import Json, Receipt, Report
 from spawnworker.client.errors import ClientError, Conflict, Invalid, Unreachable, refusal_for
@@ -67,7 +66,7 @@ class Batch:
     def settle(self, result: Json) -> None:
         """Take the answer to its envelope."""
         if "receipt" in result:
-            self.outbox.accepted(self, convert(result["receipt"], Receipt))
+            self.outbox.accepted(self, msgspec.convert(result["receipt"], Receipt))
         elif is_outage(status := result["problem"]["status"]):
             self.outbox.put_off(BUSY_PAUSE)
         else:
@@ -93,11 +92,14 @@ class Batch:
 
     def share(self, receipt: Receipt) -> None:
         """Tell each report its part of the answer. Of two that name one object, the first wins."""
+        if len(self.reports) == 1:
+            self.reports[0][1].set_result(receipt)
+            return
         unclaimed, gone = set(receipt.removed), set(receipt.gone)
         for report, future in self.reports:
             own = Receipt(
                 removed=[id for id in _ids(report, "removed") if id in unclaimed],
-                gone=[id for id in _ids(report, *_LISTS) if id in gone],
+                gone=[id for id in _ids(report, *_LISTS) if id in gone] if gone else [],
             )
             unclaimed.difference_update(own.removed)
             gone.update(own.removed)
@@ -196,7 +198,10 @@ class Outbox:
 
 def _checked_copy(report: Report) -> Json:
     """A copy that can be joined to others. A mistake is raised here, where its author sees it."""
-    copy: Json = json.loads(to_json(report))
+    try:
+        copy: Json = msgspec.json.decode(to_json(report))
+    except msgspec.DecodeError as error:  # Text that is no Unicode.
+        raise ClientError(f"This cannot be sent as JSON: {error}.") from None
     for name, value in copy.items():
         expected = list if name in _LISTS else str if name == "by" else dict
         if name not in Report.__annotations__:

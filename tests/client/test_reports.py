@@ -81,6 +81,7 @@ def test_one_bad_report_does_not_spoil_its_batch(relayed, world, caplog):
         {"facts": {"heat": float("nan")}},
         {"facts": {"when": object()}},
         {"scene_facts": {"yard": 1}},
+        {"by": "\ud800"},
     ],
 )
 def test_a_malformed_report_fails_where_it_is_made(report):

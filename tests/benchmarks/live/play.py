@@ -39,11 +39,11 @@ class Hunt:
         await self._until(lambda: self._behind_by() < LONGEST_DELAY / 2)
         if await self._kill(rate, _WARM_UP, may_give_up) is None:
             return None
-        before, own = cpu_seconds(self._service.programs), time.process_time()
+        before, own = await self._cpu(), time.process_time()
         started = time.monotonic()
         if (deaths := await self._kill(rate, seconds, may_give_up)) is None:
             return None
-        own, cpu = time.process_time() - own, cpu_seconds(self._service.programs) - before
+        own, cpu = time.process_time() - own, await self._cpu() - before
         await self._until(lambda: not any(each.waiting_since() for each in self._ledgers))
         delays = [delay for each in self._ledgers for at, delay in each.delays if at >= started]
         require(len(delays), deaths, "deaths that were delivered")
@@ -85,6 +85,9 @@ class Hunt:
                     return None
         await asyncio.sleep(started + seconds - time.monotonic())
         return deaths
+
+    async def _cpu(self):
+        return await asyncio.to_thread(cpu_seconds, self._service.programs)  # or events would wait
 
     def _behind_by(self):
         now = time.monotonic()
