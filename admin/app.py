@@ -3,6 +3,7 @@
 from flask import Flask, request
 from spawnworker_admin import api, console, probes, security
 from spawnworker_admin.api import problems, serving
+from spawnworker_admin.api.fast_lane import FastLane
 from spawnworker_admin.console.errors import error_page
 from spawnworker_admin.context import attach_backend
 from werkzeug import Response
@@ -32,6 +33,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.register_blueprint(serving.streams)
     console.install(app)
     app.register_error_handler(HTTPException, _refuse)
+    app.wsgi_app = FastLane(app.wsgi_app, app.extensions["api"])  # type: ignore[method-assign]
     return app
 
 

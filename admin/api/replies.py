@@ -9,9 +9,12 @@ YAML = "application/yaml"
 _encode = msgspec.json.Encoder().encode
 
 
+def as_bytes(answer: object) -> bytes:
+    return answer if isinstance(answer, bytes) else _encode(answer)
+
+
 def as_json(answer: object, status: int = 200) -> Response:
-    body = answer if isinstance(answer, bytes) else _encode(answer)
-    return Response(body, status, content_type=JSON)
+    return Response(as_bytes(answer), status, content_type=JSON)
 
 
 def as_response(answer: object) -> Response:

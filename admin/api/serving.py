@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from flask import Blueprint, Response, current_app, request
+from flask import Blueprint, Request, Response, current_app, request
 from spawnworker_admin.api import commands, problems, stream
 from spawnworker_admin.api.access import Tokens
 from spawnworker_admin.api.replies import as_response
@@ -17,6 +17,8 @@ from spawnworker.operations.backend import Backend
 from spawnworker.operations.feed.waiting import Waiters
 
 MOST_QUEUED = 1_000  # calls of one game, in one process
+# In the WSGI environment: what a call that the fast lane has served raised.
+FAILURE = "spawnworker.failure"
 
 
 class Server:
@@ -35,6 +37,11 @@ class Server:
         self._instance_turns = admission(width=1)
 
     def serve(self, route: Route, /, **in_path: str) -> Response:
+        if failure := request.environ.pop(FAILURE, None):
+            raise failure
+        return as_response(self.answer(request, route, in_path))
+
+    def answer(self, request: Request, route: Route, in_path: dict[str, str]) -> object:
         game, instance = in_path.get("game"), in_path.get("instance")
         actor = self.tokens.admit(request, route.role, game)
         arguments = read_arguments(request, route, actor, in_path)
@@ -49,7 +56,7 @@ class Server:
                 answer = self._in_turn(route, game, arguments)
         else:
             answer = self._in_turn(route, game, arguments)
-        return as_response(answer)
+        return answer
 
     def serve_stream(self, game: str) -> Response:
         identify = partial(self.tokens.identify, request.headers.get("Authorization", ""))

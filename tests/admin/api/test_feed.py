@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import current_thread
 
 import pytest
+from spawnworker_admin.api import fast_lane
 
 from spawnworker.engine.model.state import shard_of_scene
 from spawnworker.local.folder import free_port
@@ -138,6 +139,17 @@ def test_limit_cuts_a_large_write_into_pages_that_can_be_read_again(api):
     assert [each["object"]["id"] for each in first["events"] + second["events"]] == placed
     assert api.feed(cursor, limit=700) == first
     assert api.feed(second["cursor"]) == {"events": [], "cursor": second["cursor"], "more": False}
+
+
+def test_the_fast_lane_answers_as_flask_does(api, monkeypatch):
+    def answers():
+        calls = [f"GET I/feed?cursor={cursor}", "POST I/reports", "GET I/feed", "POST G/feed"]
+        return [(each.status, set(each.headers), each.data) for each in map(api.send, calls)]
+
+    cursor = api.cursor()
+    fast = answers()
+    monkeypatch.setattr(fast_lane, "_ROUTES", [])
+    assert answers() == fast
 
 
 def test_a_scenes_page_skips_the_events_of_other_scenes(api):
