@@ -37,6 +37,7 @@ class Cautions:
         types = world.types.items()
         self._lasting = {name for name, each in types if not (each.pickable or each.destroyable)}
         self._approved = {name for name, each in types if each.needs_approval}
+        self._spots: dict[tuple[str, Tagged], int] = {}
         self._indexes: dict[str, TagIndex] = {}
         self._of_kits: dict[tuple[str, str, object, bool], list[Found]] = {}
         self._of_targets: dict[tuple[str, object, bool, bool], list[Found]] = {}
@@ -93,7 +94,9 @@ class Cautions:
         """It is no error, as with a list of spots: an edit of the map should not stop a save."""
         for rule in spawner.rules:
             if rule.keep and (selector := _selector_of(rule.where or spawner.where)):
-                spots = len(self._land(spawner.scene, mob=False).tagged(selector))
+                if (key := (spawner.scene, selector)) not in self._spots:
+                    self._spots[key] = len(self._land(spawner.scene, mob=False).tagged(selector))
+                spots = self._spots[key]
                 if 0 < spots < rule.keep:
                     text = f"keep is {rule.keep}, but the scene has {counted(spots, 'spot')}"
                     yield "too_few_spots", f"A rule's {text} {selector}."

@@ -9,6 +9,7 @@ from spawnworker.formats.maps.markers import tidy
 from spawnworker.formats.markup import scalar
 
 _GROUPING = re.compile("(?<=[0-9])[ \u00a0\u202f'\u2019](?=[0-9]{3}(?![0-9]))")
+_USUAL = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _NUMBER = {
     mark: re.compile(
         rf"[-+]?(?:[0-9]{{1,20}}|[1-9][0-9]{{0,2}}(?:[{other}][0-9]{{3}}){{1,6}}|(?=[{mark}][0-9]))"
@@ -30,9 +31,9 @@ class Notation:
         self._marks = marks if marks or delimiter == "," else _marks_in(props)
 
     def number(self, cell: str, *, below_1000: bool = False) -> float:
+        if _USUAL.fullmatch(cell) and "," not in self._marks:  # Nearly all of a file is this.
+            return tidy(float(cell))
         text = _plain(cell)
-        if len(text) < 16 and text.isascii() and text.removeprefix("-").isdigit():
-            return int(text)
         readings = _readings(text)
         if not readings:
             raise ValueError(f"must be a number, not {show(cell)}")
@@ -56,8 +57,7 @@ class Notation:
 
 
 def _plain(cell: str) -> str:
-    text = cell.removeprefix("'").replace("\u2212", "-")
-    return text if text.isdigit() else _GROUPING.sub("", text)
+    return _GROUPING.sub("", cell.removeprefix("'").replace("\u2212", "-"))
 
 
 def _readings(text: str) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 
 from spawnworker.definition.limits import MOST_ERRORS, MOST_PLACES, TOO_MANY_PLACES
@@ -12,6 +13,7 @@ from spawnworker.definition.wording import show
 from spawnworker.formats.names import Names, suffixed, to_name
 
 _MOST_LISTED = 10
+_to_tag = lru_cache(maxsize=1024)(to_name)
 
 
 @dataclass(slots=True)
@@ -66,7 +68,7 @@ class MapFile:
 
 def describe(marker: Marker, tags: Iterable[str], props: Document) -> None:
     """Gives the marker's place its tags, made into names, and its props."""
-    if names := [name for name in dict.fromkeys(map(to_name, tags)) if name]:
+    if names := [name for name in dict.fromkeys(map(_to_tag, tags)) if name]:
         marker.place["tags"] = names
     if props:
         marker.place["props"] = props

@@ -47,6 +47,7 @@ def _converted(element: Element) -> Document:
                 found[str(child.tag)] = [{"x": x, "y": y} for x, _, y in pairs]
             case shape if shape in _SHAPES:
                 found[str(shape)] = True
+        child.clear()  # A large map's tree takes more memory than all that is made of it.
     return found
 
 
