@@ -14,6 +14,7 @@ from spawnworker_admin.api.feed import FeedEnd
 from spawnworker_admin.api.replies import JSON, YAML
 from spawnworker_admin.api.routing import PATH_PART, PREFIX, REFERENCE, Route, Routes, reference
 
+from spawnworker.definition.point_schemas import with_named_points
 from spawnworker.definition.schema import json_schema
 from spawnworker.operations.people import ROLES
 
@@ -92,7 +93,8 @@ def _components(*sources: dict[str, Json]) -> dict[str, Json]:
             field.pop("title", None)
     for name, example in EXAMPLES.items():
         schemas[name]["examples"] = [example]
-    return schemas
+    schemas["InstanceView"]["properties"]["origin"]["anyOf"][0] = reference("Origin")
+    return with_named_points(schemas, REFERENCE.format(name=""))
 
 
 def _game_file_schemas() -> dict[str, Json]:

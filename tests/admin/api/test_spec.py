@@ -111,3 +111,12 @@ def test_made_up_requests_get_documented_answers(schema, orchard, monkeypatch, n
         )
 
     answer_is_documented()
+
+
+def test_every_point_is_the_one_named_shape():
+    point = {"$ref": "#/components/schemas/Point"}
+    fields = [each["properties"].get("at") for each in SCHEMAS.values() if "properties" in each]
+    points = [field for field in fields if field and "date-time" not in str(field)]
+    assert len(points) >= 7
+    assert all(point.items() <= field.items() or point in field["anyOf"] for field in points)
+    assert SCHEMAS["GeoPoint"]["required"] == ["lat", "lon"]
