@@ -22,6 +22,7 @@ from sqlalchemy.pool import ConnectionPoolEntry
 from spawnworker.errors import Invalid, Unavailable
 from spawnworker.settings import Settings
 from spawnworker.store.stalls import end_stalled
+from spawnworker.store.watchdog import WHICH_SERVER, Watchdog
 
 # The database's clock, in milliseconds. Unlike now(), it moves on while a lock is awaited.
 NOW = literal_column("floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint", BigInteger)
@@ -78,16 +79,17 @@ def connect(settings: Settings) -> Engine:
         "idle_in_transaction_session_timeout": 60_000,
         "jit": "off",
     }
+    connect_args: dict[str, Any] = {
+        **_CONNECTION_DEFAULTS,
+        **(_SEVERAL_HOSTS_DEFAULTS if "," in str(given.get("host")) else {}),
+        **given,
+        "application_name": "spawnworker",
+        "client_encoding": "utf8",
+        "prepare_threshold": None,
+    }
     engine = create_engine(
         "postgresql+psycopg://",
-        connect_args={
-            **_CONNECTION_DEFAULTS,
-            **(_SEVERAL_HOSTS_DEFAULTS if "," in str(given.get("host")) else {}),
-            **given,
-            "application_name": "spawnworker",
-            "client_encoding": "utf8",
-            "prepare_threshold": None,
-        },
+        connect_args=connect_args,
         # psycopg sends no BEGIN of its own. `_begin` does, with the settings in one round trip.
         isolation_level="AUTOCOMMIT",
         pool_size=settings.pool_size,
@@ -98,7 +100,7 @@ def connect(settings: Settings) -> Engine:
         use_native_hstore=False,
         execution_options={"stalled_seconds": settings.stalled_seconds},
     )
-    event.listen(engine, "connect", partial(_set_up, limits))
+    event.listen(engine, "connect", partial(_set_up, limits, Watchdog(engine, connect_args)))
     event.listen(engine, "begin", _begin)
     return engine
 
@@ -185,12 +187,16 @@ def _connection(engine: Engine) -> Iterator[Connection]:
         raise
 
 
-def _set_up(limits: dict[str, object], driver: Driver, entry: ConnectionPoolEntry) -> None:
+def _set_up(
+    limits: dict[str, object], watchdog: Watchdog, driver: Driver, entry: ConnectionPoolEntry
+) -> None:
     """Settings and prepared statements belong to a server process, which a pooler lends out.
 
     A pooler is known by its greeting, which gives a made-up process id.
     """
-    if driver.execute("SELECT pg_backend_pid()").fetchone() == (driver.info.backend_pid,):
+    [(pid, server)] = driver.execute(f"SELECT pg_backend_pid(), {WHICH_SERVER}").fetchall()
+    if pid == driver.info.backend_pid:
+        watchdog.note(driver, server)
         driver.execute("".join(f"SET {name} = {to};" for name, to in limits.items()).encode())
         driver.prepare_threshold = 1
     else:

@@ -223,7 +223,7 @@ def freeze_web_for_long(run):
     send(frozen, signal.SIGCONT)
 
 
-@fault("crash PostgreSQL, and promote its replica", 1.5, "postgres")
+@fault("crash PostgreSQL, and promote its replica", 1.2, "postgres")
 def fail_over_after_crash(run):
     run.cluster.start_standby()
     run.cluster.kill("postgres")
@@ -231,12 +231,24 @@ def fail_over_after_crash(run):
     run.cluster.promote_standby()
 
 
-@fault("promote PostgreSQL's replica, with connections left open", 1.5, "postgres")
+@fault("promote PostgreSQL's replica, with connections left open", 1.2, "postgres")
 def fail_over_with_fence(run):
     run.cluster.start_standby()
     yield
     failovers.fence(run.cluster.primary_url)
     run.cluster.promote_standby()
+
+
+@fault("freeze PostgreSQL, and promote its replica", 0.5, "postgres")
+def fail_over_after_freeze(run):
+    """The former primary stays frozen, with its connections open, until the round is judged."""
+    run.cluster.start_standby()
+    frozen = run.cluster.processes("postgres")
+    send(frozen, signal.SIGSTOP)
+    run.afterwards.callback(send, frozen, signal.SIGCONT)
+    yield
+    run.cluster.promote_standby()
+    run.afterwards.callback(run.cluster.kill, "standby")
 
 
 @fault("crash and restart PostgreSQL", 2.5, "postgres")

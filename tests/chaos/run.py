@@ -50,6 +50,7 @@ class Run:
     def __init__(self, plan, folder, say=print):
         self.plan, self._folder, self._say = plan, folder, say
         self.random, self.tally = random.Random(plan.seed), Tally()
+        self.afterwards = ExitStack()  # what to do once the present round has recovered
 
     @contextmanager
     def started(self):
@@ -72,7 +73,8 @@ class Run:
             with self.bots.playing():
                 self._await_recovery()
                 for faults in rounds:
-                    self._play_round(faults)
+                    with self.afterwards:
+                        self._play_round(faults)
             # The last respawn timers run out, and every shard is worked after that.
             self._await_spawning(self.cluster.clock.now() + game.WOLF_RESPAWN_SECONDS)
             with suppress(Stuck):  # the checker tells of it

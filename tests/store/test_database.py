@@ -127,3 +127,8 @@ def test_an_unreachable_server_is_one_line_without_the_password(open_engine):
 def test_asking_for_tls_never_falls_back_to_plain_text(open_engine, url):
     with pytest.raises(Unavailable, match="SSL"):
         ask(open_engine(database_url=f"{url}?sslmode=verify-full"), "SELECT 1")
+
+
+def test_a_slow_statement_on_the_primary_is_left_to_finish(open_engine, monkeypatch):
+    monkeypatch.setattr("spawnworker.store.watchdog.PATIENCE_SECONDS", 0.02)
+    assert ask(open_engine(), "SELECT 1 FROM pg_sleep(0.3)") == 1

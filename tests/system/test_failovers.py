@@ -28,7 +28,9 @@ from tests.servers import SPAWNWORKER, eventually, pgbouncer, running_servers
 from tests.worker.conftest import Fleet
 
 
-def test_pools_leave_a_standby_and_a_fenced_primary(settings, tmp_path):
+def test_pools_leave_a_standby_and_a_former_primary(settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("spawnworker.store.watchdog.PATIENCE_SECONDS", 0.1)
+
     def pool(url):
         return connect(settings.model_copy(update={"database_url": url}))
 
@@ -49,14 +51,22 @@ def test_pools_leave_a_standby_and_a_fenced_primary(settings, tmp_path):
             assert web.get("/readyz").status_code == 200
             moved, lone, behind_pooler = pool(moved_url), pool(moved_url), pool(pooled)
             several = pool(on_port(old, f"{ports[1]},{LOOPBACK}:{ports[0]}"))
-            assert {*map(serving_port, (moved, lone, behind_pooler, several))} == {ports[0]}
+            pools = (moved, lone, behind_pooler, several, hanging := pool(moved_url))
+            assert {*map(serving_port, pools)} == {ports[0]}
             ask(moved, "UPDATE deployment SET attended_at = 7")
 
+            # Promoted without warning, the replica leaves the former primary's commits hanging.
+            failovers.promote(new)
+            address.target = ports[1]
+            with pytest.raises(Unavailable), transaction(hanging) as connection:
+                connection.execute(text("UPDATE deployment SET attended_at = 8"))
+            assert serving_port(hanging) == ports[1]
+
+            address.target = ports[0]
             failovers.fence(old)
             assert web.get("/readyz").status_code == 503
             with pytest.raises(Unavailable, match="read-only"):
                 serving_port(behind_pooler)
-            failovers.promote(new)
             address.target = ports[1]
             assert {*map(serving_port, (moved, several))} == {ports[1]}
             assert ask(lone, "SELECT inet_server_port(), attended_at FROM deployment") == [
@@ -126,6 +136,7 @@ def test_spawning_goes_on_when_sentinel_replaces_a_dead_primary(own_backend, two
         fleet.start(game, 1)
         eventually(lambda: health(watching).trouble is None and not health(watching).overdue)
 
+    eventually(lambda: health(watching).workers)  # nothing is due, so beat has sent no tick
     spawns("before")
     supervisor.children[0].process.kill()
     spawns("after")
