@@ -42,10 +42,12 @@ def load(game: str, instance: str) -> ResponseReturnValue:
     rule = _read_rule(form, running) if form.accepted else {}
     if form.accepted:
         with form.checking():
-            wanted = Load.model_validate(rule | form.filled("scene"))
-            if placed := len(order(game, instance, LoadRule(wanted), "Load them").objects):
+            wanted = LoadRule(
+                Load.model_validate(rule | form.filled("scene")), current_actor().name
+            )
+            if placed := len(order(game, instance, wanted, "Load them").objects):
                 return done(f"Loaded {counted(placed, 'object')}.")
-            causes = try_out(backend, game, instance, ExplainLoad(LoadRule(wanted))).result
+            causes = try_out(backend, game, instance, ExplainLoad(wanted)).result
             return done(
                 f"Nothing was loaded. {causes[0] if causes else 'It rolled nothing.'}", "warn"
             )

@@ -7,7 +7,9 @@ import { COLOURS } from "./marks.js";
 const RIPPLE_MS = 900;
 const MOST_RIPPLES = 200;
 const REACH = 12; // pixels within which a click or the pointer finds an object
-const MOST_APART = 400; // with more in view, they are gathered by squares of the size below
+// With more objects than this in view, or on average in a square, each square becomes one ring.
+const MOST_APART = 400;
+const MOST_IN_A_SQUARE = 10;
 const SQUARE = 64;
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
@@ -62,12 +64,15 @@ export class ObjectLayer extends CanvasLayer {
       const { x, y } = this.#pointOf(object);
       return within(x * scale - left, width) && within(y * scale - top, height);
     });
-    const square = shown.length > MOST_APART ? SQUARE : 2;
     // The squares are fixed to the world, so that rings stay as they are while the map is dragged.
-    const squares = Map.groupBy(shown, (object) => {
-      const { x, y } = this.#pointOf(object);
-      return (Math.floor((x * scale) / square) % 8192) * 16384 + (Math.floor((y * scale) / square) % 8192);
-    });
+    const bySquare = (size) =>
+      Map.groupBy(shown, (object) => {
+        const { x, y } = this.#pointOf(object);
+        return (Math.floor((x * scale) / size) % 8192) * 16384 + (Math.floor((y * scale) / size) % 8192);
+      });
+    const large = bySquare(SQUARE);
+    const crowded = shown.length > Math.min(MOST_APART, large.size * MOST_IN_A_SQUARE);
+    const squares = crowded ? large : bySquare(2);
     return [...squares.values()].map((objects) => {
       const mean = (axis) => objects.reduce((sum, object) => sum + this.#pointOf(object)[axis], 0) / objects.length;
       const types = [...Map.groupBy(objects, ({ type }) => this.marks.of(type).colour)].sort(([a], [b]) => a - b);

@@ -73,7 +73,9 @@ def history(instance: RemoteInstance, object_id: str, as_json: bool) -> None:
 
 
 def _details(step: Json) -> str:
-    named = (f"{key} {step[key]}" for key in ("spawner", "run", "by") if key in step)
+    named = (
+        f"{key} {step[key]}" for key in ("spawner", "run", "cause", "lost", "by") if key in step
+    )
     return ", ".join(filter(None, (step.get("reason"), *named, whereabouts(step))))
 
 

@@ -1,12 +1,13 @@
 """What a game master can do to an instance as a whole: load objects, set rates, change version."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from spawnworker.definition import check_rule, parse_rule
 from spawnworker.definition.model import ToPlayer
 from spawnworker.definition.revision import Rate
 from spawnworker.definition.times import spell_duration
+from spawnworker.definition.wording import unknown
 from spawnworker.engine.changes import edits
 from spawnworker.engine.changes.reports import known_scene
 from spawnworker.engine.commands.base import (
@@ -93,9 +94,10 @@ class StartRate(Command[Rates]):
     result_type = Rates
 
     def apply(self, context: StepContext) -> Rates:
-        request, now = self.request, context.clock.time
-        rate = Rate(request.rate, now, now + request.length, request.scene)
-        _replace_rate(context, request.scene, rate)
+        now = context.clock.time
+        rate = self.request.as_rate(now)
+        _check_scope(context, rate.scene, rate.type)
+        _change_rates(context, lambda own: rates.with_rate(own, rate, now))
         return Rates(rates_in_force(context))
 
     def audit(self, result: Rates) -> AuditNote:
@@ -105,21 +107,29 @@ class StartRate(Command[Rates]):
 
 @dataclass(frozen=True)
 class EndRates(Command[Rates]):
-    """With no scene it ends all of the instance's own rates, or `only` the one for all scenes."""
+    """Ends the instance's own rates, which `rates.without` picks."""
 
     scene: str | None
     only: bool = False
+    type: str | None = None
+    start: int | None = None
 
     result_type = Rates
 
     def apply(self, context: StepContext) -> Rates:
-        others = [] if self.scene or self.only else [rate.scene for rate in context.head.rates]
-        for scene in dict.fromkeys([self.scene, *others]):
-            _replace_rate(context, scene, None)
+        scene, type, now = self.scene, self.type, context.clock.time
+        # A rate may outlast its scene or type.
+        if all(rate.scope != (scene, type) for rate in context.head.rates):
+            _check_scope(context, scene, type)
+        _change_rates(
+            context,
+            lambda own: rates.without(own, scene, type, now, only=self.only, start=self.start),
+        )
         return Rates(rates_in_force(context))
 
     def audit(self, result: Rates) -> AuditNote:
-        return AuditNote("clear rate", {"scene": self.scene} if self.scene else {})
+        scope = {"scene": self.scene, "type": self.type}
+        return AuditNote("clear rate", {key: name for key, name in scope.items() if name})
 
 
 @dataclass(frozen=True)
@@ -140,10 +150,17 @@ class ChangeVersion(Command[InstanceView]):
         return AuditNote("upgrade", {"version": result.version})
 
 
-def _replace_rate(context: StepContext, scene: str | None, new: Rate | None) -> None:
-    if scene is not None and not any(rate.scene == scene for rate in context.head.rates):
+def _check_scope(context: StepContext, scene: str | None, type: str | None) -> None:
+    if scene is not None:
         known_scene(context, scene)
+    if type is not None and type not in context.world.types:
+        lacking = unknown("type", type, context.world.types)
+        raise Invalid(f"Version {context.version} of the world: {lacking}")
+
+
+def _change_rates(
+    context: StepContext, change: Callable[[Sequence[Rate]], tuple[Rate, ...]]
+) -> None:
     for number in all_shards(context.head.shards):
         shard = context.shards[number]
-        own = rates.replaced(shard.head.rates, scene, new, context.clock.time)
-        edits.change_rates(context, shard, own, shard.head.game_rates)
+        edits.change_rates(context, shard, change(shard.head.rates), shard.head.game_rates)

@@ -82,7 +82,7 @@ class DespawnObjects(Command[Despawned]):
     result_type = Despawned
 
     def apply(self, context: StepContext) -> Despawned:
-        chosen = _selected(context, self.selection)
+        chosen = _selected(context, self.selection, deleted_too=True)
         owned = [context.owned(spawner) for spawner in chosen]
         for things in owned:
             population.remove(context, things, "despawned", self.by)
@@ -155,7 +155,9 @@ def _scope(selection: Selection) -> dict[str, object]:
     return selection.model_dump(include={"scene", "type"}, exclude_none=True, warnings=False)
 
 
-def _selected(context: StepContext, selection: Selection) -> list[LiveSpawner]:
+def _selected(
+    context: StepContext, selection: Selection, *, deleted_too: bool = False
+) -> list[LiveSpawner]:
     rulebook, revision = context.rulebook, context.rulebook.revision
     world = revision.worlds[revision.version]
     for what, name, known in (
@@ -166,8 +168,10 @@ def _selected(context: StepContext, selection: Selection) -> list[LiveSpawner]:
             raise Invalid(f"{revision.name}: {unknown(what, name, known)}")
     chosen = rulebook.select(selection.scene, selection.type)
     if selection.spawners is not None:
-        named = {rulebook.named(name).id for name in selection.spawners}
+        find = rulebook.named_or_deleted if deleted_too else rulebook.named
+        named = {saved.id: saved for saved in map(find, selection.spawners)}
         chosen = [saved for saved in chosen if saved.id in named]
+        chosen += [saved for saved in named.values() if saved.deleted]
     return context.spawners(chosen)
 
 

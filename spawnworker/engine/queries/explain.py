@@ -112,7 +112,8 @@ def detail(context: StepContext, spawner: LiveSpawner) -> SpawnerDetail:
         ],
         counters=Counters(this_hour=this_hour, today=today, total=total, runs=state.runs),
         rate=rates.in_force(
-            rates.for_scene(spawner.shard.head, blueprint.scene), context.clock.time
+            rates.for_scene(spawner.shard.head, blueprint.scene, blueprint.types),
+            context.clock.time,
         ),
     )
 

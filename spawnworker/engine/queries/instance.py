@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.revision import Rate
@@ -13,12 +13,14 @@ from spawnworker.engine.rules.rulebook import Rulebook
 
 
 class RateInForce(Struct):
-    """`whole_game` is false for a rate that was set for this instance alone."""
+    """`whole_game` is false for a rate of this instance alone. `from` may lie ahead."""
 
     rate: float
     scene: str | None
     until: str
     whole_game: bool
+    type: str | None = None
+    start: str | None = field(default=None, name="from")
 
 
 class Rates(Struct):
@@ -76,7 +78,9 @@ def rates_in_force(context: StepContext) -> list[RateInForce]:
 def current_rates(own: Sequence[Rate], of_game: Sequence[Rate], now: int) -> list[RateInForce]:
     """The instance's own come first."""
     return [
-        RateInForce(rate.rate, rate.scene, rfc3339(rate.until), whole_game)
+        RateInForce(
+            rate.rate, rate.scene, rfc3339(rate.until), whole_game, rate.type, rfc3339(rate.start)
+        )
         for whole_game, rates in ((False, own), (True, of_game))
         for rate in rates
         if now < rate.until
