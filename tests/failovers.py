@@ -86,12 +86,15 @@ def start_standby(supervisor, primary, url, data, port):
     copying = ["-D", data, "-d", url, "-R", "-c", "fast", "--no-sync", "--no-manifest"]
     program = Path(primary.command[0]).with_name("pg_basebackup")
     subprocess.run([program, *copying], check=True, capture_output=True, **options)
+    with (data / "postgresql.auto.conf").open("a") as settings:
+        print("fsync = off", file=settings)  # only while it starts, which flushes every file
     command = [*primary.command]
     for option, value in (("-D", data), ("-p", str(port))):
         command[command.index(option) + 1] = value
     log = primary.log.with_name(f"postgres-{port}.log")
     standby = supervisor.start(Child(primary.name, command, log, signal.SIGQUIT, options))
     standby.wait_until(lambda: sql(url, "SELECT state = 'streaming' FROM pg_stat_replication"))
+    sql(on_port(url, port), "ALTER SYSTEM RESET fsync", "SELECT pg_reload_conf()")
     sql(url, "ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()")
     standby.wait_until(lambda: sql(url, "SELECT sync_state = 'sync' FROM pg_stat_replication"))
     # Commits begin to wait for it once the checkpointer has read the setting.
