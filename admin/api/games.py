@@ -14,6 +14,7 @@ from spawnworker_admin.api.parameters import (
     DryRun,
     EndRate,
     OfScene,
+    OfType,
     PageSize,
     page,
 )
@@ -192,7 +193,7 @@ def read_audit_log(
 
 @routes.add(f"GET {GAME}/rate", "viewer")
 def list_game_rates(backend: Backend, game: str) -> GameRates:
-    """List the rates in force for the whole game."""
+    """List the whole game's rates: those in force, and those to come."""
     return GameRates(games.rates(backend, game))
 
 
@@ -201,6 +202,7 @@ def set_game_rate(backend: Backend, actor: Actor, game: str, body: SetRate) -> G
     """Speed up or slow down every instance, for a time.
 
     A rate of 2 is twice as often. It shortens running timers too, and limits still hold.
+    With `from` it starts later, and with `type` it bears only on the rules that can place that.
     """
     games.set_rate(backend, game, body, actor.name)
     return list_game_rates(backend, game)
@@ -208,8 +210,14 @@ def set_game_rate(backend: Backend, actor: Actor, game: str, body: SetRate) -> G
 
 @routes.add(f"DELETE {GAME}/rate", "game_master")
 def clear_game_rate(
-    backend: Backend, actor: Actor, game: str, body: EndRate, *, scene: OfScene = None
+    backend: Backend,
+    actor: Actor,
+    game: str,
+    body: EndRate,
+    *,
+    scene: OfScene = None,
+    type: OfType = None,
 ) -> GameRates:
-    """End the game's rate for one scene or, if none is named, all of its rates."""
-    games.clear_rate(backend, game, actor.name, scene=scene or body.scene)
+    """End the game's rates for a scene or a type or, if neither is named, all of them."""
+    games.clear_rate(backend, game, actor.name, scene=scene or body.scene, type=type)
     return list_game_rates(backend, game)

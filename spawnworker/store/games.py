@@ -18,6 +18,7 @@ from spawnworker.definition.identity import Keys
 from spawnworker.definition.model import Document, Kits, World
 from spawnworker.definition.revision import Revision, Saved, Worlds, same
 from spawnworker.errors import Conflict, NotFound
+from spawnworker.memory import collector_paused
 from spawnworker.store import catalog
 from spawnworker.store.catalog import games, revisions, spawner_revisions, worlds
 
@@ -38,7 +39,8 @@ class StoredWorld:
 
     @cached_property
     def world(self) -> World:
-        return self.known or parse_world(catalog.unpack_world(self.packed))
+        with collector_paused():
+            return self.known or parse_world(catalog.unpack_world(self.packed))
 
     def __call__(self) -> World:
         return self.world

@@ -280,6 +280,7 @@ class InMemory(Played):
     def apply(self, document, *, work=True, **flags):
         revision = self._revised(self.rulebook.revision, document, **flags)
         self.document, self.rulebook = document, Rulebook(revision, self.rulebook)
+        self.last_flags = flags
         self._step.add_save(self.rulebook)
         if work:
             self.work()
@@ -287,6 +288,9 @@ class InMemory(Played):
     def detail(self, spawner):
         id = self.rulebook.named(spawner).id
         return as_json(self._step.look(lambda context: explain.detail(context, context.peek(id))))
+
+    def next_due(self):
+        return self._step.next_due()
 
     def describe(self):
         return as_json(self._step.look(view_of))

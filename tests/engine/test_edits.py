@@ -179,6 +179,23 @@ def test_a_loss_while_its_spawner_is_deleted_starts_its_timer():
     assert game.births()[3:] == moments("12m 18m")
 
 
+@pytest.mark.parametrize("comes_back", [True, False])
+def test_objects_that_release_0_1_0_disowned_are_taken_back_or_despawned(comes_back):
+    spawner = rules(WOLVES, "{type: chest, contains: [{type: coin}]}")
+    game = play(spawner)
+    game.edit("s: null", prune=True)
+    for page in game._shards[0].pages.values():  # as that release left a deleted spawner
+        getattr(page, "spawners", {}).clear()
+        for thing in getattr(page, "things", ()):
+            thing.spawner, thing.seated = None, False
+    game.edit(spawner, work=comes_back)
+    if comes_back:
+        assert (game.count(), game.detail("s").live, game.seats("s")) == (4, 3, (2, 0, 0, 0))
+    else:
+        game.edit("s: null", prune=True, despawn=True)
+        assert game.count() == 0
+
+
 @pytest.mark.parametrize(("away", "end"), [("10m", "1h"), ("2h", "2h")])
 def test_objects_that_are_taken_back_expire_again(away, end):
     spawner = ONCE.replace("rules", "lifetime: 1h, rules")

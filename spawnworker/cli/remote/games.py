@@ -20,6 +20,7 @@ from spawnworker.cli.output import (
     warn,
 )
 from spawnworker.cli.remote.connection import RemoteGame, connected, on_game
+from spawnworker.cli.remote.merged import with_its_files
 from spawnworker.cli.remote.options import TRY_SEARCH, search_option
 from spawnworker.cli.remote.wording import compact, first_few, relative
 from spawnworker.client import Json
@@ -32,6 +33,7 @@ _MOST_READ = 100_000_000  # bytes: enough for the server to refuse a file that i
 _PLAIN_NAME = re.compile(
     rb"""(?:\A\s*\{\s*"game"|^game): +(["']?)(?P<name>[a-z][\w.-]*)\1(?:,|\r?$| +#)""", re.MULTILINE
 )
+_KINDS = {".json": "json", ".geojson": "geojson", ".csv": "csv"}
 _COLOURS = {"added": "green", "deleted": "red"}
 
 
@@ -57,7 +59,7 @@ def apply(file: BinaryIO, name: str | None, as_json: bool, **flags: bool) -> Non
         raise click.UsageError("--despawn goes with --prune.")
     source = click.format_filename(file.name)
     with connected() as client, progress(f"Applying {source}"):
-        data = file.read(_MOST_READ)
+        data = with_its_files(file.read(_MOST_READ), source)
         game = client.game(_name_in(data, source) if name is None else name)
         answer = game.apply(data, source=source, rename=name is not None, **flags)
     print_applied(answer, as_json)
@@ -117,9 +119,10 @@ def _change_row(change: Json) -> tuple[str, ...]:
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(["yaml", "json", "l2j"]),
-    help="[default: yaml, or json if PATH ends in .json]",
+    type=click.Choice(["yaml", "json", "l2j", "geojson", "csv"]),
+    help="geojson and csv hold a scene's places.  [default: by the ending of PATH, else yaml]",
 )
+@click.option("--scene", metavar="NAME", help="For geojson and csv, if several scenes have places.")
 @click.option(
     "--dialect",
     type=click.Choice(["flat", "grouped"]),
@@ -135,6 +138,7 @@ def _change_row(change: Json) -> tuple[str, ...]:
 def export(
     game: RemoteGame,
     kind: str | None,
+    scene: str | None,
     dialect: Dialect | None,
     output: Path | None,
     revision: int | None,
@@ -145,13 +149,21 @@ def export(
     Examples:
       spawnworker export my-game -o game.yaml
       spawnworker export c4 --format l2j -o spawns/
+      spawnworker export my-game --format csv --scene meadow -o meadow.csv
     """
+    kind = kind or _KINDS.get(output.suffix.lower() if output else "")
+    if scene and kind not in ("geojson", "csv"):
+        raise click.UsageError("--scene goes with --format geojson or csv.")
     if kind == "l2j":
         _export_l2j(game, revision, dialect, output)
         return
     if dialect:
         raise click.UsageError("--dialect goes with --format l2j.")
-    if kind == "json" or (kind is None and output and output.suffix.lower() == ".json"):
+    if kind in ("geojson", "csv"):
+        from spawnworker.formats.maps import export_places
+
+        data = export_places(game.export(revision=revision), kind, scene)
+    elif kind == "json":
         data = (
             json.dumps(game.export(revision=revision), indent=2, ensure_ascii=False).encode()
             + b"\n"
@@ -267,5 +279,9 @@ def odds(game: RemoteGame, spawner: str, as_json: bool) -> None:
     if chances:
         print_table(("table", "outcome", "chance"), chances)
         say()
-    yields = ((name, f"{mean:.6g}") for name, mean in answer["expected"].items())
-    print_table(("type", "per run"), yields)
+    always = [("per run", answer["expected"])] * bool(answer["expected"] or not answer["only_if"])
+    conditional = [(f"if {each['condition']}", each["expected"]) for each in answer["only_if"]]
+    for index, (heading, means) in enumerate(always + conditional):
+        if index:
+            say()
+        print_table(("type", heading), ((name, f"{mean:.6g}") for name, mean in means.items()))

@@ -16,8 +16,9 @@ def put_to_sleep(context: StepContext, spawner: LiveSpawner) -> None:
     state = spawner.state
     things = context.owned(spawner)
     if spawner.blueprint.saved.deleted == "despawn":
+        _restore_expiries(context, spawner)
         recall(context, spawner, things, "despawned")
-        state.expiries, state.returns = {}, []  # its schedule starts afresh if it comes back
+        state.returns = []  # its schedule starts afresh if it comes back
     else:
         for thing in things:
             if thing.expires_at is not None:
@@ -26,6 +27,11 @@ def put_to_sleep(context: StepContext, spawner: LiveSpawner) -> None:
 
 
 def wake(context: StepContext, spawner: LiveSpawner) -> None:
+    _restore_expiries(context, spawner)
+    context.wake(Life(spawner.blueprint.name))
+
+
+def _restore_expiries(context: StepContext, spawner: LiveSpawner) -> None:
     """Its objects expire as they would have, and at once if that time has passed."""
     for thing in context.pages.find(spawner.state.expiries).values():
         if thing.spawner == spawner.id:
@@ -33,7 +39,6 @@ def wake(context: StepContext, spawner: LiveSpawner) -> None:
             page = object_key(page_number_of(thing.id))
             context.queue.add(thing.expires_at, EXPIRY, page, spawner.shard.number)
     spawner.state.expiries = {}
-    context.wake(Life(spawner.blueprint.name))
 
 
 def adopt_strays(context: StepContext, spawner: LiveSpawner) -> None:

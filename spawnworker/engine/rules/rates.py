@@ -49,14 +49,6 @@ def retime(due: int, now: int, before: Sequence[Rate], after: Sequence[Rate]) ->
     return end_of_wait(after, now, waiting)
 
 
-def replaced(
-    rates: Sequence[Rate], scene: str | None, new: Rate | None, now: int
-) -> tuple[Rate, ...]:
-    """An instance's own rates, with that of the scene (or of the whole) set anew or cleared."""
-    kept = [rate for rate in rates if rate.scene != scene and rate.until > now]
-    return tuple(kept if new is None else [*kept, new])
-
-
 def with_rate(rates: Sequence[Rate], new: Rate, now: int) -> tuple[Rate, ...]:
     """One more rate. Those for the same scene and type that it overlaps end when it starts."""
     if new.until <= now:

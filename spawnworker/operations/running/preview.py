@@ -10,11 +10,14 @@ from sqlalchemy import Connection
 
 from spawnworker.definition.revision import Revision
 from spawnworker.engine.context import StepContext
+from spawnworker.engine.context.deadline import Deadline
 from spawnworker.engine.model.events import Removed, Spawned
 from spawnworker.engine.model.state import Timer
 from spawnworker.engine.prefetch import pages_for_work
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.spawning.failures import SpawnerFailed
+from spawnworker.engine.step import Step
+from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import peek
 from spawnworker.operations.running.steps import LoadedInstance, shards_of
@@ -22,7 +25,9 @@ from spawnworker.store import instances, shards
 from spawnworker.store.database import transaction
 
 INSTANCES_AT_A_TIME = 50
-MOST_SECONDS = 1
+EVENTS_AT_A_TIME = 10_000
+MOST_SECONDS = 1  # after which no more instances are looked at
+MOST_SECONDS_FOR_ONE = 20
 
 
 class Affected(Struct):
@@ -61,10 +66,8 @@ def preview(backend: Backend, game_id: int, revision: Revision) -> Affected:
 
 def _effect(loaded: LoadedInstance, rulebook: Rulebook, now: int) -> Counter[type]:
     """The events that the revision brings, by kind, and the timers that it ends."""
-    step = loaded.step(now)
-    step.work()
-    for shard in loaded.shards:
-        shard.events.clear()
+    step, ends = loaded.step(now), time.monotonic() + MOST_SECONDS_FOR_ONE
+    _work(step, loaded, ends)
     standing = loaded.rulebook.revision
     before = (standing.spawners.get(saved.id) for saved in rulebook.changed_since(standing.number))
     changed = [saved.id for saved in before if saved and not saved.deleted]
@@ -74,9 +77,22 @@ def _effect(loaded: LoadedInstance, rulebook: Rulebook, now: int) -> Counter[typ
 
     running = step.look(timers)
     step.add_save(rulebook)
-    ended = Counter[type]({Timer: running - step.look(timers)})
-    step.work()
-    return ended + Counter(type(event) for shard in loaded.shards for event in shard.events)
+    effect = Counter[type]({Timer: running - step.look(timers)})
+    return effect + _work(step, loaded, ends)
+
+
+def _work(step: Step, loaded: LoadedInstance, ends: float) -> Counter[type]:
+    """Do all that is due, a piece at a time, and count its events by kind."""
+    events, finished = Counter[type](), False
+    while not finished:
+        if time.monotonic() > ends:
+            raise Unavailable("The preview took too long: an instance has too much work due.")
+        step.context.deadline = Deadline(loaded.seconds_to_work)
+        finished = step.work(budget=EVENTS_AT_A_TIME)
+        for shard in loaded.shards:
+            events.update(map(type, shard.events))
+            shard.events.clear()
+    return events
 
 
 def _running(
