@@ -80,7 +80,13 @@ _SPAWNER = {
     "revision": 1,
     "definition": _BOARS,
 }
-_RATE = {"rate": 2, "scene": "meadow", "until": "2027-01-06T08:00:00.000Z"}
+_RATE = {
+    "rate": 2,
+    "scene": "meadow",
+    "type": None,
+    "from": _TIME,
+    "until": "2027-01-06T08:00:00.000Z",
+}
 _SAVED = {"revision": 1, "saved_at": _TIME}
 _NEW_WEBHOOK = {"on": ["spawned"], "format": "discord", "type": "boar"}
 _WEBHOOK = _NEW_WEBHOOK | {

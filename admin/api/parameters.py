@@ -28,9 +28,11 @@ OfType = Annotated[Name | None, Field(description="Only this type of object.")]
 
 
 class EndRate(Input):
-    """The scene whose rate ends, if the query does not name it. A rate's own body will do."""
+    """The scene and type whose rates end, unless the query says. A rate's own body will do."""
 
     scene: OfScene = None
+    type: OfType = None
+    start: Text | None = Field(None, alias="from")
     rate: Number | None = None
     length: Text | None = Field(None, alias="for")
 

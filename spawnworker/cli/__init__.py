@@ -48,6 +48,8 @@ COMMANDS = {
         "load": ("remote.steering:load", "Place objects by hand."),
         "timer": ("remote.steering:timer", "Move the end of a timer."),
         "rate": ("remote.steering:rate", "Speed spawning up or slow it down for a while."),
+        "stats": ("remote.stats:stats", "Count what was spawned, taken and expired."),
+        "webhook": ("remote.webhooks:webhook", "Have events posted to a program or a chat."),
         "report": ("remote.playing:report", "Report removals, facts or players, as a game does."),
         "event": ("remote.playing:event", "Send an event, as a game does."),
     },

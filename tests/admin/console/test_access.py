@@ -15,13 +15,17 @@ LEAST = {
     "audit.game": VIEWER,
     "editor.backdrop": VIEWER,
     "editor.delete": DESIGNER,
+    "editor.despawn_leftovers": DESIGNER,
     "editor.edit": (VIEWER, DESIGNER),
     "editor.export": VIEWER,
     "editor.game_file": (VIEWER, DESIGNER),
+    "editor.game_revision": VIEWER,
+    "editor.game_revisions": VIEWER,
     "editor.names": VIEWER,
     "editor.new": DESIGNER,
     "editor.restore": DESIGNER,
     "editor.revisions": VIEWER,
+    "editor.rollback": DESIGNER,
     "editor.spawners": VIEWER,
     "editor.upload": DESIGNER,
     "facts.facts": VIEWER,
@@ -60,11 +64,18 @@ LEAST = {
     "sign_in.sign_out": VIEWER,
     "spawner.across": VIEWER,
     "spawner.detail": VIEWER,
+    "statistics.of_fleet": VIEWER,
+    "statistics.of_spawner": VIEWER,
+    "statistics.show": VIEWER,
     "steering.despawn": MASTER,
     "steering.move_timer": MASTER,
     "steering.run": MASTER,
     "steering.switch": MASTER,
     "steering.switch_group": MASTER,
+    "webhooks.delete": ADMIN,
+    "webhooks.new": ADMIN,
+    "webhooks.send_test": ADMIN,
+    "webhooks.show": ADMIN,
 }
 # After these there is nothing left for the others to work on.
 LAST = ("editor.delete", "lifecycle.stop", "sign_in.sign_out")
@@ -129,6 +140,7 @@ def test_odd_text_anywhere_gets_a_message(console, client_as, backend, game_name
     client, park = client_as(ADMIN), Park(backend, game_name)
     keys = "q scene type reason page before after id cursor spawner name value place at count rate"
     keys += " for version seed difficulty game role password current came_from position"
+    keys += " by period show instance versus map span"
     everywhere = dict.fromkeys(keys.split(), text)
     for part in ("game", "instance", "name", "timer", "user", "code", None):
         plain = requests_to(console, park)
