@@ -1,8 +1,12 @@
 """The areas of a scene, as the map's script draws them."""
 
+import gzip
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
+from weakref import WeakKeyDictionary
+
+import msgspec
 
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.model import Area, Scene, Where
@@ -10,6 +14,8 @@ from spawnworker.definition.revision import Revision, reach
 from spawnworker.operations.games.directory import directory_of
 
 Drawn = tuple[str, dict[str, Any], str | None]  # an area's kind, its spelling and its name
+
+_PACKED: WeakKeyDictionary[Revision, dict[tuple[int, str], bytes]] = WeakKeyDictionary()
 
 
 def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
@@ -25,6 +31,17 @@ def world_areas(scene: Scene) -> Iterator[Drawn]:
             yield "place", spell_area(place.area), name
     for area in scene.no_spawn:
         yield "excluded", spell_area(area), None
+
+
+def packed_world_areas(revision: Revision, version: int, scene: str) -> bytes:
+    """As gzipped JSON, which is kept: 200,000 places take a second to spell, and 11 MB."""
+    packed = _PACKED.setdefault(revision, {})
+    if (version, scene) not in packed:
+        areas = list(world_areas(revision.worlds[version].scenes[scene]))
+        packed[version, scene] = gzip.compress(
+            msgspec.json.encode({"areas": areas}), compresslevel=3
+        )
+    return packed[version, scene]
 
 
 def spawn_areas(revision: Revision, scene: str) -> Iterator[Drawn]:

@@ -25,6 +25,8 @@ SECTIONS = (
     ("API", "console.reference.api", "viewer"),
 )
 
+_CLOCKS_DIFFER_BY = 2000  # ms: rates are timed by the database
+
 
 def configure(app: Flask) -> None:
     jinja = app.jinja_env
@@ -41,6 +43,7 @@ def configure(app: Flask) -> None:
         ms=milliseconds,
     )
     jinja.globals.update(
+        is_planned=is_planned,
         REASONS=REASONS,
         asset=assets.url,
         health=lambda: health(current_backend()),
@@ -76,9 +79,14 @@ def sentence(message: str) -> str:
     return message[:1].upper() + message[1:]
 
 
+def is_planned(rate: RateInForce) -> bool:
+    return rate.start is not None and milliseconds(rate.start) > now() + _CLOCKS_DIFFER_BY
+
+
 def prevailing(rates: Sequence[RateInForce]) -> list[RateInForce]:
-    """Without those that give way to an earlier one for the same scene."""
-    return list({rate.scene: rate for rate in reversed(rates)}.values())[::-1]
+    """Those that have begun, and do not give way to an earlier one for the same scene and type."""
+    begun = [rate for rate in reversed(rates) if not is_planned(rate)]
+    return list({(rate.scene, rate.type): rate for rate in begun}.values())[::-1]
 
 
 def spell_json(value: Any, indent: int | None = None) -> str:

@@ -1,6 +1,7 @@
 """Speeding spawning up or slowing it down for a while, in a game or in one instance."""
 
 import re
+from collections.abc import Sequence
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
@@ -9,10 +10,12 @@ from spawnworker_admin.console.forms import Form
 from spawnworker_admin.console.pages.instance import INSTANCE
 from spawnworker_admin.console.pages.ordering import order
 from spawnworker_admin.console.replies import done
+from spawnworker_admin.console.templating import milliseconds
 from spawnworker_admin.context import current_backend
 
 from spawnworker.engine.commands.instance import EndRates, StartRate
 from spawnworker.engine.model.inputs import SetRate
+from spawnworker.engine.queries.instance import RateInForce
 from spawnworker.operations import games
 from spawnworker.operations.upkeep import fleet
 
@@ -24,33 +27,38 @@ blueprint = Blueprint("rates", __name__)
 @needs("game_master")
 def set_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
     backend, form = current_backend(), Form()
+    world = games.current(backend, game)[1].game.world
+    if form.accepted:
+        form.one_of("type", world.types)
     if form.accepted:
         with form.checking():
-            wanted = SetRate.model_validate(
-                form.filled("for", "scene") | {"rate": _plain_rate(form.text("rate"))}
-            )
+            typed = form.filled("for", "from", "scene", "type")
+            wanted = SetRate.model_validate(typed | {"rate": _plain_rate(form.text("rate"))})
             if instance is None:
                 games.set_rate(backend, game, wanted, current_actor().name)
             else:
                 order(game, instance, StartRate(wanted), "Set the rate")
-            return done(f"Set the rate to {wanted.rate:g}×.")
-    _, revision = games.current(backend, game)
-    return form.render("dialogs/rate.html", world=revision.game.world, instance=instance)
+            return done(f"{'Planned' if wanted.start else 'Set'} a rate of {wanted.rate:g}×.")
+    return form.render("dialogs/rate.html", world=world, instance=instance)
 
 
 @blueprint.route("/games/<game>/rate/clear", methods=["GET", "POST"])
 @blueprint.route(f"{INSTANCE}/rate/clear", methods=["GET", "POST"])
 @needs("game_master")
 def clear_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
-    backend, scene = current_backend(), request.args.get("scene")
-    own = (
+    backend = current_backend()
+    scene, type, begins = (request.args.get(key) for key in ("scene", "type", "start"))
+    own: Sequence[games.RateView | RateInForce] = (
         games.rates(backend, game)
         if instance is None
         else [rate for rate in fleet.rates(backend, game, instance) if not rate.whole_game]
     )
-    rate = next((f"{rate.rate:g}×" for rate in own if rate.scene == scene), None)
-    if rate is None:
+    found = next(
+        (r for r in own if r.scene == scene and r.type == type and begins in (None, r.start)), None
+    )
+    if found is None:
         return done("That rate has ended already.", "warn")
+    rate, start = f"{found.rate:g}×", milliseconds(found.start) if found.start else None
     if request.method != "POST":
         return render_template(
             "confirm.html",
@@ -59,9 +67,11 @@ def clear_rate(game: str, instance: str | None = None) -> ResponseReturnValue:
             submit="End the rate",
         )
     if instance is None:
-        games.clear_rate(backend, game, current_actor().name, scene=scene, only=True)
+        games.clear_rate(
+            backend, game, current_actor().name, scene=scene, only=True, type=type, start=start
+        )
     else:
-        order(game, instance, EndRates(scene, only=True), "End the rate")
+        order(game, instance, EndRates(scene, only=True, type=type, start=start), "End the rate")
     return done(f"Ended the rate of {rate}.")
 
 

@@ -6,7 +6,7 @@ import msgspec
 from flask import Blueprint, Response, request
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.console.access import needs
-from spawnworker_admin.console.areas import has_map, has_rooms, spawn_areas, world_areas
+from spawnworker_admin.console.areas import has_map, has_rooms, packed_world_areas, spawn_areas
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.replies import from_htmx
@@ -72,10 +72,11 @@ def snapshot(game: str, instance: str) -> Response:
 @needs("viewer")
 def areas(game: str, instance: str) -> Response:
     running = fleet.running(current_backend(), game, instance)
-    name, scene = _chosen(running.world)
-    of_world = request.args.get("of") == "world"
-    drawn = world_areas(scene) if of_world else spawn_areas(running.revision, name)
-    return as_json({"areas": list(drawn)})
+    name, _ = _chosen(running.world)
+    if request.args.get("of") != "world":
+        return as_json({"areas": list(spawn_areas(running.revision, name))})
+    packed = packed_world_areas(running.revision, running.row.version, name)
+    return Response(packed, mimetype="application/json", headers={"Content-Encoding": "gzip"})
 
 
 @blueprint.get("/map/events")

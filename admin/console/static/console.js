@@ -2,6 +2,7 @@
 
 import { tick } from "./clock.js";
 import { switchTheme } from "./colours.js";
+import "./local-time.js";
 import "./requests.js";
 import "./selection.js";
 
@@ -57,6 +58,7 @@ on("htmx:afterRequest", (event) => {
   const { xhr } = event.detail;
   if (xhr.getResponseHeader("HX-Reswap") === "none") fail(event, xhr.responseText);
   else if (xhr.status >= 500) fail(event, noReply(event)); // a proxy has answered
+  else if (xhr.status >= 400 && ![409, 422].includes(xhr.status)) fail(event, `The request was refused with status ${xhr.status}.`);
   else if (xhr.status === 200 && isPoll(event)) showStale(null);
 });
 on("htmx:sendError", (event) => fail(event, noReply(event)));

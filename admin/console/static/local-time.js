@@ -1,10 +1,18 @@
 // A time is picked by the browser's clock, and sent in UTC by the hidden field that it names.
 
-for (const picker of document.querySelectorAll("[data-local-time]")) {
-  const field = picker.form.elements[picker.dataset.localTime];
-  const given = new Date(field.value);
-  if (field.value) picker.valueAsNumber = given - given.getTimezoneOffset() * 60_000;
-  picker.addEventListener("input", () => {
-    field.value = picker.value && new Date(picker.value).toISOString();
-  });
+const fieldOf = (picker) => picker.form.elements[picker.dataset.localTime];
+
+function fillIn(root) {
+  for (const picker of root.querySelectorAll("[data-local-time]")) {
+    const given = new Date(fieldOf(picker).value);
+    if (!Number.isNaN(given.getTime())) picker.valueAsNumber = given - given.getTimezoneOffset() * 60_000;
+  }
 }
+
+function send({ target }) {
+  if (target.matches("[data-local-time]")) fieldOf(target).value = target.value && new Date(target.value).toISOString();
+}
+
+document.addEventListener("input", send, { capture: true });
+document.addEventListener("htmx:afterSwap", ({ detail }) => fillIn(detail.target));
+fillIn(document);

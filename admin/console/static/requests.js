@@ -20,8 +20,12 @@ on("htmx:beforeOnLoad", ({ detail }) => {
 });
 
 // htmx would send a button's second press after the reply to its first.
-on("htmx:confirm", (event) => {
-  if (event.detail.elt.matches("button.htmx-request")) event.preventDefault();
+const waiting = new WeakSet();
+on("htmx:confirm", (event) => waiting.has(event.detail.elt) && event.preventDefault());
+on("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
+  if (!elt.matches("button")) return;
+  waiting.add(elt);
+  xhr.addEventListener("loadend", () => waiting.delete(elt));
 });
 
 // By the second click of a double click, another command may have come under the pointer.

@@ -57,6 +57,7 @@ function showObjects() {
     const row = pickOf(type, type, byType.get(type).length.toLocaleString());
     list.append(Object.assign(row, { id: `type-${type}`, ariaPressed: type === onlyType }));
   }
+  byId("types").dataset.empty = "Nothing is here now.";
   Idiomorph.morph(byId("types"), list.innerHTML, { morphStyle: "innerHTML" });
   layer.show((byType.get(onlyType) ?? all).filter((object) => object.at));
 }

@@ -18,6 +18,11 @@ INK_IN_THE_MIDDLE = """() => {
     const canvas = document.querySelector("canvas.objects");
     return canvas.getContext("2d").getImageData(canvas.width / 2, canvas.height / 2, 1, 1).data[3];
 }"""
+INKED_PIXELS = """() => {
+    const canvas = document.querySelector("canvas.objects");
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return new Uint32Array(data.buffer).filter(Boolean).length;
+}"""
 
 
 def open_map(visit, url, role="admin"):
@@ -170,15 +175,10 @@ def test_a_crowd_is_gathered_and_a_click_zooms_in_on_it(visit, park):
     box = page.locator("#map").bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2 + 8, box["y"] + box["height"] / 2 + 8)
     expect(page.locator(".leaflet-tooltip")).to_contain_text(re.compile(r"6\d\d × gem"))
+    one_ring = page.evaluate(INKED_PIXELS)
     page.mouse.down()
     page.mouse.up()
-
-    def told():
-        page.locator("#map").hover(position={"x": 400, "y": 200}, force=True)
-        page.locator("#map").hover()
-        return page.locator(".leaflet-tooltip").all_inner_texts()
-
-    eventually(lambda: re.match(r"\d?\d × gem", "".join(told())))
+    eventually(lambda: page.evaluate(INKED_PIXELS) > 3 * one_ring)
 
 
 def test_a_filter_ends_with_its_type_and_areas_follow_a_save(visit, park, backend):

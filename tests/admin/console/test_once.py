@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.admin.console.finding import button
-from tests.admin.console.park import toast
+from tests.admin.console.park import refresh, toast
 
 
 def test_a_load_sent_again_after_a_lost_reply_loads_once(visit, park, network):
@@ -64,3 +64,13 @@ def test_firefox_sends_the_same_key_again(visit_in_firefox, park, network):
     firefox.find_element("css selector", "#dialog .primary").click()
     assert "Loaded 1 object" in firefox.find_element("css selector", "#toasts p").text
     assert len(park.objects(scene="park", type="wolf")) == 1
+
+
+def test_a_button_that_waits_for_its_reply_takes_no_second_press(visit, park, network):
+    page, posts = visit(park.url), []
+    page.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    network.slow()
+    button(page, "Run wolves").evaluate("(button) => { button.click(); button.click(); }")
+    expect(page.locator("#toasts")).to_contain_text("wolves placed nothing")
+    refresh(page)
+    assert len(posts) == 1

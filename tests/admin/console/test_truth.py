@@ -171,3 +171,32 @@ def test_a_stopped_instance_is_revived(visit, park, network):
     button(page, "Revive one").click()
     expect(page.locator("main")).to_contain_text("Revived one.")
     assert park.objects() == before
+
+
+def test_a_rate_is_planned_for_one_type_and_called_off(visit, park):
+    page = visit(park.url, timezone_id="Asia/Tokyo")
+    page.get_by_text("More").click()
+    button(page, "Set a rate").click()
+    page.get_by_label("Of the type").fill("wolg")
+    page.get_by_label("From").fill("2090-01-01T09:00")
+    button(page, "Set rate").click()
+    expect(page.locator("#about-type")).to_contain_text("wolf")
+    expect(page.get_by_label("From")).to_have_value("2090-01-01T09:00")
+    page.get_by_label("Of the type").fill("wolf")
+    button(page, "Set rate").click()
+    banner = page.locator("#live .notice")
+    expect(banner).to_contain_text(re.compile(r"2090, 9:00.*spawning of wolf will run at 2×"))
+    assert park.spawner("wolves").rate == 1
+    button(banner, "End now").click()
+    expect(banner).to_have_count(0)
+
+
+def test_what_a_deleted_spawner_left_is_despawned_from_one_of_its_objects(visit, park, backend):
+    wolf, fewer = park.objects(type="wolf")[0].id, document(park.name)
+    del fewer["spawners"]["wolves"]
+    games.apply(backend, park.name, check_document(fewer), "test", prune=True)
+    page = visit(f"{park.url}/object?id={wolf}")
+    button(page, "Despawn all that it left").click()
+    button(page, "Despawn 5 objects").click()
+    expect(page.locator("#toasts")).to_have_text("Despawned wolves.")
+    assert not park.objects(type="wolf")
