@@ -29,15 +29,22 @@ class Resource(Generic[AnyMode]):
         return self._wire.mode
 
     @call
-    async def set_rate(self, rate: float, duration: str, *, scene: str | None = None) -> Json:
-        """Spawn `rate` times as often for a duration such as "2h", in one scene or in all."""
-        return await self._ask(
-            "PUT", "/rate", {"rate": rate, "for": duration} | present(scene=scene)
-        )
+    async def set_rate(
+        self,
+        rate: float,
+        duration: str,
+        *,
+        scene: str | None = None,
+        type: str | None = None,
+        start: str | None = None,
+    ) -> Json:
+        """Spawn `rate` times as often for a duration such as "2h", now or from an RFC 3339 time."""
+        options = present(**{"scene": scene, "type": type, "from": start})
+        return await self._ask("PUT", "/rate", {"rate": rate, "for": duration} | options)
 
     @call
-    async def clear_rate(self, *, scene: str | None = None) -> None:
-        await self._ask("DELETE", "/rate", query={"scene": scene})
+    async def clear_rate(self, *, scene: str | None = None, type: str | None = None) -> None:
+        await self._ask("DELETE", "/rate", query={"scene": scene, "type": type})
 
     async def _ask(self, method: str, path: str = "", body: object = None, **options: Any) -> Json:
         return await self._wire.json(method, self._path + path, body, **options)

@@ -214,12 +214,16 @@ def _read_delay(text: str | None) -> timedelta:
 @click.argument("factor", metavar="RATE|off")
 @click.option("--for", "duration", metavar="DURATION", help="How long it lasts, such as 2d.")
 @click.option("--scene", help="Only in this scene.")
+@click.option("--type", help="Only for the rules that can place this type.")
+@click.option("--from", "start", metavar="TIME", help="A later start, such as 2027-03-06T18:00Z.")
 def rate(
     game: RemoteGame,
     instance: tuple[str, ...],
     factor: str,
     duration: str | None,
     scene: str | None,
+    type: str | None,
+    start: str | None,
 ) -> None:
     """Spawn more or less often for a while: 2 is twice as often. Limits still hold.
 
@@ -227,14 +231,17 @@ def rate(
     Examples:
       spawnworker rate my-game 2 --for 2d
       spawnworker rate my-game eu-1 0.5 --for 1h --scene woods
+      spawnworker rate my-game 3 --for 2d --type wolf --from 2027-03-06T18:00Z
       spawnworker rate my-game off
     """
     if len(instance) > 1:
         raise click.UsageError("Name one instance, or none for the whole game.")
     target = game.instance(instance[0]) if instance else game
-    subject = f"{scene} in {target.name}" if scene else target.name
+    subject = " in ".join(filter(None, (type, scene, target.name)))
     if factor.lower() == "off":
-        target.clear_rate(scene=scene)
+        if start is not None:
+            raise click.UsageError("--from goes with a rate, not with `off`.")
+        target.clear_rate(scene=scene, type=type)
         say(f"{subject} has no rate of its own now.")
         return
     try:
@@ -243,5 +250,6 @@ def rate(
         raise click.UsageError(f"The rate is a number or `off`, not {factor!r}.") from None
     if duration is None:
         raise click.UsageError("Say how long it lasts, such as --for 2h.")
-    target.set_rate(number, duration, scene=scene)
-    say(f"{subject} spawns {number:g} times as often for {duration}.")
+    target.set_rate(number, duration, scene=scene, type=type, start=start)
+    when = f"for {duration} from {start}" if start else f"for {duration}"
+    say(f"{subject} spawns {number:g} times as often {when}.")
