@@ -41,7 +41,9 @@ TAGS = st.lists(st.sampled_from("abcd"), max_size=3)
 def test_the_index_finds_what_matches(places, wanted):
     named = {f"p{number}": Place(tags=frozenset(tags)) for number, tags in enumerate(places)}
     expected = [name for name, p in named.items() if all(p.tags & set(each) for each in wanted)]
-    assert TagIndex(named).matching(selector(wanted)) == expected
+    index = TagIndex(named)
+    assert all(list(index.scan(selector(wanted))) == expected for _ in range(10))
+    assert index.matching(selector(wanted)) == expected
 
 
 def test_the_keys_of_a_place_are_read_and_fit_the_schema():

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
+from itertools import islice
 
 from spawnworker.definition.geometry import surface
+from spawnworker.definition.limits import CEILING
 from spawnworker.definition.model import (
     Area,
     AtOrigin,
     Limits,
     OnceAfter,
+    Place,
     Rule,
     Spawner,
     Spots,
@@ -37,7 +40,7 @@ class Cautions:
         types = world.types.items()
         self._lasting = {name for name, each in types if not (each.pickable or each.destroyable)}
         self._approved = {name for name, each in types if each.needs_approval}
-        self._spots: dict[tuple[str, Tagged], int] = {}
+        self._of_selectors: dict[tuple[str, Tagged], list[Place]] = {}
         self._indexes: dict[str, TagIndex] = {}
         self._of_kits: dict[tuple[str, str, object, bool], list[Found]] = {}
         self._of_targets: dict[tuple[str, object, bool, bool], list[Found]] = {}
@@ -94,9 +97,7 @@ class Cautions:
         """It is no error, as with a list of spots: an edit of the map should not stop a save."""
         for rule in spawner.rules:
             if rule.keep and (selector := _selector_of(rule.where or spawner.where)):
-                if (key := (spawner.scene, selector)) not in self._spots:
-                    self._spots[key] = len(self._land(spawner.scene, mob=False).tagged(selector))
-                spots = self._spots[key]
+                spots = len(self._spots(spawner.scene, selector))
                 if 0 < spots < rule.keep:
                     text = f"keep is {rule.keep}, but the scene has {counted(spots, 'spot')}"
                     yield "too_few_spots", f"A rule's {text} {selector}."
@@ -106,8 +107,14 @@ class Cautions:
             self._indexes[scene] = TagIndex(self._world.scenes[scene].places)
         return self._indexes[scene]
 
-    def _land(self, scene: str, mob: bool) -> SceneLand:
-        return SceneLand(scene, self._world.scenes[scene], mob, index=self._index(scene))
+    def _spots(self, scene: str, selector: Tagged) -> list[Place]:
+        """The matching places that can be drawn, but no more than a spawner could fill."""
+        if (scene, selector) not in self._of_selectors:
+            places = self._world.scenes[scene].places
+            matching = (places[name] for name in self._index(scene).scan(selector))
+            drawn = (place for place in matching if place.weight)
+            self._of_selectors[scene, selector] = list(islice(drawn, CEILING))
+        return self._of_selectors[scene, selector]
 
     def _conditions(self, spawner: Spawner) -> Iterator[Found]:
         if isinstance(spawner.when, OnceAfter) and spawner.only_while and not spawner.otherwise:
@@ -150,10 +157,15 @@ class Cautions:
         if isinstance(where, AtOrigin | ToPlayer):
             return  # They come with an event.
         label = where.label() if where else f"the scene {show(name)}"
-        if (selector := _selector_of(where)) and not self._index(name).matching(selector):
+        if (selector := _selector_of(where)) is None:
+            areas = [
+                site.area for site in SceneLand(name, self._world.scenes[name], mob).sites(where)
+            ]
+        elif any(self._index(name).scan(selector)):
+            areas = [place.area for place in self._spots(name, selector)]
+        else:
             yield no_match(selector, self._index(name), f"place of the scene {show(name)}")
             return
-        areas = [site.area for site in self._land(name, mob).sites(where)]
         stacks = stacks and not isinstance(where, Area | Spots)
         if not areas:
             what = "a mob" if mob else "an item or a structure"

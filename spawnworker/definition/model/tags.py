@@ -1,14 +1,16 @@
 """The tags of types and places, and the selector that picks by them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache, cached_property, lru_cache
 from typing import Annotated, Protocol
 
 from spawnworker.definition.limits import MOST_TAGS
 from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.values import Json, KeepsSpelling, Name, read_name, spelled
 from spawnworker.definition.wording import listed, show
+
+_SCANS_WORTH_AN_INDEX = 8
 
 
 def read_tags(value: object) -> frozenset[str]:
@@ -90,6 +92,7 @@ class TagIndex:
 
     def __init__(self, named: Mapping[str, HasTags]) -> None:
         self._named = named
+        self._scans = 0
         self._found: dict[Tagged, list[str]] = {}
 
     @cached_property
@@ -99,6 +102,14 @@ class TagIndex:
             for tag in each.tags:
                 names[tag].append(name)
         return dict(names)
+
+    def scan(self, selector: Tagged) -> Iterator[str]:
+        """In no fixed order, for a caller that may stop early. The first few need no index."""
+        self._scans += 1
+        if self._scans > _SCANS_WORTH_AN_INDEX:
+            return iter(self.matching(selector))
+        matches = cache(selector.matches)
+        return (name for name, each in self._named.items() if matches(each.tags))
 
     def matching(self, selector: Tagged) -> list[str]:
         """Their names, sorted."""
