@@ -6,8 +6,22 @@ from spawnworker_admin.console.editor import (
     history,
     listing,
     lookups,
+    pictures,
+    starting,
     uploading,
 )
 from spawnworker_admin.console.editor.routes import blueprint
+from spawnworker_admin.console.editor.world import pages
 
-__all__ = ["blueprint", "editing", "exporting", "history", "listing", "lookups", "uploading"]
+__all__ = [
+    "blueprint",
+    "editing",
+    "exporting",
+    "history",
+    "listing",
+    "lookups",
+    "pages",
+    "pictures",
+    "starting",
+    "uploading",
+]

@@ -10,6 +10,7 @@ from spawnworker_admin.console.editor.sheet import Sheet
 from spawnworker_admin.console.editor.steps import Replayed, posted_steps, read_posted, replay
 
 from spawnworker.definition import Checked, Document, InvalidGame, Problem, check_spawner
+from spawnworker.definition.model import Game
 from spawnworker.definition.reading import Reading, read
 from spawnworker.definition.revision import Revision, Saved, same
 from spawnworker.definition.values import read_name
@@ -83,6 +84,10 @@ class Edit:
         self._unreadable = self._reading.locate(problems)
         if not self._unreadable:
             self.state.document = document
+
+    @property
+    def game(self) -> Game:
+        return self.revision.game
 
     @property
     def saved(self) -> Saved | None:

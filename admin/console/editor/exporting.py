@@ -1,4 +1,4 @@
-"""Downloading a game: as YAML, as JSON, or as L2J spawn lists."""
+"""Downloading a game: as YAML, as JSON, or as L2J spawn lists; and a scene's places."""
 
 import io
 import zipfile
@@ -15,19 +15,24 @@ from spawnworker.definition import Document, write_yaml
 from spawnworker.formats import (
     export_l2j,
 )
+from spawnworker.formats.maps import export_places
 from spawnworker.operations import games
+
+_ENDINGS = {"l2j": "zip", "json": "json", "csv": "csv", "geojson": "geojson"}
 
 
 @blueprint.get("/games/<game>/export")
 @needs("viewer")
 def export(game: str) -> Response:
     document = games.export(current_backend(), game)
-    ending = {"l2j": "zip", "json": "json"}.get(request.args.get("format", ""), "yaml")
-    content = io.BytesIO(in_own_thread(partial(_write, document, ending)))
+    ending, scene = _ENDINGS.get(request.args.get("format", ""), "yaml"), request.args.get("scene")
+    content = io.BytesIO(in_own_thread(partial(_write, document, ending, scene)))
     return send_file(content, as_attachment=True, download_name=f"{game}.{ending}")
 
 
-def _write(document: Document, ending: str) -> bytes:
+def _write(document: Document, ending: str, scene: str | None) -> bytes:
+    if ending in ("csv", "geojson"):
+        return export_places(document, ending, scene)
     if ending == "yaml":
         return write_yaml(document).encode()
     if ending == "json":

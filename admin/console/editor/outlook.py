@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from spawnworker_admin.console.areas import spell_area
@@ -11,7 +12,7 @@ from spawnworker_admin.console.editor.sheet import Sheet
 from spawnworker_admin.threads import in_own_thread
 
 from spawnworker.definition import Document, InvalidGame
-from spawnworker.definition.model import Area
+from spawnworker.definition.model import Area, Game, Scene, Spawner
 from spawnworker.definition.parsing import parse
 from spawnworker.engine.queries.odds import Odds, odds
 from spawnworker.operations.backend import Backend
@@ -35,11 +36,20 @@ def odds_of(edit: Edit) -> Odds | None:
     """None where the rules say it plainly themselves."""
     if edit.problems:
         return None
-    game = edit.checked.valid()
-    rules = game.spawners[edit.checked_name].rules
+    return _odds(edit.checked.valid(), edit.checked_name)
+
+
+def odds_of_kit(game: Game, kit: str) -> Odds | None:
+    """Those of a spawner with the same rules, in a scene of its own."""
+    world = replace(game.world, scenes={"": Scene()})
+    return _odds(replace(game, world=world, spawners={"": Spawner("", game.kits[kit])}), "")
+
+
+def _odds(game: Game, name: str) -> Odds | None:
+    rules = game.spawners[name].rules
     if all(rule.type and not rule.contains for rule in rules):
         return None
-    found = odds(game, edit.checked_name)
+    found = odds(game, name)
     for table in found.tables:
         kit, steps = re.findall(r"(?:kits\.(.+?)|rules)(\[.*)", table.rule)[0]
         path = (int(step) if step.isdigit() else step for step in re.findall(r"\w+", steps))

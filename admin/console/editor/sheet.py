@@ -77,6 +77,7 @@ class Sheet:
     errors: list[str] = field(default_factory=list)  # that belong to no line
     drawn: Any = None  # what came from the map for the button that is being pressed
     focus: str | None = None  # where the last action added something
+    on_pick: str | None = None  # the button that a click on a place of the map presses
     blanks: dict[str, Blank] = field(default_factory=dict)
     _actions: dict[str, Callable[[], object]] = field(default_factory=dict)
     _lines: dict[Path, Sentence] = field(default_factory=dict)

@@ -71,6 +71,24 @@ def one_a_line(item: Spelling) -> Spelling:
     return Spelling(show, read)
 
 
+def read_names(text: str) -> Any:
+    return re.findall(r"[^\s,;]+", text) or ""
+
+
+def show_wanted_tags(value: Any) -> str:
+    entries = value if isinstance(value, list) else [value]
+    return ", ".join(
+        " | ".join(map(show_text, each)) if isinstance(each, list) else show_text(each)
+        for each in entries
+    )
+
+
+def read_wanted_tags(text: str) -> Any:
+    """Commas part the tags that must all be there, and `|` those of which one is enough."""
+    entries = [each.split("|") for each in read_names(re.sub(r"\s*+\|\s*+", "|", text))]
+    return [each if len(each) > 1 else each[0] for each in entries] or ""
+
+
 def read_patterns(text: str) -> Any:
     return re.findall(r"(?:\[[^\[\]]*+\]|[^\s,])+", text) or ""
 
@@ -112,4 +130,6 @@ NUMBERS = Spelling(show_list, read_numbers)
 GEO_POINT = Spelling(show_list, read_geo_point)
 FACT = Spelling(show_json, read_json)
 PROPS = Spelling(show_props, read_props)
+NAMES = Spelling(show_list, read_names)
+WANTED_TAGS = Spelling(show_wanted_tags, read_wanted_tags)
 PATTERNS = Spelling(show_list, read_patterns)

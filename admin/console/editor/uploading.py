@@ -9,12 +9,14 @@ from flask.typing import ResponseReturnValue
 from pydantic import AfterValidator
 from spawnworker_admin.console.access import current_actor, needs
 from spawnworker_admin.console.editor.routes import blueprint
+from spawnworker_admin.console.editor.starting import starting_points
 from spawnworker_admin.console.forms import Form, parser
 from spawnworker_admin.console.replies import go_to
 from spawnworker_admin.context import current_backend
 from spawnworker_admin.threads import in_own_thread
 
-from spawnworker.definition import Checked, check_document, load
+from spawnworker.assembly import load_upload
+from spawnworker.definition import Checked, check_document
 from spawnworker.definition.values import Amount, Name
 from spawnworker.errors import NotFound
 from spawnworker.formats import (
@@ -27,7 +29,10 @@ from spawnworker.formats import (
 from spawnworker.formats.merging import add_to_game, sources_of
 from spawnworker.operations import games
 
-FLAGS = ("prune", "despawn", "force", "upgrade")
+GAME_ENDINGS = (
+    *(".yaml", ".yml", ".json", ".geojson", ".csv", ".tsv", ".txt"),
+    *(".tmx", ".tmj", ".tx", ".tj", ".tsx", ".tsj"),
+)
 
 _read_name, _read_amount = parser(Name), parser(Amount)
 _read_ids = parser(Annotated[str, AfterValidator(read_npc_ids)])
@@ -38,7 +43,9 @@ _read_ids = parser(Annotated[str, AfterValidator(read_npc_ids)])
 def upload() -> ResponseReturnValue:
     if request.method == "POST":
         return _apply(None)
-    return render_template("editor/upload.html", game=None)
+    return render_template(
+        "editor/upload.html", endings=GAME_ENDINGS, game=None, starts=starting_points()
+    )
 
 
 @blueprint.route("/games/<game>/file", methods=["GET", "POST"])
@@ -47,12 +54,14 @@ def game_file(game: str) -> ResponseReturnValue:
     _, revision = games.current(current_backend(), game)
     if request.method == "POST":
         return _apply(game)
-    return render_template("editor/game_file.html", game=game, revision=revision)
+    return render_template(
+        "editor/game_file.html", endings=GAME_ENDINGS, game=game, revision=revision
+    )
 
 
 def _apply(game: str | None) -> ResponseReturnValue:
     """Answers with what would change. The files stay in the form, and come again to confirm."""
-    form, applied, imported = Form(), None, None
+    form, applied, checked, imported = Form(), None, None, None
     confirmed = form.text("do") == "apply"
     with form.checking():
         checked, imported = _read(form, game)
@@ -64,13 +73,19 @@ def _apply(game: str | None) -> ResponseReturnValue:
                 current_actor().name,
                 dry_run=not confirmed,
                 if_match=request.form.get("previewed", type=int) if confirmed else None,
-                **{flag: flag in request.form for flag in FLAGS},
+                prune="prune" in request.form,
+                despawn="despawn" in request.form,
+                force="force" in request.form,
+                upgrade="upgrade" in request.form,
             )
             if confirmed:
                 flash(f"Applied {applied.game} as revision {applied.revision}.")
                 return go_to(url_for(".spawners", game=applied.game))
     left = _left_behind(applied, imported) if applied else []
-    return form.render("editor/outcome.html", applied=applied, imported=imported, left=left)
+    remarks = imported.remarks if imported else checked.remarks if checked else []
+    return form.render(
+        "editor/outcome.html", applied=applied, imported=imported, left=left, remarks=remarks
+    )
 
 
 def _left_behind(applied: games.Applied, imported: Imported | None) -> list[str]:
@@ -87,14 +102,15 @@ def _left_behind(applied: games.Applied, imported: Imported | None) -> list[str]
 def _read(form: Form, game: str | None) -> tuple[Checked | None, Imported | None]:
     kind = form.text("format")
     if kind not in ("l2j", "stationeers"):
-        if file := request.files.get("file"):
-            return in_own_thread(partial(load, file.read(), str(file.filename))), None
+        found = _files("file") + _folder("game_folder", GAME_ENDINGS)
+        if readable := {file.name: file.data for file in found if file.data is not None}:
+            return in_own_thread(partial(load_upload, readable)), None
         form.errors["file"] = "Choose a game file."
         return None, None
     name = game or form.read("game", _read_name)
     if not name:
         form.errors.setdefault("game", "Give the game a name.")
-    if not (files := _files("files") + _folder()):
+    if not (files := _files("files") + _folder("folder", (".xml",))):
         form.errors["files"] = "Choose some files, or a folder."
     length = form.read("scatter" if kind == "l2j" else "spawn_radius", _read_amount)
     exempt = form.read("scatter_except", _read_ids) if kind == "l2j" else None
@@ -137,10 +153,10 @@ def _files(field: str) -> list[NamedFile]:
     return [NamedFile(file.filename, file.read()) for file in chosen if file.filename]
 
 
-def _folder() -> list[NamedFile]:
+def _folder(field: str, endings: tuple[str, ...]) -> list[NamedFile]:
     """As the command line takes one: named from inside it, with hidden files passed over."""
     files = []
-    for file in sorted(_files("folder"), key=lambda file: file.name.split("/")):
-        wanted = file.name.lower().endswith(".xml") and "/." not in file.name
+    for file in sorted(_files(field), key=lambda file: file.name.split("/")):
+        wanted = file.name.lower().endswith(endings) and "/." not in file.name
         files.append(NamedFile(file.name.split("/", 1)[-1], file.data if wanted else None))
     return files

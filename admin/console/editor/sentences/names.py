@@ -5,6 +5,7 @@ from typing import Literal
 
 from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sheet import Blank, Part, Sheet
+from spawnworker_admin.console.editor.spellings import WANTED_TAGS
 
 from spawnworker.definition.model import Scene, World
 
@@ -34,6 +35,10 @@ def neighbour(sheet: Sheet, node: DocumentNode) -> Blank:
     spawners = sheet.game.spawners
     names = sorted(name for name in spawners if sheet.scene in ("", spawners[name].scene))
     return one_of(sheet, node, "spawner", dict.fromkeys(names))
+
+
+def selector(sheet: Sheet, node: DocumentNode) -> Blank:
+    return sheet.blank(node["tagged"], "tags", WANTED_TAGS, example="camp, tier1 | tier2")
 
 
 def in_scene(sheet: Sheet, node: DocumentNode, noun: Literal["place", "path"]) -> Blank:

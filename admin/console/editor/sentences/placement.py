@@ -9,6 +9,7 @@ from spawnworker_admin.console.editor.sentences.kinds import Kinds, no_blanks
 from spawnworker_admin.console.editor.sheet import Blank, Button, Part, Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import GEO_POINT, NUMBERS, one_a_line
 
+DRAWN = ("point", "circle", "box", "polygon")  # the shapes that can be drawn on the map
 SHAPES = Kinds()
 
 
@@ -55,6 +56,11 @@ def _path(sheet: Sheet, node: DocumentNode) -> list[Part]:
 
 
 WHERES.add("spots", "one to a spot", {"spots": [SHAPES.start("point")]})(no_blanks)
+
+
+@WHERES.add("tagged", "one to a place that is tagged", {"spots": {"tagged": ""}})
+def _tagged(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return [names.selector(sheet, node["spots"])]
 
 
 @WHERES.add("origin", "at the origin’s", {"origin": "inside"})
@@ -104,6 +110,8 @@ def gist(sheet: Sheet, node: DocumentNode) -> str:
 def _kind(node: DocumentNode, kinds: Kinds) -> str:
     if not isinstance(node.value, dict):
         return next((kind for kind in ("player", "spot") if kind in kinds), "point")
+    if "tagged" in kinds and isinstance(node["spots"].value, dict):
+        return "tagged"
     found = node.first_of(*(kind for kind in kinds if kind not in ("point", "circle")))
     return found or ("circle" if node["radius"].exists else "point")
 

@@ -8,8 +8,9 @@ from spawnworker_admin.console.editor.sentences import conditions, names, placem
 from spawnworker_admin.console.editor.sheet import Part, Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import NUMBER, PROPS, TEXT, range_ends
 
-# A spawner's own rule, one that is inside an object, a row of a table, or one under `keep`.
-Role = Literal["own", "content", "row", "kept row"]
+# A spawner's own rule, one of a kit or a scene, one that is inside an object, a row of a table, or
+# one under `keep`.
+Role = Literal["own", "shared", "content", "row", "kept row"]
 
 VERBS = {"count": "Spawn", "keep": "Keep"}
 SOURCES = {"type": "of the type", "kit": "of the kit", "pick": "drawn from a table"}
@@ -17,7 +18,7 @@ SOURCES = {"type": "of the type", "kit": "of the kit", "pick": "drawn from a tab
 
 def add_rules(sheet: Sheet, holder: Sentence, node: DocumentNode, role: Role) -> None:
     draw = partial(rule, sheet, role=role)
-    if role in ("own", "content"):
+    if not role.endswith("row"):
         holder.below += sheet.items(node, "rule", draw, ordered=True, fold=partial(_folded, sheet))
     else:
         holder.below += sheet.items(node, "row", draw, ordered=True)
@@ -34,8 +35,9 @@ def rule(sheet: Sheet, node: DocumentNode, role: Role) -> Sentence:
     elif source == "kit":
         what.append(names.one_of(sheet, node["kit"], "kit", sheet.game.kits))
     amount = _amount(sheet, node, role, source)
-    line = sheet.line(node, *amount, *what, style="rule" if role == "own" else "part")
-    line.adds, line.compact = "Add a detail", role != "own"
+    inner = role not in ("own", "shared")
+    line = sheet.line(node, *amount, *what, style="part" if inner else "rule")
+    line.adds, line.compact = "Add a detail", inner
     if source == "pick":
         table = sheet.line(node["pick"], style="table")
         kept = node["keep"].exists or role == "kept row"
@@ -80,6 +82,8 @@ def _amount(sheet: Sheet, node: DocumentNode, role: Role, source: str) -> list[P
         parts += ["Weight", weight]
     if role == "own" or verb == "keep":
         parts.append(sheet.wording(node, "verb", verb, VERBS, partial(_verb, node, verb)))
+    elif role == "shared":
+        parts.append("Spawn")
     if verb == "keep":
         return [*parts, sheet.blank(node["keep"], "number to keep", NUMBER, example="5")]
     if (source == "nothing" or role == "kept row") and not node["count"].exists:
@@ -120,17 +124,6 @@ def _details(sheet: Sheet, node: DocumentNode, line: Sentence, role: Role) -> No
 
         sheet.offer(line, node[key], label, "", draw)
 
-    def props() -> Sentence:
-        blank = sheet.blank(
-            node["props"],
-            "properties",
-            PROPS,
-            example="colour = yellow",
-            advice="write each property once, on its own line, as name = value",
-            multiline=True,
-        )
-        return sheet.line(node["props"], "with the properties", blank)
-
     def identity() -> Sentence:
         blank = sheet.blank(node["id"], "rule’s name", example="name")
         return sheet.line(node["id"], "known through edits as", blank)
@@ -145,8 +138,20 @@ def _details(sheet: Sheet, node: DocumentNode, line: Sentence, role: Role) -> No
     offer("heading", "Heading", "facing", "", "90")
     if role != "own" or node["slot"].exists:
         sheet.offer(line, node["slot"], "Slot", {}, partial(_slot, sheet, node["slot"]))
-    sheet.offer(line, node["props"], "Properties", {}, props)
+    sheet.offer(line, node["props"], "Properties", {}, partial(props, sheet, node["props"]))
     sheet.offer(line, node["id"], "Name for the rule", "", identity)
+
+
+def props(sheet: Sheet, node: DocumentNode) -> Sentence:
+    blank = sheet.blank(
+        node,
+        "properties",
+        PROPS,
+        example="colour = yellow",
+        advice="write each property once, on its own line, as name = value",
+        multiline=True,
+    )
+    return sheet.line(node, "with the properties", blank)
 
 
 def _slot(sheet: Sheet, node: DocumentNode) -> Sentence:

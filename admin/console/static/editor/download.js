@@ -11,13 +11,11 @@ async function download(link) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-for (const link of document.querySelectorAll("a[download]")) {
-  link.addEventListener("click", async (event) => {
-    event.preventDefault();
-    refusal.hidden = true;
-    link.ariaBusy = "true";
-    const text = await download(link).catch(() => "The console can't be reached.");
-    Object.assign(refusal, { textContent: text ?? "", hidden: !text });
-    link.ariaBusy = "false";
-  });
-}
+document.addEventListener("click", async (event) => {
+  const link = event.target.closest("a[download]");
+  if (!link) return;
+  event.preventDefault();
+  refusal.hidden = true;
+  const text = await download(link).catch(() => "The console can't be reached.");
+  Object.assign(refusal, { textContent: text ?? "", hidden: !text });
+});

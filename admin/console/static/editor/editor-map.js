@@ -1,6 +1,8 @@
-// The map beside the editor: the scene, the areas of the edit, and drawing a new one.
+// The map beside an editor: the saved scene, the areas of the edit, and drawing or reshaping one.
 
+import { colour } from "../colours.js";
 import { WorldMap } from "../map.js";
+import { centreOf, handlesOf, markerFor, spelled } from "./handles.js";
 
 const HINTS = {
   point: "Click the spot.",
@@ -8,76 +10,146 @@ const HINTS = {
   box: "Click two opposite corners.",
   polygon: "Click each corner, then the first again.",
 };
-const FAINT = { opacity: 0.35, dashArray: null, fill: false };
+const NOTHING = { areas: [], hasMap: true, picture: null };
+const MOST_WITH_HANDLES = 8; // with more areas, only those of the line in hand have handles
 const byId = (id) => document.getElementById(id);
 
 export class EditorMap {
-  /** The editor can `hold` its answers back, and `press` one of its buttons with an area. */
+  /** The editor can `hold` its answers back, `press` a button with an area, and `pick` a place. */
   constructor(editor) {
     this.editor = editor;
     this.card = byId("map-card");
     this.map = new WorldMap(byId("map"));
-    // Apart from the map's own areas, so that they do not widen the view.
-    this.neighbours = L.featureGroup().addTo(this.map.leaflet);
-    this.highlights = L.featureGroup().addTo(this.map.leaflet);
-    this.backdrop = { areas: [], hasMap: true };
+    [this.highlights, this.handles] = [0, 1].map(() => L.featureGroup().addTo(this.map.leaflet));
+    this.saved = NOTHING;
     this.own = {};
     byId("stop-drawing").addEventListener("click", () => this.map.cancel?.());
+    // It is added before any drawing's own listener, and so still sees that one is under way.
+    this.map.leaflet.on("click", ({ latlng }) => {
+      const [, , name] = (this.overlay && !this.map.cancel && this.map.backdropAt(latlng)) || [];
+      if (name) editor.pick(name);
+    });
+    document.addEventListener("done", async () => this.overlay && (await this.load()) && this.redraw(true));
   }
 
-  /** Takes the scene's name, and the edit's areas by the name of their line, as JSON. */
-  async show({ scene, areas }) {
+  /** Takes the scene's name and, as JSON, the areas by their line and a world edit's overlay. */
+  async show({ scene, areas, overlay = "null" }) {
     const moved = scene !== this.scene;
-    if (!moved && areas === this.areas) return;
-    [this.scene, this.areas, this.own] = [scene, areas, JSON.parse(areas)];
-    if (moved) {
-      const answer = await fetch(`${this.card.dataset.backdrop}?${new URLSearchParams({ scene })}`);
-      const backdrop = await answer.json().catch(() => ({}));
-      if (scene !== this.scene) return;
-      this.backdrop = { areas: [], hasMap: true, ...backdrop };
-    }
-    this.redraw(moved);
+    const openBefore = this.overlay?.open;
+    [this.scene, this.own, this.overlay] = [scene, JSON.parse(areas), JSON.parse(overlay)];
+    if (moved) this.saved = null;
+    if (moved ? await this.load() : this.saved) this.redraw(moved, openBefore !== this.overlay?.open);
   }
 
-  redraw(moved) {
-    const { map, neighbours, backdrop } = this;
-    const own = Object.values(this.own);
-    this.card.hidden = !backdrop.hasMap && !own.length;
-    for (const group of [map.areas, neighbours]) group.clearLayers();
-    for (const [kind, area] of backdrop.areas) {
-      if (kind !== "area") map.show(area, kind);
-      else map.shapes(area, "scene").forEach((shape) => neighbours.addLayer(shape.setStyle(FAINT)));
+  /** Says whether the scene is still the one that is wanted. */
+  async load() {
+    const { scene } = this;
+    const url = `${this.card.dataset.backdrop}?${new URLSearchParams({ scene })}`;
+    const saved = scene ? await fetch(url).then((answer) => answer.json()).catch(() => null) : NOTHING;
+    if (scene !== this.scene) return false;
+    if (!saved) this.scene = undefined; // the next answer tries again
+    this.saved = { ...NOTHING, ...saved };
+    // The saved spawners' areas are grey, unlike those that are being edited.
+    for (const entry of this.saved.areas) if (entry[0] === "area") entry.splice(0, 3, "scene", entry[1], null, "spawner");
+    return true;
+  }
+
+  backdrop() {
+    if (!this.overlay) return this.saved.areas;
+    const { entries, replaced } = this.overlay;
+    const gone = new Set(replaced);
+    const stands = ([kind, , name, owner]) => owner || (kind === "place" && replaced && !gone.has(name));
+    return this.saved.areas.filter(stands).concat(entries);
+  }
+
+  redraw(moved, openedAnother) {
+    const { map, saved, overlay } = this;
+    const wasHidden = this.card.hidden;
+    const hasMap = overlay ? overlay.hasMap : saved.hasMap && Boolean(this.scene || !byId("workbench"));
+    this.card.hidden = !(hasMap || saved.picture || Object.keys(this.own).length || map.cancel);
+    map.setBackdrop(this.backdrop());
+    map.setPicture(saved.picture);
+    this.drawOwn();
+    this.drawHandles();
+    const [bounds, view] = [map.areas.getBounds(), map.leaflet.getBounds()];
+    // The view stays put while somebody who has zoomed in is drawing or picking.
+    if (moved || wasHidden) map.fit();
+    else if (bounds.isValid() && !this.justUsed) {
+      if (!overlay ? !view.contains(bounds) : !view.intersects(bounds)) {
+        openedAnother ? map.leaflet.panTo(bounds.getCenter(), { animate: false }) : map.fit();
+      }
     }
-    for (const area of own) map.show(area, "area");
-    this.highlight(this.line);
-    const bounds = map.areas.getBounds();
-    if (bounds.isValid()) {
-      // The view stays put while somebody zoomed in is drawing.
-      if (moved || !(this.justDrawn || map.leaflet.getBounds().contains(bounds))) map.fit();
-    } else if (moved && neighbours.getBounds().isValid()) {
-      map.leaflet.fitBounds(neighbours.getBounds(), { maxZoom: map.geo ? 19 : 4, animate: false });
-    }
-    this.justDrawn = false;
+    this.justUsed = false;
     this.card.dataset.ready = "";
   }
 
-  /** Marks the areas of this line or, if it has none, of the nearest rule around it. */
-  highlight(line) {
-    this.line = line;
+  drawOwn() {
+    const { map } = this;
+    map.areas.clearLayers();
+    for (const [line, area] of Object.entries(this.own)) {
+      map.show(area, /\.(no_spawn|except)\.\d+$/.test(line) ? "excluded" : "area");
+    }
+    const route = (this.overlay?.route ?? []).map((area) => centreOf(map, area));
+    const style = { color: colour("accent"), tone: "accent", weight: 2.5, interactive: false };
+    if (route.length) map.areas.addLayer(L.polyline(route, style)).addLayer(L.circleMarker(route[0], { ...style, radius: 4 }));
     this.highlights.clearLayers();
-    const within = (name) => Object.keys(this.own).filter((key) => `${key}.`.startsWith(`${name}.`));
-    const name = [line, line?.match(/^rules\.\d+/)?.[0]].find((each) => within(each).length);
-    for (const key of name ? within(name) : []) {
-      for (const shape of this.map.shapes(this.own[key], "area")) {
+    for (const line of this.inHand()) {
+      for (const shape of map.shapes(this.own[line], "area")) {
         this.highlights.addLayer(shape.setStyle({ weight: 2.5, opacity: 1, fillOpacity: 0.2 }));
       }
     }
   }
 
+  /** The areas of the line in hand or, if it has none, of the nearest rule around it. */
+  inHand(line = this.line) {
+    const within = (name) => Object.keys(this.own).filter((key) => `${key}.`.startsWith(`${name}.`));
+    return [line, line?.match(/^rules\.\d+/)?.[0]].map(within).find((lines) => lines.length) ?? [];
+  }
+
+  highlight(line) {
+    if (line === this.line || this.dragging) return;
+    this.line = line;
+    if (this.inHand().length) this.lastInHand = line;
+    this.drawOwn();
+    if (line && Object.keys(this.own).length > MOST_WITH_HANDLES) this.drawHandles();
+  }
+
+  drawHandles() {
+    this.handles.clearLayers();
+    const editable = (lines) => lines.filter((line) => byId(`do-${line}:draw`));
+    const all = editable(Object.keys(this.own));
+    for (const line of all.length > MOST_WITH_HANDLES ? editable(this.inHand(this.lastInHand)) : all) {
+      for (const handle of handlesOf(this.map, this.own[line])) this.handles.addLayer(this.marker(line, handle));
+    }
+  }
+
+  marker(line, handle) {
+    const [marker, before] = [markerFor(handle), this.own[line]];
+    const preview = (change) => {
+      this.own[line] = { ...before, ...change };
+      this.drawOwn();
+    };
+    const commit = (change) => {
+      preview(change);
+      [this.dragging, this.justUsed] = [false, true];
+      this.editor.press(`${line}:draw`, spelled(change));
+      this.editor.hold(false);
+      this.drawHandles();
+    };
+    marker.on("dragstart", () => {
+      this.dragging = true;
+      this.editor.hold(true);
+      this.handles.eachLayer((other) => other === marker || other.setOpacity(0));
+    });
+    marker.on("drag", () => preview(handle.drag(marker.getLatLng())));
+    marker.on("dragend", () => commit(handle.drag(marker.getLatLng())));
+    return marker.on("dblclick", () => handle.remove && commit(handle.remove()));
+  }
+
   async draw(shape) {
     this.card.hidden = false;
     const drawing = this.map.draw(shape);
-    await null; // lets a drawing that this one cancels clear its hint first
+    await null; // lets a drawing that this one cancels end first
     byId("map-hint").textContent = HINTS[shape];
     byId("stop-drawing").hidden = false;
     this.card.scrollIntoView({ block: "nearest" });
@@ -87,7 +159,8 @@ export class EditorMap {
     this.editor.hold(false);
     byId("map-hint").textContent = "";
     byId("stop-drawing").hidden = true;
-    this.justDrawn = Boolean(area);
+    this.justUsed = Boolean(area);
+    if (area) this.map.show(area); // until the answer comes
     return area;
   }
 }

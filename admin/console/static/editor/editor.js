@@ -12,9 +12,8 @@ const [form, undo, trouble, forecast, dialog] = ["editor", "undo", "trouble", "f
 );
 const url = form.getAttribute("action");
 const on = (name, listener) => document.addEventListener(name, listener);
-const map = new EditorMap({ hold, press });
 
-let shown = form.outerHTML + (document.getElementById("odds")?.outerHTML ?? ""); // the last answer
+let shown = form.outerHTML + (document.querySelector("#odds:not(#editor *)")?.outerHTML ?? ""); // the last answer
 const earlier = []; // the answers that Undo goes back through
 let steps = []; // [name, text] for all that was typed and pressed since `shown`
 let reviewing = null; // what to send along, from when a review is asked for until it is shown
@@ -23,6 +22,7 @@ let request = null;
 let timer;
 let held = false;
 let leaving = false;
+const map = new EditorMap({ hold, press, pick }); // it fills its element, so it comes after `shown`
 
 function values() {
   const whole = [...form.querySelectorAll("#state, #name, #yaml")].map(({ name, value }) => [name, value]);
@@ -66,7 +66,9 @@ async function send() {
     return sendAfter(0); // the form has yet to take in the steps
   }
   const last = steps.at(-1)?.[0];
-  const pressed = [`do-${last}`, ""].includes(document.activeElement.id) && document.getElementById(`do-${last}`);
+  const { activeElement } = document;
+  const isStillThere = last && (activeElement === document.body || activeElement.dataset.do === last);
+  const wasDrawn = steps.at(-1)?.[1];
   if (meaning(answer.html) !== meaning(shown)) {
     earlier.push(shown);
     earlier.splice(0, earlier.length - MOST_UNDONE);
@@ -76,7 +78,7 @@ async function send() {
   if (wasReviewing) {
     dialog.close();
     focusProblem(form);
-  } else if (pressed && (!pressed.dataset.draws || form.dataset.focus === "name")) {
+  } else if (isStillThere && (!wasDrawn || form.dataset.focus === "name")) {
     focusAfter(form, last);
   }
 }
@@ -109,6 +111,22 @@ function press(name, drawn) {
   sendAfter(0);
 }
 
+/** A place was clicked, on the map or in the plan of rooms. */
+function pick(name) {
+  if (undo) press(JSON.parse(form.dataset.overlay).picks, name);
+  else browse({ section: "places", scene: form.dataset.scene, name });
+}
+
+/** A viewer has no edit to keep, and goes from page to page. */
+function browse(query) {
+  location.search = new URLSearchParams(query);
+}
+
+function search() {
+  const { section = "scenes", scene = "" } = Object.fromEntries(new URL(form.dataset.url, location).searchParams);
+  if (!undo) browse({ section, scene, q: form.elements.q.value });
+}
+
 /** While an area is drawn or dragged, its line must keep its name. */
 function hold(isHeld) {
   held = isHeld;
@@ -139,6 +157,7 @@ async function save(dialogForm, button) {
 }
 
 form.addEventListener("input", ({ target }) => {
+  if (!undo) return;
   const isChoice = target.matches("select");
   typing = isChoice ? null : target;
   steps = [...steps.filter(([name]) => name !== target.name), [target.name, target.id === "yaml" ? "" : target.value]];
@@ -157,6 +176,8 @@ form.addEventListener("focusout", ({ target }) => {
 });
 
 form.addEventListener("click", async (event) => {
+  const { picks } = event.target.dataset;
+  if (picks) return pick(picks);
   const button = event.target.closest("[data-do]");
   if (!button || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
@@ -196,7 +217,11 @@ on("submit", (event) => {
   if (event.target !== form && saves === undefined && reviews === undefined) return;
   event.preventDefault();
   if (saves !== undefined) save(event.target, event.submitter);
+  else if (document.activeElement.id === "q") search();
   else if (undo) review(event.target === form ? {} : Object.fromEntries(new FormData(event.target)));
+});
+on("change", ({ target }) => {
+  if (target.matches("dialog [data-reviews-again]")) review(Object.fromEntries(new FormData(target.form)));
 });
 on("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey) || !undo) return;
@@ -216,16 +241,18 @@ forecast?.addEventListener("htmx:afterSwap", () => {
 on("htmx:beforeOnLoad", (event) => {
   const go = event.detail.xhr.getResponseHeader("HX-Redirect");
   if (!go || !trouble) return;
-  leaving = staysInGame(go);
-  if (leaving) return;
+  leaving = event.detail.requestConfig.path.includes("/delete") && staysInGame(go); // then the edit is moot
+  if (staysInGame(go)) return;
   event.preventDefault();
   showTrouble(signedOut());
 });
 on("click", ({ target }) => {
   if (target.closest("[data-discards]")) leaving = true;
+  if (target.dataset.press) press(target.dataset.press);
 });
 addEventListener("beforeunload", (event) => {
-  if (("unsaved" in form.dataset || steps.length) && !leaving) event.preventDefault();
+  const changes = steps.some(([name]) => !/^(q$|@open|@pick)/.test(name));
+  if (("unsaved" in form.dataset || changes) && !leaving) event.preventDefault();
 });
 
 map.show(form.dataset);

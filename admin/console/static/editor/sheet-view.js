@@ -31,6 +31,10 @@ export function draw(form, html, typing) {
 
 /** Goes to what a button has added, or else stays near where the button was. */
 export function focusAfter(form, pressed) {
+  if (form.dataset.focus === "name") {
+    byId("name").focus();
+    return byId("name").select();
+  }
   const line = byId(`line-${form.dataset.focus}`);
   const [, step] = pressed.match(/:(up|down)$/) ?? [];
   const moved = step && byId(`do-${form.dataset.focus}:${step}`);

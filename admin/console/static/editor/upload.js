@@ -17,6 +17,12 @@ function clearOutcome() {
   for (const stale of form.querySelectorAll("#outcome, .error")) stale.replaceChildren();
 }
 
+/** A game's folder may also hold art and sound, which stay on this computer. */
+function wanted(picker) {
+  const endings = picker.dataset.endings?.split(" ") ?? [""];
+  return [...picker.files].filter(({ name }) => endings.some((ending) => name.toLowerCase().endsWith(ending)));
+}
+
 /** Chromium refuses to read a file that has changed since it was chosen. */
 async function copy(picker, file) {
   const name = file.webkitRelativePath || file.name;
@@ -36,7 +42,7 @@ form.addEventListener("htmx:confirm", async (event) => {
   event.preventDefault();
   clearOutcome();
   const inUse = pickers.filter((picker) => !picker.closest("[hidden]"));
-  const copies = inUse.flatMap((picker) => [...picker.files].map((file) => copy(picker, file)));
+  const copies = inUse.flatMap((picker) => wanted(picker).map((file) => copy(picker, file)));
   previewed = await Promise.all(copies).catch(() => null);
   if (previewed) event.detail.issueRequest(true);
 });

@@ -1,5 +1,7 @@
 """An editor's page in Chromium, used as a designer would."""
 
+import re
+
 from playwright.sync_api import expect
 
 from spawnworker.engine.commands.playing import TakeReport
@@ -41,8 +43,24 @@ class Editor:
         expect(self.page.locator("#map-hint")).to_be_empty()
         self.idle()
 
+    def open(self, *names):
+        """Links of the World page, by how their text begins."""
+        for name in names:
+            self.page.locator("#editor a").filter(has_text=re.compile(rf"^\s*{name}")).first.click()
+            self.idle()
+
+    def drag(self, handle, right, down):
+        box = self.page.get_by_title(handle, exact=True).first.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + right, y + down, steps=3)
+        self.page.mouse.up()
+        self.idle()
+
     def save(self):
         self.dialog.get_by_role("button", name="Save", exact=True).click()
+        expect(self.dialog).to_be_hidden()
         expect(self.page.get_by_text("as revision")).to_be_visible()
 
 

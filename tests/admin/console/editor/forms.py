@@ -63,9 +63,10 @@ def keys_in(value):
 
 
 def keys_under(record, apart=()):
-    """Every key that the JSON Schema allows in a record, at any depth. Points are typed whole."""
-    definitions, keys = json_schema()["$defs"], set()
-    pending, seen = [definitions[record]], {record, *apart}
+    """Every key that the JSON Schema allows in a record or the game. Points are typed whole."""
+    whole, keys = dict(json_schema()), set()
+    definitions = whole.pop("$defs")
+    pending, seen = [definitions.get(record, whole)], {record, *apart}
     for schema in pending:
         if isinstance(schema, list):
             pending += schema

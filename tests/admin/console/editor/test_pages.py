@@ -101,7 +101,7 @@ def test_an_upload_does_not_prune_what_came_after_its_preview(client_as, park):
 
     previewed = re.search(r'name="previewed" value="(\d+)"', post())[1]
     games.put_spawner(park.backend, park.name, "strays", WOLVES, "bob")
-    assert "since the preview" in post(do="apply", previewed=previewed)
+    assert "since you looked" in post(do="apply", previewed=previewed)
     assert "strays" in revision_of(park).named
 
 

@@ -6,6 +6,7 @@ import os
 
 from playwright.sync_api import expect
 
+from spawnworker.definition import write_yaml
 from spawnworker.operations import games
 from tests.admin.console.editor.driving import saved
 from tests.admin.console.park import document
@@ -69,6 +70,23 @@ def test_a_file_that_changed_on_disk_is_asked_for_again(visit, park, network, tm
     apply.click()
     expect(page.get_by_text("as revision 2")).to_be_visible()
     assert wolves_kept(park) == 7, "what was previewed"
+
+
+def test_a_folder_with_a_map_is_one_upload_and_its_places_come_back(visit, game_name, tmp_path):
+    (folder := tmp_path / "game").joinpath("maps").mkdir(parents=True)
+    scenes = {"field": {"places_from": "maps/camps.csv"}}
+    (folder / "game.yaml").write_text(write_yaml({"game": game_name, "world": {"scenes": scenes}}))
+    (folder / "maps/camps.csv").write_text("name,x,y\nnorth,1,2\n")
+    (folder / "maps/art.png").write_bytes(b"\x89PNG")
+    page = visit("/upload", "designer")
+    page.get_by_label("Or its folder").set_input_files(folder)
+    page.get_by_role("button", name="Check and preview").click()
+    page.get_by_role("button", name=f"Create {game_name}").click()
+    expect(page.get_by_text(f"Applied {game_name}")).to_be_visible()
+    page.goto(f"/games/{game_name}/world?section=places&scene=field")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    assert "north,1,2" in download.value.path().read_text()
 
 
 def test_a_refused_download_says_why_on_the_same_page(visit, park):

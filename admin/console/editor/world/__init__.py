@@ -1,0 +1,1 @@
+"""The editor of all but spawners: the world, kits, caps and settings."""

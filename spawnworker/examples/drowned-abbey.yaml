@@ -1,0 +1,1 @@
+../../examples/drowned-abbey.yaml

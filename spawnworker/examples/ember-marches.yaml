@@ -1,0 +1,1 @@
+../../examples/ember-marches.yaml

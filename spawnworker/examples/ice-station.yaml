@@ -1,0 +1,1 @@
+../../examples/ice-station.yaml

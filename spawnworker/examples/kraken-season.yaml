@@ -1,0 +1,1 @@
+../../examples/kraken-season.yaml
