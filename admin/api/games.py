@@ -219,5 +219,5 @@ def clear_game_rate(
     type: OfType = None,
 ) -> GameRates:
     """End the game's rates for a scene or a type or, if neither is named, all of them."""
-    games.clear_rate(backend, game, actor.name, scene=scene or body.scene, type=type)
+    games.clear_rate(backend, game, actor.name, scene=scene or body.scene, type=type or body.type)
     return list_game_rates(backend, game)

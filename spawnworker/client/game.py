@@ -2,11 +2,12 @@
 
 from spawnworker.client.data import Json
 from spawnworker.client.follower import Follower
+from spawnworker.client.liveops import LiveOps
 from spawnworker.client.modes import AnyMode, call
 from spawnworker.client.resource import spawner_path
 
 
-class Game(Follower[AnyMode]):
+class Game(Follower[AnyMode], LiveOps[AnyMode]):
     """Made by `Client.game`."""
 
     @call

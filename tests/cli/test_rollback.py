@@ -30,3 +30,11 @@ def test_what_a_deleted_spawner_left_is_despawned_later(running):
     assert roosters()
     running("delete GAME rooster --despawn")
     eventually(lambda: not roosters())
+
+
+def test_a_rate_is_planned_for_a_type_and_ended(running):
+    assert "from 2099" in running("rate GAME 2 --for 1h --type hen --from 2099-03-06T18:00Z")
+    running("rate GAME off --type hen")
+    details = [each["detail"] for each in running.json("audit GAME --limit 2")["entries"]]
+    assert [each["type"] for each in details] == ["hen", "hen"]
+    assert details[1]["from"] == "2099-03-06T18:00:00.000Z"
