@@ -22,7 +22,7 @@ from spawnworker.engine.model.state import (
     SidePage,
     SpawnerPage,
 )
-from spawnworker.store import side_pages
+from spawnworker.store import ledgers, side_pages
 from spawnworker.store.bodies import compress
 from spawnworker.store.bulk import columns, run, unnest
 from spawnworker.store.feed import FeedRow, Mark, News
@@ -64,6 +64,7 @@ class _Shard(NamedTuple):
 _PAGES = unnest(_Page)
 _INSERT_PAGES = f"INSERT INTO pages ({', '.join(_Page._fields)}) SELECT * FROM {_PAGES}"
 _STATEMENTS = {
+    "ledgers": ledgers.INSERT,
     "new_pages": _INSERT_PAGES,
     "changed_pages": f"""
         {_INSERT_PAGES} ON CONFLICT (shard_id, key) DO UPDATE
@@ -121,6 +122,8 @@ class Changes:
         row = shard.row
         due = self._add_pages(shard)
         feed_end, feed_tag = self._add_events(shard)
+        if ledger := ledgers.row_of(shard, row):
+            self._rows["ledgers"].append(ledger)
         rate = row.spawn_rate * exp(max(-50, (row.worked_at - shard.time) / MINUTE))
         self._rows["shards"].append(
             _Shard(

@@ -17,6 +17,7 @@ from spawnworker.engine.model.state import (
     props_key,
 )
 from spawnworker.errors import Damaged
+from spawnworker.store import ledgers
 from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.database import NOW
@@ -252,5 +253,6 @@ def find_due(
 
 def put_off(connection: Connection, errors: Mapping[int, str], until: int) -> None:
     for id, error in errors.items():
+        ledgers.note_failed_shard(connection, id, error[:1000])
         query = "UPDATE shards SET retry_at = %s, error = %s WHERE id = %s"
         run(connection, query, [until, error.replace("\0", "")[:1000], id])
