@@ -254,3 +254,15 @@ def test_names_stay_text_in_a_spreadsheet():
     text = as_spreadsheet(["type", "day", "taken"], [[n, "2027-01-04", 1] for n in misread + kept])
     names = [f"'{name}" for name in misread] + kept
     assert text.splitlines()[1:] == [f"{name},2027-01-04,1" for name in names]
+
+
+def test_the_longest_names_stop_no_fold(mine):
+    dice = random.Random(1)
+    spawner, type, scene, place = (
+        "".join(chr(dice.randrange(0x20000, 0x2A000)) for _ in range(200)) for _ in range(4)
+    )
+    world = {"types": {type: {}}, "scenes": {scene: {"places": {place: {}}}}}
+    spawners = {spawner: {"scene": scene, "rules": [{"type": type, "keep": 1}]}}
+    mine("PUT G?prune", {"game": mine.game, "world": world, "spawners": spawners})
+    mine.start()
+    assert [(row["scene"], row["spawned"]) for row in mine.stats("by=scene")] == [(scene, 1)]

@@ -16,6 +16,8 @@ from spawnworker.store.ledgers import Noted
 Counts = dict[tuple[str, str, str, str], list[int]]
 Shifts = list[tuple[int, str, int]]
 
+MOST_KEY_BYTES = 2_600
+
 
 def fold(connection: Connection, batch: Sequence[Noted]) -> None:
     _fold_counts(connection, batch)
@@ -43,15 +45,22 @@ def _fold_counts(connection: Connection, batch: Sequence[Noted]) -> None:
         of_hour = alike[game_id, hour]
         for key, numbers in counts.items():
             of_hour[key].append(numbers)
-    hours, days = {}, defaultdict(list)
+    hours, days = defaultdict(list), defaultdict(list)
     for (game_id, hour), of_hour in alike.items():
         for names, parts in of_hour.items():
-            hours[game_id, hour, *names] = total = summed(parts)
+            hours[game_id, hour, *_indexable(names)].append(total := summed(parts))
             days[game_id, floor(hour, DAY), *names[:2]].append(total)
 
-    statistics.add(connection, statistics.hours, hours)
-    statistics.add(connection, statistics.days, {key: summed(each) for key, each in days.items()})
+    for table, rows in ((statistics.hours, hours), (statistics.days, days)):
+        statistics.add(connection, table, {key: summed(parts) for key, parts in rows.items()})
     statistics.merge(connection, statistics.by_instance, by_instance, Counts, _absorb)
+
+
+def _indexable(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Four of the longest names in four-byte letters overflow an index, so the place is cut."""
+    if len("".join(names).encode()) <= MOST_KEY_BYTES:
+        return names
+    return *names[:3], names[3][:40] + "…"
 
 
 def summed(parts: Sequence[Sequence[int]]) -> list[int]:
