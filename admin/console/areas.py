@@ -18,11 +18,6 @@ Drawn = tuple[str, dict[str, Any], str | None]  # an area's kind, its spelling a
 _PACKED: WeakKeyDictionary[Revision, dict[tuple[int, str], bytes]] = WeakKeyDictionary()
 
 
-def areas_of(revision: Revision, name: str, scene: Scene) -> list[tuple[str, dict[str, Any]]]:
-    """Each area of a scene and of its spawners, with its kind."""
-    return [(kind, area) for kind, area, _ in (*spawn_areas(revision, name), *world_areas(scene))]
-
-
 def world_areas(scene: Scene) -> Iterator[Drawn]:
     if scene.area:
         yield "scene", spell_area(scene.area), None

@@ -13,7 +13,9 @@ from spawnworker_admin.console.pages import (
     scene,
     sign_in,
     spawner,
+    statistics,
     steering,
+    webhooks,
 )
 
 BLUEPRINTS = [
@@ -29,5 +31,7 @@ BLUEPRINTS = [
     scene.blueprint,
     sign_in.blueprint,
     spawner.blueprint,
+    statistics.blueprint,
     steering.blueprint,
+    webhooks.blueprint,
 ]

@@ -7,6 +7,7 @@ from flask import Blueprint, Response, request
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.console.access import needs
 from spawnworker_admin.console.areas import has_map, has_rooms, packed_world_areas, spawn_areas
+from spawnworker_admin.console.editor.pictures import picture_of
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.replies import from_htmx
@@ -63,7 +64,7 @@ def snapshot(game: str, instance: str) -> Response:
             "cursor": taken.cursor,
             "types": sorted({type for spawner in listed for type in spawner.types}),
             "names": {key: each.name for key, each in running.world.types.items() if each.name},
-            "stamps": _stamps(running),
+            **_backdrop(running, name),
         }
     )
 
@@ -88,10 +89,8 @@ def events(game: str, instance: str) -> Response:
     if not isinstance(page, feed.Page):
         raise StaleCursor("The map needs a new snapshot.")
     lines = [msgspec.Raw(line) for line in page.lines.splitlines()]
-    stamps = _stamps(fleet.running(current_backend(), game, instance))
-    return as_json(
-        {"events": lines, "cursor": str(page.cursor), "more": page.more, "stamps": stamps}
-    )
+    backdrop = _backdrop(fleet.running(current_backend(), game, instance), scene or "")
+    return as_json({"events": lines, "cursor": str(page.cursor), "more": page.more, **backdrop})
 
 
 @blueprint.get("/objects")
@@ -142,9 +141,14 @@ def _by_room(objects: list[ObjectView]) -> defaultdict[str | None, list[ObjectVi
     return rooms
 
 
-def _stamps(running: Running) -> dict[str, int]:
-    """Each changes when the areas of that part may have."""
-    return {"world": running.row.version, "spawners": running.revision.number}
+def _backdrop(running: Running, scene: str) -> dict[str, object]:
+    """The picture, and for each part of the areas a stamp that changes when they may have."""
+    return {
+        "picture": picture_of(running.revision.name, scene)
+        if scene in running.world.scenes
+        else None,
+        "stamps": {"world": running.row.version, "spawners": running.revision.number},
+    }
 
 
 def _chosen(world: World) -> tuple[str, Scene]:

@@ -10,10 +10,9 @@ from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
 from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.console.replies import from_htmx
-from spawnworker_admin.console.templating import milliseconds
 from spawnworker_admin.context import current_backend
 
-from spawnworker.engine.model.views import Code, SeatCount, SpawnerDetail
+from spawnworker.engine.model.views import Code, SeatCount
 from spawnworker.engine.queries.contents import Item, contents
 from spawnworker.engine.queries.odds import odds
 from spawnworker.operations import games
@@ -42,7 +41,6 @@ def detail(game: str, instance: str, name: str) -> str:
         seats=seats_by_type(spawner.seats),
         items=items_by_type(contents(definition, spawner.name).items),
         odds=odds(definition, spawner.name),
-        population=population(spawner),
         page=requested_page(8),
     )
 
@@ -86,12 +84,3 @@ def items_by_type(items: Sequence[Item]) -> list[Item]:
         least, most = merged[key].count if key in merged else (0, 0)
         merged[key] = replace(item, count=(least + item.count[0], most + item.count[1]))
     return list(merged.values())
-
-
-def population(spawner: SpawnerDetail) -> list[tuple[int, int]]:
-    """The live count just before and just after each recent run, oldest first."""
-    return [
-        (milliseconds(run.time), max(live, 0))
-        for run in reversed(spawner.recent_runs)
-        for live in (run.live - run.placed, run.live)
-    ]

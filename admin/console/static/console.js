@@ -116,3 +116,9 @@ on("keydown", (event) => {
 addEventListener("pageshow", () => all("[data-submits]").forEach((picker) => picker.form.reset()));
 
 addEventListener("load", () => document.querySelector("[data-at-once]") && htmx.trigger(document.body, "refresh"));
+
+// On a phone, not all tabs fit.
+for (const tab of all(".tabs > [aria-current]")) {
+  const bar = tab.parentElement;
+  bar.scrollLeft = tab.offsetLeft - bar.offsetLeft - (bar.clientWidth - tab.clientWidth) / 2;
+}

@@ -24,6 +24,7 @@ let objects = new Map();
 let names = new Map();
 let onlyType = null;
 let cursor = null;
+let picture = null;
 let fitted = false;
 
 const nameOf = (type) => names.get(type) ?? type;
@@ -126,6 +127,8 @@ async function catchUp() {
   if (isSnapshot) begin(answer);
   else answer.events.forEach(apply);
   cursor = answer.cursor;
+  if (picture !== JSON.stringify(answer.picture)) map.setPicture(answer.picture);
+  picture = JSON.stringify(answer.picture);
   try {
     await showAreas(answer.stamps);
   } finally {
