@@ -48,12 +48,16 @@ class _ToPrimary(redis.Connection):
             self._hang_up_all()
             self.disconnect()  # type: ignore[no-untyped-call]
             raise ReadOnlyRedis("It is a read-only replica. Name the primary.") from None
+        except redis.TimeoutError:
+            if self._sock is None:  # it gave up on an answer, and was not just waiting for news
+                self._hang_up_all()
+            raise
         except (NoPermissionError, OutOfMemoryError) as error:
             _warn_once(str(error).partition(" script:")[0])
             raise
 
     def _hang_up_all(self) -> None:
-        """A subscription never writes, so it would stay on the former primary and hear nothing.
+        """A subscription asks nothing, so it would stay on the former primary and hear nothing.
 
         Unlike closing a socket, shutting it down is safe while another thread reads it.
         """

@@ -85,15 +85,19 @@ def two_redises(tmp_path):
         yield supervisor, old, new
 
 
-def test_connections_and_subscriptions_leave_a_demoted_redis(settings, two_redises):
-    _, old, new = two_redises
+@pytest.mark.parametrize("frozen", [False, True])
+def test_connections_and_subscriptions_leave_a_former_redis(settings, two_redises, frozen):
+    supervisor, old, new = two_redises
     with closing(MovableAddress(port_of(old))) as address:
         backend = Backend(settings.model_copy(update={"redis_url": on_port(old, address.port)}))
         subscription = backend.redis.pubsub()
         subscription.subscribe(backend.redis.key(keys.NEWS))
         Pulse(backend.redis).beat()
-        follow(old, on_port(old, free_port()))
-        assert "read-only replica" in health(backend).trouble
+        if frozen:
+            supervisor.children[0].process.send_signal(signal.SIGSTOP)
+        else:
+            follow(old, on_port(old, free_port()))
+        assert ("can't be reached" if frozen else "read-only replica") in health(backend).trouble
         address.target = port_of(new)
         Pulse(backend.redis).beat()
         assert health(backend).beating
