@@ -62,7 +62,8 @@ def own_backend(servers, settings):
 @pytest.fixture(scope="session")
 def stack(tmp_path_factory):
     """A whole `spawnworker up`, on servers of its own."""
-    with Stack(tmp_path_factory.mktemp("stack")) as running:
+    receivers = {f"{PREFIX}WEBHOOK_NETWORKS": "127.0.0.1/32"}
+    with Stack(tmp_path_factory.mktemp("stack"), environment=receivers) as running:
         yield running
 
 

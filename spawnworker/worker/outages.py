@@ -13,7 +13,8 @@ log = logging.getLogger(__name__)
 
 
 class Outages:
-    def __init__(self) -> None:
+    def __init__(self, what: str = "Ticks") -> None:
+        self._what = what
         self._ongoing = False
 
     @contextmanager
@@ -24,9 +25,9 @@ class Outages:
                 yield
         except (Unavailable, OperationalError) as error:
             if not self._ongoing:
-                log.warning("Ticks are failing: %s", error)
+                log.warning("%s are failing: %s", self._what, error)
             self._ongoing = True
         else:
             if self._ongoing:
-                log.info("Ticks are going through again")
+                log.info("%s are going through again", self._what)
             self._ongoing = False

@@ -1,6 +1,5 @@
 """A Celery worker with a prefork pool."""
 
-import logging
 import mmap
 import os
 import socket
@@ -9,9 +8,7 @@ from functools import cache
 from typing import Any
 
 from celery import bootsteps, signals
-from celery.utils.log import get_multiprocessing_logger
 from celery.worker.consumer import Consumer
-from celery.worker.state import maybe_shutdown
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
@@ -21,18 +18,12 @@ from spawnworker.settings import Settings
 from spawnworker.store import redis_keys as keys
 from spawnworker.store.pulse import Pulse
 from spawnworker.worker.app import ROLL_CALL, TICK, create_app, queue_at, send
+from spawnworker.worker.consuming import consume
+from spawnworker.worker.courier import courier_running
 from spawnworker.worker.outages import Outages
 from spawnworker.worker.tick import TickRunner, Worker
 
 ROLL_CALL_SECONDS = 2
-
-
-class PromptConsumer(Consumer):  # type: ignore[misc]
-    def ensure_connected(self, conn: Any) -> Any:
-        """Tries every second. Celery's own pauses grow to 30 s, and no setting changes that."""
-        return conn.ensure_connection(
-            interval_start=1, interval_step=0, interval_max=1, callback=maybe_shutdown
-        )
 
 
 def run_worker(settings: Settings, processes: int) -> int:
@@ -85,27 +76,9 @@ def run_worker(settings: Settings, processes: int) -> int:
     app.task(tick, name=TICK, shared=False)
     app.task(answer_roll_call, name=ROLL_CALL, shared=False)
     signals.worker_shutting_down.connect(stop)
-    signals.setup_logging.connect(_keep_our_logs)
     relax_garbage_collection()
-    worker = app.Worker(
-        hostname=name,
-        pool_cls="prefork",
-        consumer_cls=PromptConsumer,
-        concurrency=processes,
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-        redirect_stdouts=False,
-        quiet=True,
-    )
-    worker.start()
+    with courier_running(settings):
+        exit_code = consume(app, name, "prefork", processes)
     with suppress(RedisError):
         Pulse(redis).leave(name, processes)
-    return int(worker.exitcode or 0)
-
-
-def _keep_our_logs(**_: object) -> None:
-    """Celery sets up logging itself unless this signal has a receiver."""
-    pool_log = get_multiprocessing_logger()  # it tells of processes that die
-    pool_log.setLevel(logging.WARNING)
-    pool_log.propagate = True
+    return exit_code
