@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, count
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -16,6 +16,7 @@ from spawnworker_admin.console.editor.sheet import Sheet
 from spawnworker_admin.console.editor.spellings import read_json
 from spawnworker_admin.console.editor.steps import Replayed, Step, posted_steps, read_posted, replay
 from spawnworker_admin.console.editor.world.sections import SECTIONS, Section
+from spawnworker_admin.console.editor.world.view import View
 
 from spawnworker.definition import Document, Problem
 from spawnworker.definition.checks.game import GameChecks
@@ -27,7 +28,6 @@ from spawnworker.definition.patches import (
     PartEdit,
     digest,
     edited_names,
-    is_within,
     outdated,
     parse_patched,
     patched,
@@ -44,36 +44,6 @@ from spawnworker.operations.games.directory import directory_of
 MOST_PLACES_RENAMED = 1000  # a renamed scene travels whole with each request
 
 _USERS: WeakKeyDictionary[Revision, dict[Named, list[Named]]] = WeakKeyDictionary()
-
-
-class View(msgspec.Struct, omit_defaults=True, frozen=True):
-    """What is on the screen. It is also the page's query."""
-
-    section: str = "scenes"
-    scene: str = ""  # whose places or paths are listed
-    name: str = ""
-    q: str = ""
-    page: int = 1
-
-    @classmethod
-    def read(cls, query: Mapping[str, str]) -> "View":
-        try:
-            return msgspec.convert(dict(query), cls, strict=False)
-        except msgspec.ValidationError:
-            raise Invalid("There is no such page of the world.") from None
-
-    @classmethod
-    def of(cls, keys: tuple[str | int, ...]) -> "View":
-        """The one that shows the value at those keys of the game."""
-        scene = str(keys[2]) if is_within(keys[:-1], SCENES) else ""
-        for key in ("places", "paths", *SECTIONS):
-            lead = SECTIONS[key].keys_of(scene)
-            if lead and is_within(keys[:-1], lead):
-                return cls(key, scene * SECTIONS[key].in_scene, str(keys[len(lead)]))
-        return cls("settings")
-
-    def query(self, **changes: Any) -> str:
-        return urlencode(msgspec.to_builtins(msgspec.structs.replace(self, **changes)))
 
 
 class WorldState(msgspec.Struct):
@@ -173,7 +143,7 @@ class WorldEdit:
 
     @property
     def problems_here(self) -> list[Problem]:
-        here = msgspec.structs.replace(self.view, q="", page=1)
+        here = self.view.entry
         return [problem for problem in self.problems if View.of(problem.path) == here]
 
     @property
@@ -278,13 +248,13 @@ class WorldEdit:
             if old in map(str, stops):
                 renamed = [name if str(stop) == old else stop for stop in stops]
                 self._set((*SCENES, self.scene, "paths", path), renamed)
-        self.state.view = msgspec.structs.replace(self.view, name=name)
+        self.state.view = self.view.having(name=name)
 
     def _follow(self, step: Step, shown: View) -> None:
         """Take a step that is about the list that was shown, or about what to show."""
         verb, _, query = step.name.partition(" ")
         if verb == "q":
-            self.state.view = msgspec.structs.replace(self.view, q=step.text, page=1)
+            self.state.view = self.view.having(q=step.text, page=1)
         elif verb == "@open":
             self._open(View.read(dict(parse_qsl(query))))
         elif verb == "@pick":
@@ -294,7 +264,7 @@ class WorldEdit:
             self._add(shown, read_json(step.text))
         elif verb == "@delete" and shown.name:
             self._set((*SECTIONS[shown.section].keys_of(shown.scene), shown.name), UNSET)
-            self._open(msgspec.structs.replace(shown, name=""))
+            self._open(shown.having(name=""))
         elif verb == "@drop":
             stale = outdated(self.state.parts, self.saved)
             self._keep([edit for edit in self.state.parts if edit not in stale])
@@ -310,9 +280,7 @@ class WorldEdit:
         self.replayed = Replayed("name")
 
     def _open(self, view: View) -> None:
-        is_same_entry = (
-            msgspec.structs.replace(view, q=self.view.q, page=self.view.page) == self.view
-        )
+        is_same_entry = view.entry == self.view.entry
         self.state.view = view
         self._settle_view()
         if not is_same_entry:
@@ -328,7 +296,7 @@ class WorldEdit:
         entries = self.entries_of(view)
         name = view.name if view.name in entries else next(iter(entries), "")
         scene = view.scene if SECTIONS[view.section].in_scene else ""
-        self.state.view = msgspec.structs.replace(view, scene=scene, name=name)
+        self.state.view = view.having(scene=scene, name=name)
 
 
 def _cut_down(scene: Scene, edited: list[str] | None, game: Game) -> Scene:

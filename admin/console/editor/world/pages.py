@@ -12,8 +12,9 @@ from spawnworker_admin.console.editor.diffs import diff
 from spawnworker_admin.console.editor.outlook import drawable, odds_of_kit
 from spawnworker_admin.console.editor.routes import IN_DIALOG, blueprint, opened_in_url
 from spawnworker_admin.console.editor.world import showing
-from spawnworker_admin.console.editor.world.edit import View, WorldEdit, WorldState
+from spawnworker_admin.console.editor.world.edit import WorldEdit, WorldState
 from spawnworker_admin.console.editor.world.sections import SECTIONS
+from spawnworker_admin.console.editor.world.view import View
 from spawnworker_admin.console.forms import Form
 from spawnworker_admin.console.once import form_key
 from spawnworker_admin.console.replies import go_to

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from spawnworker_admin.console.areas import has_rooms, spell_area
 from spawnworker_admin.console.editor.nodes import DocumentNode
-from spawnworker_admin.console.editor.world.edit import View, WorldEdit
+from spawnworker_admin.console.editor.world.edit import WorldEdit
+from spawnworker_admin.console.editor.world.view import View
 
 from spawnworker.definition.model import Scene
 from spawnworker.definition.patches import SCENES, edited_names, value_at

@@ -3,10 +3,12 @@
 import io
 import json
 import os
+import re
 
 from playwright.sync_api import expect
 
 from spawnworker.definition import write_yaml
+from spawnworker.formats import gather, import_l2j
 from spawnworker.operations import games
 from tests.admin.console.editor.driving import saved
 from tests.admin.console.park import document
@@ -46,6 +48,37 @@ def test_a_second_l2j_file_is_added_and_the_first_can_come_again(client_as, back
     moved = bring(f"/games/{game_name}/file", "South.xml", spawn_list(2, x=99))
     assert moved.spawners.keys() == {"camp", "camp-South"}
     assert moved.spawners["camp-South"] != both.spawners["camp-South"]
+
+
+def test_an_export_from_after_an_edit_applies_unless_there_was_another(client_as, park):
+    def edit(keep):
+        wolves = with_wolves(park, keep)["spawners"]["wolves"]
+        games.put_spawner(park.backend, park.name, "wolves", wolves, "bob")
+
+    def upload_changed(export, keep):
+        file = (io.BytesIO(re.sub(rb"keep: 6", b"keep: %d" % keep, export)), "park.yaml")
+        return client.post(f"/games/{park.name}/file", data={"file": file, "do": "apply"})
+
+    client = client_as("designer")
+    edit(6)
+    export = client.get(f"/games/{park.name}/export").data
+    assert (upload_changed(export, 7).status_code, wolves_kept(park)) == (303, 7)
+    edit(8)
+    assert "wolves was edited by bob" in upload_changed(export, 9).text
+
+
+def test_real_l2j_files_come_one_at_a_time(client_as, backend, game_name, shared):
+    files = sorted((shared / "data/l2j-c4/spawns").rglob("*.xml"))[:40:10]
+    for file in files:
+        form = {
+            "format": "l2j",
+            "game": game_name,
+            "do": "apply",
+            "files": (io.BytesIO(file.read_bytes()), file.name),
+        }
+        assert client_as("designer").post("/upload", data=form).status_code == 303
+    together = import_l2j(gather(files), game_name).document
+    assert len(games.export(backend, game_name)["spawners"]) == len(together["spawners"])
 
 
 def test_a_file_that_changed_on_disk_is_asked_for_again(visit, park, network, tmp_path):

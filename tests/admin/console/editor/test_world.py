@@ -7,8 +7,9 @@ import re
 import msgspec
 import pytest
 from spawnworker_admin.console.editor.sheet import Blank, Button
-from spawnworker_admin.console.editor.world.edit import View, WorldEdit, WorldState
+from spawnworker_admin.console.editor.world.edit import WorldEdit, WorldState
 from spawnworker_admin.console.editor.world.sections import SECTIONS
+from spawnworker_admin.console.editor.world.view import View
 
 from spawnworker.definition import check_document
 from spawnworker.definition.revision import revise
