@@ -208,6 +208,7 @@ EXAMPLES: dict[str, Any] = {
         "scenes": {"meadow": {"players": 2, "facts": {}, "objects": {"boar": 3}}},
         "rates": [],
         "origin": None,
+        "caps": [],
         "idle_timeout": "10m",
     },
     "Statuses": {"spawners": [_STATUS]},

@@ -84,6 +84,7 @@ def check_game(game: Game, document: Json, findings: Findings | None = None) -> 
     checks = GameChecks(game.world, game.kits, game.spawners, findings)
     checks.kits()
     checks.world()
+    checks.caps(game.caps)
     for name, spawner in game.spawners.items():
         checks.spawner(spawner, ("spawners", name))
     if checks.met_alive:

@@ -73,6 +73,7 @@ class Survey:
     def of_spawner(self, spawner: Spawner) -> Needs:
         needs = Needs()
         needs.add_where(spawner.where)
+        needs.add_mentions(spawner.when.mentions())
         needs.add_conditions(spawner.only_while)
         self._add_rules(needs, spawner.rules)
         return needs

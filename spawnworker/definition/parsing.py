@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from spawnworker.definition.limits import MOST_ERRORS, MOST_NESTING
-from spawnworker.definition.model import Kits, Rule, Spawner, World
+from spawnworker.definition.model import Cap, Kits, Rule, Spawner, World
 from spawnworker.definition.model.record import Stray, is_form_tag
 from spawnworker.definition.problems import Findings, InvalidGame, Path, leads
 from spawnworker.definition.values import Json, Name
@@ -61,6 +61,10 @@ def parse_rule(document: Json) -> Rule:
 
 def parse_kits(document: Json) -> Kits:
     return parse(dict[Name, tuple[Rule, ...]], document or {})
+
+
+def parse_caps(document: Json) -> dict[str, Cap]:
+    return parse(dict[Name, Cap], document or {})
 
 
 def parse(shape: type[T], document: Json) -> T:

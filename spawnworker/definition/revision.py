@@ -11,6 +11,7 @@ from typing import Any, Literal
 from spawnworker.definition.identity import Keys, spelled
 from spawnworker.definition.matching import Site, carry_inner_keys, carry_keys
 from spawnworker.definition.model import (
+    Cap,
     Document,
     Game,
     Kits,
@@ -56,7 +57,7 @@ Action = Literal["added", "changed", "renamed", "deleted", "upgraded"]
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    what: Literal["setting", "world", "kit", "spawner", "instances", "rate"]
+    what: Literal["setting", "world", "kit", "cap", "spawner", "instances", "rate"]
     name: str
     action: Action
     text: str
@@ -100,6 +101,7 @@ class Revision:
     # `initial` rules.
     kit_keys: dict[str, Keys] = field(default_factory=dict)
     initial_keys: dict[int, dict[str, Keys]] = field(default_factory=dict)
+    caps: dict[str, Cap] = field(default_factory=dict)
     saved_at: int = 0
     # Shared by revisions that are known to be of one history. A restored database starts another.
     lineage: object = field(default_factory=object)
@@ -127,6 +129,7 @@ class Revision:
             shards=self.shards,
             world=self.worlds[self.version],
             kits=self.kits,
+            caps=self.caps,
             spawners={name: saved.spawner for name, saved in self.named.items()},
         )
 
@@ -163,6 +166,9 @@ def revise(
     kit_documents = dict(zip(game.kits, (document.get("kits") or {}).values(), strict=True))
     kit_documents = draft.set_kits(game.kits, kit_documents, prune=prune)
     outline = {key: value for key, value in document.items() if key != "exported_from"}
+    cap_documents = dict(zip(game.caps, (outline.get("caps") or {}).values(), strict=True))
+    if cap_documents := draft.set_caps(game.caps, cap_documents, prune=prune):
+        outline["caps"] = cap_documents
     draft.set(outline=outline | {"world": None, "kits": kit_documents, "spawners": list(ids)})
     if played is None:
         played = [(draft.previous.upgrade or (0, 1))[1]]
@@ -240,6 +246,19 @@ class RevisionDraft:
         if changed:
             self._touch_users_of(changed)
         return documents
+
+    def set_caps(self, caps: Mapping[str, Cap], documents: Document, *, prune: bool) -> Document:
+        """Take these caps, and return the documents of all that the game then has."""
+        old = self.previous.caps
+        for name, cap in caps.items():
+            if old.get(name) != cap:
+                self.changes.append(Change("cap", name, "changed" if name in old else "added", ""))
+        left_out = [name for name in old if name not in caps]
+        if prune:
+            self.changes += [Change("cap", name, "deleted", "") for name in left_out]
+            left_out = []
+        self.set(caps={**caps, **{name: old[name] for name in left_out}})
+        return documents | {name: self.previous.outline["caps"][name] for name in left_out}
 
     def _touch_users_of(self, kits: Iterable[str]) -> None:
         for saved in self.next.spawners.values():

@@ -22,7 +22,7 @@ from spawnworker.engine.context.work_queue import (
 )
 from spawnworker.engine.model import standby
 from spawnworker.engine.model.state import ObjectPage, ScenePage, SpawnerPage, Thing
-from spawnworker.engine.spawning import announcements, population, runs
+from spawnworker.engine.spawning import announcements, population, runs, tallies, triggers
 from spawnworker.engine.spawning.failures import attempt
 
 LATE_AFTER = 5 * SECOND
@@ -42,7 +42,7 @@ class Agenda:
             ANNOUNCE: self._announce,
         }
         entries, spawners = context.queue, context.rulebook.revision.spawners
-        ranks = context.rulebook.dependencies.ranks
+        ranks = context.dependencies.ranks
         for shard in context.shards.values():
             for key, page in shard.pages.items():
                 if isinstance(page, SpawnerPage):
@@ -91,13 +91,17 @@ class Agenda:
         """Wake the spawners that wait for what has changed, and queue the next work of each."""
         context, pending = self.context, self.context.pending
         pending.close_containers()
+        if pending.counted:
+            tallies.take_in_changes(context)
         if pending.topics:
-            watchers = context.rulebook.dependencies.watchers
-            for topic in pending.topics if watchers else ():
+            topics, pending.topics = pending.topics, {}
+            watchers, listeners = context.dependencies.watchers, context.dependencies.listeners
+            for topic, times in topics.items() if watchers or listeners else ():
+                for spawner in context.spawners(listeners[topic]) if topic in listeners else ():
+                    triggers.hear(context, spawner, topic, times)
                 for spawner in context.peek_all(watchers[topic]) if topic in watchers else ():
                     if runs.is_watching(spawner):
                         context.wake(spawner)
-            pending.topics.clear()
         for spawner in pending.spawners.values():
             if spawner.definition.announce is not None:
                 spawner.state.announce_at = context.clock.time
@@ -111,7 +115,7 @@ class Agenda:
         else:
             state.due, state.phase = work
             if work != spawner.queued:
-                rank = self.context.rulebook.dependencies.ranks.get(spawner.id, 0)
+                rank = self.context.dependencies.ranks.get(spawner.id, 0)
                 order = order_of(state.phase, rank)
                 self.context.queue.add(state.due, order, spawner.blueprint.name, spawner.id)
         spawner.queued = work

@@ -67,8 +67,6 @@ def pages_for_work(rulebook: Rulebook, shard: Shard, now: int) -> set[str]:
         due += own
     running = [saved[id].spawner for id in due]
     scenes = {spawner.scene for spawner in running}
-    if any(spawner.limits.in_instance is not None for spawner in running):
-        scenes.update(rulebook.revision.worlds[shard.version].scenes)
     if running and shard.head.paged_facts:
         keys |= _pages_of_watched_facts(rulebook)
     return keys.union(map(scene_key, scenes))
@@ -76,7 +74,8 @@ def pages_for_work(rulebook: Rulebook, shard: Shard, now: int) -> set[str]:
 
 def _pages_of_watched_facts(rulebook: Rulebook) -> set[str]:
     if (keys := _watched_facts.get(rulebook)) is None:
-        topics = (each for each in rulebook.dependencies.watchers if isinstance(each, FactChange))
+        watchers = rulebook.dependencies(rulebook.revision.version).watchers
+        topics = (each for each in watchers if isinstance(each, FactChange))
         keys = {fact_key(fact_page_of(each.name), None) for each in topics if each.scene is None}
         _watched_facts[rulebook] = keys
     return keys

@@ -15,6 +15,7 @@ from spawnworker.engine.context import ShardNeeded, StepContext
 from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.engine.model.state import ObjectPage, Shard, ShardHead
 from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.spawning import tallies
 from spawnworker.errors import Invalid, Unavailable
 
 Answer = TypeVar("Answer")
@@ -76,6 +77,7 @@ class Step:
         past: Callable[[int], Rulebook] | None = None,
     ) -> None:
         self.now = max(now, *(shard.time for shard in shards))
+        self._answered = False
         self._latest = rulebook
         self._saves: Iterator[Save] = iter(())
         revisions, latest = {shard.revision for shard in shards}, rulebook.revision.number
@@ -111,6 +113,11 @@ class Step:
 
     def work(self, *, before_now: bool = False, budget: int | None = None) -> bool:
         """Do the work that is due, and say whether the budget, in events and runs, covered it."""
+        if not self._answered:
+            self._answered = True
+            self.context.clock.move_to(self.now)
+            tallies.answer_wake_ups(self.context)
+            self.agenda.follow_up()
         return self._work(self.now - before_now, self.now, budget)
 
     def act(self, action: Callable[[StepContext], Answer]) -> Answer:

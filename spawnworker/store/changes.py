@@ -111,6 +111,7 @@ class Changes:
     def __init__(self) -> None:
         self._rows: defaultdict[str, list[tuple[Any, ...]]] = defaultdict(list)
         self._news: dict[int, News] = {}
+        self.game_counts: dict[int, bytes] = {}
 
     @property
     def news(self) -> list[News]:
@@ -152,8 +153,11 @@ class Changes:
         for name, rows in other._rows.items():
             self._rows[name] += rows
         self._news |= other._news
+        self.game_counts |= other.game_counts
 
     def write(self, connection: Connection) -> None:
+        for game_id, body in self.game_counts.items():
+            run(connection, "UPDATE game_counts SET body = %b WHERE game_id = %s", [body, game_id])
         parts = {name: rows for name in _STATEMENTS if (rows := self._rows.get(name))}
         if parts:
             arrays = [column for rows in parts.values() for column in columns(rows)]

@@ -16,6 +16,7 @@ from spawnworker.definition import parse_kits, parse_spawner, parse_world
 from spawnworker.definition.calendar import to_ms
 from spawnworker.definition.identity import Keys
 from spawnworker.definition.model import Document, Kits, World
+from spawnworker.definition.parsing import parse_caps
 from spawnworker.definition.revision import Revision, Saved, Worlds, same
 from spawnworker.errors import Conflict, NotFound
 from spawnworker.memory import collector_paused
@@ -214,6 +215,7 @@ def _revision(other: Revision, row: Any, outline: bytes | None, kits: Kits) -> R
         shards=head.shards,
         version=head.version,
         kits=other.kits if outline is None else _kits(document["kits"], kits),
+        caps=other.caps if outline is None else parse_caps(document.get("caps")),
         rates=head.rates,
         upgrade=head.upgrade,
         upgrade_above=head.upgrade_above,

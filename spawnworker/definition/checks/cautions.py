@@ -136,7 +136,7 @@ class Cautions:
         found: list[Found] = []
         for rule in rules:
             where = rule.where or default
-            many = several or (rule.count.high if rule.keep is None else rule.keep) > 1
+            many = several or rule.most > 1
             if rule.pick:
                 found += self._placements(rule.pick, scene, where, several=many)
             elif rule.kit:

@@ -17,6 +17,7 @@ from spawnworker.definition.model import (
     ToPlayer,
     World,
 )
+from spawnworker.definition.model.caps import Cap, mentions_in
 from spawnworker.definition.needs import Needs, Survey
 from spawnworker.definition.problems import Findings, Path
 from spawnworker.definition.wording import show
@@ -51,12 +52,17 @@ class GameChecks:
         for name, scene in self._world.scenes.items():
             self._scene(name, scene, (*_SCENES, name))
 
+    def caps(self, caps: Mapping[str, Cap]) -> None:
+        for name, cap in caps.items():
+            self._checks.mentions(mentions_in(cap.of), ("caps", name), Setting())
+
     def spawner(self, spawner: Spawner, path: Path) -> None:
         setting = Setting(spawner.scene, isinstance(spawner.when, OnEvent), path)
         scene = self._spawning_scene(spawner.scene, (*path, "scene"))
         if scene and isinstance(spawner.when, Repopulate) and not scene.repopulate_every:
             text = f"repopulate needs a repopulate_every on the scene {show(spawner.scene)}"
             self._fail((*path, "when"), text, (*_SCENES, spawner.scene, "repopulate_every"))
+        self._checks.mentions(spawner.when.mentions(), (*path, "when"), setting)
         if spawner.where:
             self._checks.where(spawner.where, (*path, "where"), setting)
         self._checks.conditions(spawner.only_while, (*path, "only_while"), setting)

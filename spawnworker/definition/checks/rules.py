@@ -85,6 +85,8 @@ class RuleChecks:
                 case "spawner" if self._spawners is not None:
                     self.met_alive = True
                     self.known(what, name, self._spawners, at, ("spawners",))
+                case "any spawner" if self._spawners is not None:
+                    self.known("spawner", name, self._spawners, at, ("spawners",))
                 case "player":
                     self._needs_player(name, at, setting)
 
@@ -125,12 +127,16 @@ class RuleChecks:
 
     def _seats(self, rule: Rule, path: Path, *, own: bool) -> None:
         if rule.keep is None:
+            if rule.more and rule.more.up_to < rule.count.low:
+                self._fail((*path, "more", "up_to"), "up_to is below count")
             if rule.respawn:
                 self._fail((*path, "respawn"), "respawn goes with keep", (*path, "keep"))
         elif not own or rule.kit:
             self._fail(
                 (*path, "keep"), "keep is for a spawner's own type and pick rules: use count"
             )
+        elif rule.more:
+            self._fail((*path, "more"), "more goes with count, not with keep")
         elif rule.count is not ONCE:
             self._fail((*path, "count"), "a rule has count or keep, not both")
         elif rule.pick:
@@ -138,7 +144,7 @@ class RuleChecks:
 
     def _kept_entries(self, entries: Iterable[Entry], path: Path) -> None:
         for index, entry in enumerate(entries):
-            if entry.kit or entry.nothing or entry.count != ONCE:
+            if entry.kit or entry.nothing or entry.count != ONCE or entry.more:
                 self._fail((*path, index), "under keep, each entry is one object of a type")
             if isinstance(entry.where, ToPlayer):
                 self._fail((*path, index, "where"), NOT_KEPT)

@@ -64,7 +64,7 @@ class Sizes:
                 each, levels, kit_levels = self._measure_one(rule)
                 kit_depth = max(kit_depth, kit_levels)
             # A rule that places nothing is still work for the run, so it counts as one.
-            objects = each * (rule.count.high if rule.keep is None else rule.keep) or 1
+            objects = each * rule.most or 1
             total = max(total, objects) if one_of else total + objects
             depth = max(depth, levels)
         return Size(total, depth, kit_depth)

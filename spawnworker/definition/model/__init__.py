@@ -9,18 +9,30 @@ from spawnworker.definition.model.areas import (
     ToPlayer,
     Where,
 )
+from spawnworker.definition.model.caps import Cap
 from spawnworker.definition.model.conditions.base import Condition
 from spawnworker.definition.model.conditions.counts import Alive, Objects, PlayersAtLeast
 from spawnworker.definition.model.conditions.dates import Between, Recurring, TimeBetween
 from spawnworker.definition.model.conditions.facts import Difficulty, Fact, Op, Period, Species
 from spawnworker.definition.model.conditions.logic import All, AnyOf, Not
 from spawnworker.definition.model.game import Crowd, Game, Limits, Spawner
-from spawnworker.definition.model.rules import ONCE, Entry, Kits, Rule, SlotRequest, passed_down
+from spawnworker.definition.model.rules import (
+    ONCE,
+    Entry,
+    Kits,
+    More,
+    NextMatch,
+    Rule,
+    SlotRequest,
+    passed_down,
+)
 from spawnworker.definition.model.schedules import (
+    Cleared,
     Cron,
     Daily,
     Every,
     FewerThan,
+    Kills,
     OnceAfter,
     OnEvent,
     Repopulate,
@@ -40,6 +52,8 @@ __all__ = [
     "AtOrigin",
     "AtPlace",
     "Between",
+    "Cap",
+    "Cleared",
     "Clock",
     "Condition",
     "Cron",
@@ -53,8 +67,11 @@ __all__ = [
     "FewerThan",
     "Game",
     "GeoPoint",
+    "Kills",
     "Kits",
     "Limits",
+    "More",
+    "NextMatch",
     "Not",
     "ObjectType",
     "Objects",

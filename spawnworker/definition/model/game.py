@@ -11,6 +11,7 @@ from spawnworker.definition.limits import (
     TOO_MANY_SPAWNERS,
 )
 from spawnworker.definition.model.areas import WhereValue
+from spawnworker.definition.model.caps import Cap
 from spawnworker.definition.model.conditions.logic import ConditionValue
 from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.model.rules import RULES_OF_ONE_RUN, Rule
@@ -37,7 +38,7 @@ Otherwise = Annotated[
 
 @record
 class Limits(Record):
-    """Caps on what a spawner places. The strictest wins."""
+    """Limits on what a spawner places. The strictest wins."""
 
     in_scene: Whole | None = key(
         "Most top-level objects of the type in the scene, whoever placed them.", default=None
@@ -77,7 +78,7 @@ class Spawner(Record):
     source: Text | None = key("The file that it was imported from.", default=None)
     when: WhenValue = key("The schedule. The default, start, runs once.", default=START)
     where: WhereValue | None = key("Where objects land, for rules that do not say.", default=None)
-    limits: Limits = key("Caps on what it places. The strictest wins.", default=Limits())
+    limits: Limits = key("Limits on what it places. The strictest wins.", default=Limits())
     lifetime: Lifetime | None = key(
         "How long each object stays, as a duration or a range.", default=None
     )
@@ -130,6 +131,11 @@ class Game(Record):
     )
     kits: dict[Name, tuple[Rule, ...]] = key(
         "Named lists of rules that other rules can refer to.", default_factory=dict, hash=False
+    )
+    caps: dict[Name, Cap] = key(
+        "Limits on several types together, which bind every spawner.",
+        default_factory=dict,
+        hash=False,
     )
     spawners: Annotated[dict[Name, Spawner], Longest(MOST_SPAWNERS, TOO_MANY_SPAWNERS)] = key(
         "What fills the world, by name.", default_factory=dict, hash=False

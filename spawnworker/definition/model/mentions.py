@@ -8,7 +8,8 @@ Mentioned = Literal[
     "path",
     "fact",  # of the instance
     "difficulty",
-    "spawner",
+    "spawner",  # of the same scene, which must not lead back to this one
+    "any spawner",
     "period",  # the time of day in the game
     "player",  # the one that comes with an event. The name is the key that needs it
 ]

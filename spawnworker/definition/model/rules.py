@@ -6,15 +6,17 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
-from spawnworker.definition.limits import MOST_FROM_ONE_RUN, TOO_MANY_OBJECTS
+from spawnworker.definition.limits import CEILING, MOST_FROM_ONE_RUN, TOO_MANY_OBJECTS
 from spawnworker.definition.model.areas import WhereValue
 from spawnworker.definition.model.conditions.logic import ConditionValue
-from spawnworker.definition.model.record import Record, key, record
+from spawnworker.definition.model.record import WORD, Forms, Record, key, record
 from spawnworker.definition.values import (
     Amount,
     Count,
+    CronLine,
     Delay,
     Heading,
+    Lifetime,
     Longest,
     Name,
     Props,
@@ -45,6 +47,38 @@ class SlotRequest(Record):
 
 
 @record
+class More(Record):
+    """Adds to a rule's count as runs go by, and as more players are there."""
+
+    per_run: Amount = key("Added for each earlier run of the spawner.", default=0)
+    per_player: Amount = key("Added for each player in the scene.", default=0)
+    up_to: Whole = key(
+        f"The most that the count becomes. The default is {CEILING}.", default=CEILING
+    )
+
+    def __post_init__(self) -> None:
+        if not (self.per_run or self.per_player):
+            raise ValueError("more needs per_run or per_player")
+
+    def added_to(self, count: int, runs: int, players: int) -> int:
+        """Fractions are rounded down."""
+        extra = round(self.per_run * runs + self.per_player * players, 6)
+        return int(min(self.up_to, count + extra))
+
+
+@record
+class NextMatch(Record):
+    """A respawn by the clock."""
+
+    cron: CronLine = key("Minute, hour, day, month and weekday, in local time.")
+
+
+Respawn = Annotated[
+    Span | NextMatch, Forms("a duration, a range, or", lambda: {WORD: Delay, "cron": NextMatch})
+]
+
+
+@record
 class Rule(Record):
     """What appears, how many and where. It has one of type, kit and pick."""
 
@@ -59,8 +93,9 @@ class Rule(Record):
     keep: Whole | None = key(
         "How many to keep alive. Only for a spawner's own type and pick rules.", default=None
     )
-    respawn: Delay | None = key(
-        "With keep, the time from a loss to its replacement, as a duration or a range.",
+    respawn: Respawn | None = key(
+        "With keep, the time from a loss to its replacement, as a duration or a range; or "
+        "{cron: LINE} for the first match after the loss.",
         default=None,
     )
     where: WhereValue | None = key("Where objects land.", default=None)
@@ -93,6 +128,19 @@ class Rule(Record):
         "Conditions that must all hold, or this rule is left out.", default=()
     )
     id: Name | None = key("Keeps the rule's objects with it through any edit.", default=None)
+    more: More | None = key("Adds to count for earlier runs and for players.", default=None)
+    lifetime: Lifetime | None = key(
+        "How long each object stays, in place of the spawner's lifetime.",
+        default=None,
+        passed_down=unless_set,
+    )
+
+    @property
+    def most(self) -> int:
+        """The most times that one run takes it."""
+        if self.keep is not None:
+            return self.keep
+        return self.count.high if self.more is None else self.more.up_to
 
 
 @record
@@ -103,6 +151,10 @@ class Entry(Rule):
         "This entry's share of the draws. The default is 1; 0 is never drawn.", default=1
     )
     nothing: bool = key("Makes this the entry that places nothing.", default=False)
+    cooldown: Delay | None = key(
+        "It is not drawn while one of its objects lives, or for this long after its loss.",
+        default=None,
+    )
 
 
 Kits = dict[str, tuple[Rule, ...]]

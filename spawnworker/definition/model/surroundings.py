@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
+from spawnworker.definition.values import Span
+
 
 class Surroundings(Protocol):
     """One scene at one moment. Each method that reads something changeable names its topic."""
@@ -46,8 +48,35 @@ class Surroundings(Protocol):
     def type_title(self, type: str) -> str: ...
 
 
+class Progress(Protocol):
+    """What a schedule that play sets off remembers between its runs."""
+
+    kills: int
+    cleared_at: int | None
+    # The time of its last run.
+    ran_at: int | None
+
+
 class SpawnerSurroundings(Surroundings, Protocol):
     """The same, as one spawner sees it."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def progress(self) -> Progress: ...
+
+    def can_run(self) -> bool:
+        """Whether it is neither paused nor disabled."""
+
+    def is_waiting(self) -> bool:
+        """Whether a run is due, and held back."""
+
+    def rolled(self, span: Span) -> int:
+        """The same roll each time that it is asked for before one run."""
+
+    def wait_from(self, start: int, span: Span) -> int:
+        """When a wait ends that is rolled so, and shortened for a crowd and for a rate."""
 
     def own_kind(self) -> int:
         """The scene's objects of the spawner's types, whoever placed them. FreedRoom."""

@@ -19,9 +19,9 @@ class ObjectCount(Topic, frozen=True):
 
 
 class FreedRoom(Topic, frozen=True):
-    """That number has fallen: in a scene or, with None, anywhere in the instance."""
+    """That number has fallen."""
 
-    scene: str | None
+    scene: str
     type: str
 
 
@@ -36,3 +36,16 @@ class Life(Topic, frozen=True):
     """A spawner has got its first live object, or lost its last."""
 
     spawner: str
+
+
+class Clearing(Topic, frozen=True):
+    """The game has removed a spawner's last live object, or that has expired."""
+
+    spawner: str
+
+
+class Kill(Topic, frozen=True):
+    """The game has reported an object of a type removed in a scene."""
+
+    scene: str
+    type: str

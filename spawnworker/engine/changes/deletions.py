@@ -6,7 +6,6 @@ from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.context.work_queue import EXPIRY
 from spawnworker.engine.model import standby
 from spawnworker.engine.model.state import ObjectPage, object_key, page_number_of
-from spawnworker.engine.spawning import population
 from spawnworker.engine.spawning.returns import recall
 from spawnworker.engine.spawning.schedule import first_run
 
@@ -52,7 +51,7 @@ def adopt_strays(context: StepContext, spawner: LiveSpawner) -> None:
     for thing in strays:
         page = page_number_of(thing.id)
         state.pages[page] = state.pages.get(page, 0) + 1
-        for each in (thing, *population.contents(context, thing)):
+        for each in (thing, *context.contents(thing)):
             if each is thing or (each.packed and each.placed_by == spawner.id):
                 each.spawner = spawner.id
     if strays:

@@ -36,6 +36,9 @@ def take_save(context: StepContext, rulebook: Rulebook, time: int) -> None:
         context.clock.move_to(shard.time)
         if shard.version != version:
             move_to_version(context, shard)
+        if earlier.revision.caps != revision.caps:
+            for spawner in _spawners_in(context, shard):
+                context.wake(spawner)
         if shard.head.game_rates != revision.rates:
             change_rates(context, shard, shard.head.rates, revision.rates)
         if shard.head.game_time_zone != revision.time_zone:
@@ -63,7 +66,7 @@ def change_rates(
 
     for spawner in _spawners_in(context, shard):
         state, blueprint = spawner.state, spawner.blueprint
-        for timer in state.timers:
+        for timer in [timer for timer in state.timers if not timer.by_calendar]:
             due = retimed(timer.due, blueprint.scene, blueprint.rules[timer.rule].types)
             timer.due, timer.announced = due, timer.announced and due == timer.due
         state.timers.sort(key=lambda timer: timer.due)

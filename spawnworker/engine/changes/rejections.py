@@ -25,7 +25,7 @@ def reject(context: StepContext, thing: Thing, by: str | None) -> None:
     assert claim.family
     claim.family[0].rejections += 1
     thing.seated = False
-    population.remove(context, [thing], "rejected", by)
+    population.remove(context, [thing], "rejected", by, comes_back=True)
     shard = context.pages.shard_of(thing.id)
     shard.head.rejections += 1
     # A spawner's own count keeps its rolls from depending on another's rejections.

@@ -169,14 +169,14 @@ class _Entries:
         scene = parent.scene if parent else move.scene or thing.scene
         if thing.spot is not None and not (thing.mob and scene == thing.scene):
             spots.release(context, thing)
-        origin, holder, inside = thing.scene, thing.parent, population.contents(context, thing)
+        origin, holder, inside = thing.scene, thing.parent, context.contents(thing)
         population.detach(context, [thing])
         self._put(thing, move, parent)
         thing.slot = thing.z_range = None
         if thing.packed or not thing.mob:
             for child in inside:
                 if child.packed:
-                    child.spawner = None
+                    population.disown(context, [child])
             population.disown(context, [thing])
             thing.rule, thing.packed = None, False
         elif thing.spawner is not None and context.spawner(thing.spawner).state.owed:
@@ -186,6 +186,9 @@ class _Entries:
         for each in [thing, *inside] if thing.scene != origin else [thing]:
             if each.spot is not None and each.scene != thing.scene:
                 spots.release(context, each)
+            if each.scene != thing.scene:
+                population.count(context, each.scene, each.type, -1, inside=True)
+                population.count(context, thing.scene, each.type, 1, inside=True)
             each.scene = thing.scene
             event = Moved(
                 context.clock.stamp, each.id, each.scene, each.place, each.at, each.parent

@@ -13,6 +13,7 @@ from spawnworker.engine.context.pages import Pages, ShardNeeded
 from spawnworker.engine.context.pending import Pending
 from spawnworker.engine.context.work_queue import WorkQueue
 from spawnworker.engine.model import standby
+from spawnworker.engine.model.counts import CountsInMemory, SharedCounts
 from spawnworker.engine.model.state import ScenePage, Shard, SpawnerState, Thing, spawner_key
 from spawnworker.engine.rules.rulebook import Rulebook, home
 
@@ -27,6 +28,7 @@ class StepContext:
         self.ids = Ids(salt, self.queue)
         self.pending = Pending()
         self.deadline = Deadline()
+        self.shared: SharedCounts = CountsInMemory()
         # The spawners that raised in an earlier try of this step, with their errors.
         self.failed: Mapping[int, str] = {}
         self.shards = self.pages.shards
@@ -37,18 +39,19 @@ class StepContext:
         """Go on under that revision of the game, and that version of its world."""
         self.rulebook = rulebook
         self.version = version
+        self.dependencies = rulebook.dependencies(version)
         self.world = rulebook.revision.worlds[version]
         self.clock.zone = ZoneInfo(self.head.time_zone or rulebook.revision.time_zone)
         self._spawners: dict[int, LiveSpawner] = {}
         self._every_scene: list[ScenePage] | None = None
 
-    def wake(self, what: Topic | LiveSpawner) -> None:
+    def wake(self, what: Topic | LiveSpawner, times: int = 1) -> None:
         """Have a spawner, or those that wait for a topic, look again at what holds them back."""
         if isinstance(what, LiveSpawner):
-            standby.look_again_at(what.state, self.clock.time)
+            standby.look_again_by(what.state, self.clock.time)
             self.pending.spawners[what.id] = what
         else:
-            self.pending.topics[what] = None
+            self.pending.topics[what] = self.pending.topics.get(what, 0) + times
 
     def spawner(self, spawner_id: int) -> LiveSpawner:
         """A spawner that may be changed. Its next work is worked out afterwards."""
@@ -57,7 +60,7 @@ class StepContext:
 
     def spawners(self, chosen: Sequence[Saved]) -> list[LiveSpawner]:
         """As `spawner`, with their pages read together, in the order in which they run."""
-        in_order = self.rulebook.dependencies.in_order(chosen)
+        in_order = self.dependencies.in_order(chosen)
         return [self.spawner(spawner.id) for spawner in self.peek_all(in_order)]
 
     def peek(self, spawner_id: int) -> LiveSpawner:
@@ -78,6 +81,16 @@ class StepContext:
     def owned(self, spawner: LiveSpawner) -> list[Thing]:
         """A spawner's own objects, oldest first, their contents aside."""
         return self.pages.owned(spawner.id, spawner.state, spawner.shard)
+
+    def contents(self, thing: Thing) -> list[Thing]:
+        """Everything inside an object, parents first."""
+        found: list[Thing] = []
+        ids = self.pending.children(thing)
+        while ids:
+            level = self.pages.find(ids).values()
+            found += level
+            ids = [id for child in level for id in self.pending.children(child)]
+        return found
 
     def every_scene(self) -> list[ScenePage]:
         if self._every_scene is None:

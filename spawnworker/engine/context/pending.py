@@ -1,5 +1,6 @@
 """What the piece of work in hand has changed, until the agenda follows it up."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from spawnworker.definition.model.topics import Topic
@@ -8,13 +9,15 @@ from spawnworker.engine.model.state import Thing
 
 
 class Pending:
-    __slots__ = ("_taken_out", "spawners", "topics")
+    __slots__ = ("_taken_out", "counted", "spawners", "topics")
 
     def __init__(self) -> None:
         # Those that may have changed, so that their next work must be worked out again.
         self.spawners: dict[int, LiveSpawner] = {}
-        # A dict, as a set that keeps its order.
-        self.topics: dict[Topic, None] = {}
+        # With how often each came up.
+        self.topics: dict[Topic, int] = {}
+        # For `tallies`: changes in number, by scene, type and whether they are contents.
+        self.counted = Counter[tuple[str, str, bool]]()
         # By id, each container and the ids that have left it. Rewriting its list of children for
         # each one would take quadratic time.
         self._taken_out: dict[str, tuple[Thing, set[str]]] = {}

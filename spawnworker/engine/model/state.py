@@ -94,6 +94,8 @@ class Thing(Stored):
     traces: list[Trace] | None = None
     moved: bool = False
     birth: Birth | None = None
+    # By their keys, those of the table entries that it came from.
+    cooldowns: dict[str, tuple[int, int]] | None = None
 
     @property
     def has_moved(self) -> bool:
@@ -173,6 +175,8 @@ class Timer(Stored):
     announced: bool = False
     # The circle of the event that placed that object.
     origin: dict[str, Any] | None = None
+    # It ends at the match of a cron line, which no rate moves.
+    by_calendar: bool = False
 
     @property
     def id(self) -> str:
@@ -265,6 +269,13 @@ class SpawnerState(Stored):
     announce_at: int | None = None
     announced_opening: int | None = None
     withdrawn: bool = False
+    # Its schedule's `Progress`; and whether it is cleared unless its owed seats are filled now.
+    kills: int = 0
+    cleared_at: int | None = None
+    ran_at: int | None = None
+    clearing: bool = False
+    # When they end, by the key of the entry.
+    cooldowns: dict[str, int] = {}
 
     def remember(self, run: Run) -> None:
         self.recent.append(_encode(run))
@@ -296,6 +307,9 @@ class ScenePage(Stored):
     spots: dict[SpotKey, int] = {}
     waiting_for_spots: list[int] = []
     rejected: dict[SpotKey, int] = {}
+    # The objects that are inside others, by type; and the spawners that a cap holds back here.
+    contents: dict[str, int] = {}
+    waiting_for_room: list[int] = []
 
     def due(self) -> int | None:
         return self.players_lapse
@@ -311,6 +325,27 @@ PAGE_KINDS: dict[str, type[Page]] = {
     "v": FactPage,
     "w": PropsPage,
 }
+
+
+class InstanceCounts(Stored):
+    """Live objects by type over all scenes, and who waits for room. See `tallies`."""
+
+    top_level: dict[str, int] = {}
+    everything: dict[str, int] = {}
+    # Each spawner's shard, by its id. The woken have yet to be told.
+    waiting: dict[int, int] = {}
+    woken: dict[int, int] = {}
+
+
+class GameCounts(Stored):
+    """What spawners have placed or given in all instances, of the types under `in_game` caps.
+
+    It goes by type, so that renaming a cap, or deleting and restoring it, starts nothing afresh.
+    """
+
+    total: dict[str, int] = {}
+    # By the end of the day. The last few are kept, for work that is done late.
+    by_day: dict[int, dict[str, int]] = {}
 
 
 class ShardHead(Stored):
@@ -338,6 +373,13 @@ class ShardHead(Stored):
     paged_facts: FactTotals | None = None
     # False in format 1, whose scenes `census` completes.
     scenes_complete: bool = False
+    # The revision and the version under which the InstanceCounts were made. An instance of one
+    # shard keeps them here.
+    counted_under: tuple[int, int] | None = None
+    counts: InstanceCounts | None = None
+    # One of its spawners waits for room; it has made room for a shard that it could not reach.
+    awaits_room: bool = False
+    owes_wake_up: bool = False
 
 
 class Shard(Struct):

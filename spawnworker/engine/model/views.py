@@ -67,6 +67,9 @@ class Gauge(Struct):
     found: int
     most: int
     resets_at: str | None
+    # Set if it is one of a cap's numbers. Its `per_day` and `total` are over all instances.
+    cap: str | None = None
+    scene: str | None = None
 
 
 class SeatCount(Struct):

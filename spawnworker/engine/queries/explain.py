@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 
 from spawnworker.definition import missing
 from spawnworker.definition.calendar import rfc3339
-from spawnworker.definition.model import OnEvent
 from spawnworker.definition.model.conditions.base import Finding, earliest
+from spawnworker.definition.revision import reach
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND, spell_duration
 from spawnworker.definition.wording import counted
 from spawnworker.engine.agenda import LATE_AFTER
@@ -29,10 +29,11 @@ from spawnworker.engine.model.views import (
     TimerView,
     Why,
 )
+from spawnworker.engine.queries.instance import cap_gauges
 from spawnworker.engine.rules import rates
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.spawning import filling, limits, runs, seats, spots
-from spawnworker.engine.spawning.limits import Hindrance
+from spawnworker.engine.spawning.hindrance import Hindrance
 from spawnworker.engine.spawning.prospect import Prospect, lacking
 from spawnworker.engine.spawning.schedule import AroundSpawner
 from spawnworker.engine.spawning.tables import is_usually_possible
@@ -130,8 +131,11 @@ def only_keeps(rulebook: Rulebook) -> frozenset[int]:
             for saved in rulebook.spawners
             if (blueprint := rulebook.blueprint(saved.id, version)).seats
             and not (blueprint.missing or saved.spawner.only_while or saved.spawner.lifetime)
+            and not any(
+                rule.lifetime for rule in reach(saved.spawner.rules, rulebook.revision.kits)
+            )
             and saved.spawner.enabled
-            and not isinstance(saved.spawner.when, OnEvent)
+            and not saved.spawner.when.awaits_play
         )
     return _ONLY_KEEP[rulebook]
 
@@ -174,7 +178,7 @@ def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
 
     kept = sum(blueprint.seats.values())
     full = bool(blueprint.seats) and not (state.timers or state.owed or state.empty)
-    runs_again = state.next_run is not None or isinstance(when, OnEvent)
+    runs_again = state.next_run is not None or when.awaits_play
     refills = state.returns or (state.emptied and state.runs and state.empty)
     if not (runs_again or state.timers or state.owed or refills or full):
         yield Hindrance("finished", _finished(spawner))
@@ -200,11 +204,7 @@ def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
 def _overdue(context: StepContext, spawner: LiveSpawner) -> int:
     """How long its own work has been due. Its objects are read only if any work is late."""
     dues = [spawner.state.due]
-    if (
-        spawner.definition.lifetime
-        and context.queue
-        and context.queue[0][0] < context.clock.time - LATE_AFTER
-    ):
+    if context.queue and context.queue[0][0] < context.clock.time - LATE_AFTER:
         dues += [thing.expires_at for thing in context.owned(spawner)]
     return context.clock.time - (earliest(dues) or context.clock.time)
 
@@ -271,6 +271,11 @@ def _gauges(context: StepContext, spawner: LiveSpawner) -> Iterator[Gauge]:
                 limits.resets_at(context, name),
             )
             yield Gauge(name, type or None, found, most, _spelled(resets))  # type: ignore[arg-type]
+    rules = reach(spawner.definition.rules, context.rulebook.revision.kits)
+    types = {rule.type for rule in rules} if context.dependencies.caps else set()
+    for cap in context.dependencies.all_caps:
+        if not cap.types.isdisjoint(types):
+            yield from cap_gauges(context, cap, [spawner.blueprint.scene])
 
 
 def _check(around: AroundSpawner, finding: Finding) -> ConditionCheck:

@@ -1,6 +1,6 @@
 """An instance as a whole: its settings, facts, scenes and rates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct, field, structs
@@ -9,7 +9,10 @@ from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.revision import Rate
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.state import Shard
+from spawnworker.engine.model.views import Gauge
+from spawnworker.engine.rules.dependencies import CompiledCap
 from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.spawning import caps
 
 
 class RateInForce(Struct):
@@ -50,10 +53,13 @@ class InstanceSummary(Struct):
 
 
 class InstanceView(InstanceSummary):
+    """`caps` leaves out the scenes that hold nothing of a cap's."""
+
     facts: dict[str, Any]
     scenes: dict[str, SceneView]
     rates: list[RateInForce]
     origin: dict[str, Any] | None
+    caps: list[Gauge]
     idle_timeout: str | None = None
 
 
@@ -68,7 +74,23 @@ def view_of(context: StepContext) -> InstanceView:
         },
         rates=rates_in_force(context),
         origin=context.head.origin,
+        caps=[
+            gauge
+            for cap in context.dependencies.all_caps
+            for gauge in cap_gauges(context, cap, names)
+            if gauge.found or gauge.scene is None
+        ],
     )
+
+
+def cap_gauges(context: StepContext, cap: CompiledCap, scenes: Sequence[str]) -> Iterator[Gauge]:
+    asked = [(scene, ["in_scene"]) for scene in scenes] + [
+        ("", ["in_instance", "per_day", "total"])
+    ]
+    for scene, scopes in asked:
+        for _, scope, found, most, resets_at in caps.readings(context, cap, scene, scopes):
+            resets = None if resets_at is None else rfc3339(resets_at)
+            yield Gauge(scope, None, found, most, resets, cap.name, scene or None)
 
 
 def rates_in_force(context: StepContext) -> list[RateInForce]:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from spawnworker.definition.model import All, Condition, Game, Rule, Span
 from spawnworker.definition.model.surroundings import Surroundings
 from spawnworker.definition.revision import reach
+from spawnworker.definition.times import spell_duration
 from spawnworker.engine.rules.blueprint import CompiledRule, Stage
 
 
@@ -19,6 +20,8 @@ class Outcome(Struct):
     chance: float
     count: tuple[int, int]
     conditional: bool
+    # While that lasts, its draws go to entries that are at least as likely.
+    cooldown: str | None = None
 
 
 class Table(Struct):
@@ -39,11 +42,13 @@ class Odds(Struct):
     """`expected` is the mean number of each type from one run, contents included.
 
     Rules with an `only_if` may exclude each other, so they are not in it, but under `only_if`.
+    `more` is not in it either: `grows` says that later runs, or runs among players, yield more.
     """
 
     tables: list[Table]
     expected: dict[str, float]
     only_if: list[ConditionalYield] = []
+    grows: bool = False
 
 
 def odds(game: Game, name: str) -> Odds:
@@ -61,7 +66,7 @@ def odds(game: Game, name: str) -> Odds:
     always = yields.pop((), {})
     around = cast(Surroundings, _OnPaper(game.world.type_title))
     only_if = [ConditionalYield(All(key).asked(around), each) for key, each in yields.items()]
-    return Odds(tables, always, only_if)
+    return Odds(tables, always, only_if, any(rule.more for rule in reach(spawner.rules, game.kits)))
 
 
 class _OnPaper(NamedTuple):
@@ -94,7 +99,7 @@ def _picks(rules: Sequence[Rule], path: str, *, drawn: bool = False) -> Iterator
 
 
 def _is_drawn_once(rule: Rule) -> bool:
-    return rule.pick is not None and rule.count == (1, 1)
+    return rule.pick is not None and rule.count == (1, 1) and not rule.more
 
 
 def _outcomes(table: CompiledRule, share: float, conditional: bool) -> Iterator[Outcome]:
@@ -104,8 +109,10 @@ def _outcomes(table: CompiledRule, share: float, conditional: bool) -> Iterator[
         if _is_drawn_once(rule):
             yield from _outcomes(entry, share * chance, depends)
         else:
+            longest = max((high for _, high in entry.cooldowns.values()), default=None)
+            cooldown = None if longest is None else spell_duration(longest)
             other = f"kit {rule.kit}" if rule.kit else "another table" if rule.pick else "nothing"
-            yield Outcome(rule.type or other, share * chance, rule.count, depends)
+            yield Outcome(rule.type or other, share * chance, rule.count, depends, cooldown)
 
 
 _Conditions = tuple[Condition, ...]

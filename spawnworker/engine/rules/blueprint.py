@@ -92,9 +92,12 @@ class CompiledRule:
         self.for_player = isinstance(where, ToPlayer)
         self.on_spots = isinstance(where, Spots)
         self.needs_room_of_its_own = bool(rule.spacing) or self.on_spots
-        self.is_drawn_once = rule.pick is not None and rule.count == ONCE
+        self.is_drawn_once = rule.pick is not None and rule.count == ONCE and not rule.more
         # Its place among the entries of its table, or the rules of its kit.
         self.index = 0
+        self.cooldown = rule.cooldown if isinstance(rule, Entry) else None
+        # Its own and those of the entries above it, by their keys.
+        self.cooldowns: dict[str, tuple[int, int]] = {key: self.cooldown} if self.cooldown else {}
         self.missing = stage.lacks(rule) or stage.terrain.lacks(where)
         self.unconditional = self.missing is None and not rule.only_if
         self.fixed_ground: Ground | None = None
@@ -118,7 +121,7 @@ class CompiledRule:
         keys = self._entry_keys if kit is None else self.stage.kit_keys.get(kit)
         parts = list(map(self._part, keys or numbered(len(rules)), rules))
         for index, part in enumerate(parts):
-            part.index = index
+            part.index, part.cooldowns = index, self.cooldowns | part.cooldowns
         return parts
 
     @cached_property

@@ -27,6 +27,7 @@ class Rulebook:
         self.revision = revision
         self._blueprints: dict[tuple[int, int], Blueprint] = {}
         self._stages: dict[tuple[str, int], Stage] = {}
+        self._dependencies: dict[int, Dependencies] = {}
         self._changed_since: dict[int, list[Saved]] = {}
         for (spawner_id, version), blueprint in list(
             earlier._blueprints.items() if earlier else ()
@@ -104,9 +105,10 @@ class Rulebook:
                 listeners[saved.spawner.when.name].append(saved)
         return dict(listeners)
 
-    @cached_property
-    def dependencies(self) -> Dependencies:
-        return Dependencies(self.revision)
+    def dependencies(self, version: int) -> Dependencies:
+        if version not in self._dependencies:
+            self._dependencies[version] = Dependencies(self.revision, version)
+        return self._dependencies[version]
 
     @cached_property
     def _by_type(self) -> dict[str, list[Saved]]:

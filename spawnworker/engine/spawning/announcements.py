@@ -14,7 +14,7 @@ from spawnworker.engine.model import standby
 from spawnworker.engine.model.events import Announced
 from spawnworker.engine.model.state import Timer
 from spawnworker.engine.rules.blueprint import root_of
-from spawnworker.engine.spawning import filling, returns, runs
+from spawnworker.engine.spawning import filling, returns, runs, waits
 from spawnworker.engine.spawning.prospect import Prospect
 
 
@@ -35,6 +35,7 @@ def announce(context: StepContext, spawner: LiveSpawner) -> None:
             event = Announced(stamp, blueprint.name, blueprint.scene, rfc3339(time))
             spawner.shard.events.append(event)
     clock.move_to(now)
+    waits.sign_up(context, spawner, outlook.prospect.hindrances)
 
 
 class _Outlook:
@@ -43,7 +44,7 @@ class _Outlook:
     def __init__(self, context: StepContext, spawner: LiveSpawner) -> None:
         self._context, self._spawner = context, spawner
         self._state = state = spawner.state
-        self._prospect = Prospect(context, spawner.blueprint.scene, spawner)
+        self.prospect = Prospect(context, spawner.blueprint.scene, spawner)
         self._timers: defaultdict[int, list[Timer]] = defaultdict(list)
         for timer in state.timers:
             self._timers[timer.due].append(timer)
@@ -91,7 +92,7 @@ class _Outlook:
                 state.announced_opening = time
                 yield None
         if self._owed:
-            self._look_at(hindrance.ends_at for hindrance in self._prospect.hindrances)
+            self._look_at(hindrance.ends_at for hindrance in self.prospect.hindrances)
 
     def _look_at(self, times: Iterable[int | None]) -> None:
         for time in set(times):
@@ -101,7 +102,7 @@ class _Outlook:
     def _let_expire(self, time: int) -> None:
         gone = [thing for thing in self._mortal if (thing.expires_at or 0) <= time]
         self._mortal = [thing for thing in self._mortal if (thing.expires_at or 0) > time]
-        self._prospect.foresee(
+        self.prospect.foresee(
             Counter({type: -n for type, n in Counter(t.type for t in gone).items()})
         )
         rules = self._spawner.blueprint.rules
@@ -116,7 +117,7 @@ class _Outlook:
             for claim in self._returns
             if (claim.expires_at or time + 1) <= time
             or not (node := returns.rule_for(self._spawner, claim))
-            or not self._counts(filling.would_return(self._prospect, node, claim), charged=False)
+            or not self._counts(filling.would_return(self.prospect, node, claim), charged=False)
         ]
         return len(self._owed) + len(self._returns) < before
 
@@ -125,7 +126,7 @@ class _Outlook:
         if claim and claim.expires_at is not None and claim.expires_at <= time:
             return False
         node = self._spawner.blueprint.rules[rule]
-        type = filling.would_fill(self._prospect, self._spawner, node, ticket)
+        type = filling.would_fill(self.prospect, self._spawner, node, ticket)
         return self._counts(type, charged=not (claim and claim.family))
 
     def _run_places(self) -> bool:
@@ -134,9 +135,7 @@ class _Outlook:
             return True
         run = self._state.runs + 1
         return any(
-            self._prospect.would_place(
-                node, runs.rule_dice(self._context, self._spawner, node, run)
-            )
+            self.prospect.would_place(node, runs.rule_dice(self._context, self._spawner, node, run))
             for node in self._spawner.blueprint.rules.values()
             if node.rule.keep is None
         )
@@ -144,5 +143,5 @@ class _Outlook:
     def _counts(self, type: str | None, *, charged: bool) -> bool:
         """Whether an object comes. If so, those after it have that much less room."""
         if type is not None:
-            self._prospect.foresee(Counter([type]), charged)
+            self.prospect.foresee(Counter([type]), charged)
         return type is not None

@@ -15,6 +15,9 @@ def complete(context: StepContext) -> None:
         shard.read_all("o")
         for page in list(shard.pages.values()):
             for thing in page.living() if isinstance(page, ObjectPage) else ():
+                if thing.parent is not None:
+                    contents = context.pages.scene(thing.scene).contents
+                    contents[thing.type] = contents.get(thing.type, 0) + 1
                 if thing.spot is not None:
                     _take_spot(context, thing, named)
 

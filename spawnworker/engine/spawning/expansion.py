@@ -20,6 +20,11 @@ class Sieve(tables.Sieve, Protocol):
         """Note a draw for the statistics."""
 
 
+class ContentsSieve(Sieve, Protocol):
+    def admits(self, node: CompiledRule) -> bool:
+        """Whether one more object fits under the caps. If so, it is counted."""
+
+
 class PlannedObject(NamedTuple):
     """An object that is about to be made."""
 
@@ -55,7 +60,7 @@ def _taking_part(nodes: list[CompiledRule], sieve: Sieve) -> Iterator[CompiledRu
 
 
 def pack(
-    node: CompiledRule, roll: Roll, sieve: Sieve, loose: list[PlannedObject]
+    node: CompiledRule, roll: Roll, sieve: ContentsSieve, loose: list[PlannedObject]
 ) -> list[PlannedObject]:
     """Roll one parent's contents. Those that find no slot are added to `loose` instead."""
     slots = node.spec.slots
@@ -64,6 +69,8 @@ def pack(
     for rule in _taking_part(node.contents, sieve):
         for child, number in expand(rule, sieve.times(rule, roll), roll, sieve):
             for _ in range(number):
+                if not sieve.admits(child):
+                    break
                 slot = slot_request(child) if slots is None else _take_slot(child, free)
                 inside = pack(child, roll, sieve, loose) if child.rule.contains else ()
                 fits = slots is None or slot is not None

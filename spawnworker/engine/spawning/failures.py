@@ -6,6 +6,7 @@ from typing import TypeVar
 from spawnworker.definition.times import MINUTE
 from spawnworker.engine.context import LiveSpawner, ShardNeeded, StepContext
 from spawnworker.engine.context.deadline import TookTooLong
+from spawnworker.engine.model.counts import CountsHeld
 from spawnworker.errors import Unavailable
 
 RETRY_AFTER = MINUTE
@@ -33,7 +34,7 @@ def attempt(
         return None
     try:
         return work(context, spawner)
-    except (ShardNeeded, Unavailable):
+    except (ShardNeeded, CountsHeld, Unavailable):
         raise
     except TookTooLong as error:
         raise SpawnerFailed(spawner, str(error)) from error

@@ -40,7 +40,7 @@ def would_return(prospect: Prospect, node: CompiledRule, claim: Claim) -> str | 
     assert claim.family
     type = claim.family[0].type
     allowed = prospect.applies(node) and prospect.exists(node)
-    fits = allowed and prospect.fits(node, {type: 1}, free=True) and prospect.has_room(node)
+    fits = allowed and returns.fits(prospect, node, claim) and prospect.has_room(node)
     return type if fits else None
 
 

@@ -2,26 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from spawnworker.definition.calendar import end_of_day, end_of_hour
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.wording import counted
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.state import SpawnerState
-from spawnworker.engine.model.views import Code
-
-
-class Hindrance(NamedTuple):
-    """Something that holds a rule back, and when it ends by itself, if it does."""
-
-    code: Code
-    text: str
-    ends_at: int | None = None
-    # What the spawner must sign up for, to be woken when it ends.
-    awaits: Literal["spot"] | None = None
-    # Other rolls may get past it.
-    by_chance: bool = False
+from spawnworker.engine.spawning import tallies
+from spawnworker.engine.spawning.hindrance import Hindrance, weightiest
 
 
 class Foreseen(NamedTuple):
@@ -40,9 +29,7 @@ MEASURES: dict[str, Callable[[StepContext, LiveSpawner, str], int]] = {
     "in_scene": lambda context, spawner, type: context.pages.scene(
         spawner.blueprint.scene
     ).counts.get(type, 0),
-    "in_instance": lambda context, _, type: sum(
-        s.counts.get(type, 0) for s in context.every_scene()
-    ),
+    "in_instance": lambda context, _, type: tallies.of_instance(context).top_level.get(type, 0),
     "per_hour": lambda context, spawner, _: (
         spawner.state.this_hour * (context.clock.time < spawner.state.hour_ends)
     ),
@@ -91,10 +78,7 @@ def in_the_way(
         + number
         > most
     ]
-    if not passed:
-        return None
-    # A limit that no clock lifts outlasts those that one does.
-    return max(passed, key=lambda h: (h.code == "limit", h.ends_at is None, h.ends_at or 0))
+    return weightiest(passed)
 
 
 def resets_at(context: StepContext, name: str) -> int | None:
@@ -137,5 +121,8 @@ def _describe(
         "total": f"It has spawned {objects} in all",
     }[name]
     return Hindrance(
-        "limit", f"{fact} and the limit is {most:,} ({name}).", resets_at(context, name)
+        "limit",
+        f"{fact} and the limit is {most:,} ({name}).",
+        resets_at(context, name),
+        "room in instance" if name == "in_instance" else None,
     )

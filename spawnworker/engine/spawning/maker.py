@@ -11,7 +11,7 @@ from spawnworker.engine.model.state import Birth, Shard, Thing
 from spawnworker.engine.rules.blueprint import CompiledRule
 from spawnworker.engine.rules.placement import Option, Position
 from spawnworker.engine.rules.rolls import Roll, number, whole
-from spawnworker.engine.spawning import population
+from spawnworker.engine.spawning import caps, cooldowns, population
 from spawnworker.engine.spawning.expansion import PlannedObject
 
 Locate = Callable[[Roll], Position | None]
@@ -80,13 +80,15 @@ class Maker:
         owner, time = self._spawner.id if self._spawner else None, self._context.clock.time
         model = Thing("", node.type or "", self._scene, self.created_by, time, owner, owner)
         model.mob, model.props, model.approved = node.mob, node.props, node.spec.needs_approval
-        model.run, model.birth = self.run, self.birth
+        model.run, model.birth, model.cooldowns = self.run, self.birth, node.cooldowns or None
         return model
 
     def _located(
         self, model: Thing, node: CompiledRule, rolls: list[Roll], locate: Locate
     ) -> list[Thing]:
-        lifetime = self._spawner.definition.lifetime if self._spawner else None
+        lifetime = node.rule.lifetime or (
+            self._spawner.definition.lifetime if self._spawner else None
+        )
         heading, things = node.rule.heading, []
         for roll in rolls:
             position = locate(roll)
@@ -115,6 +117,10 @@ class Maker:
     ) -> tuple[Thing, ObjectView]:
         thing = self._inside(planned.node, parent, planned.slot, roll)
         thing.id = self._context.ids.for_gift(self._shard)
+        if self._spawner is not None:
+            caps.charge(self._context, thing.type, 1)
+            if thing.cooldowns:
+                cooldowns.start(self._context, self._spawner, thing)
         view = population.view_in(self._context.rulebook.revision, thing)
         view.scene = self._scene or None
         view.contents = [self._wrap(child, thing.id, roll)[1] for child in planned.contents]
@@ -122,6 +128,8 @@ class Maker:
 
     def _enter(self, node: CompiledRule, things: list[Thing]) -> None:
         population.enter(self._context, self._shard, self._spawner, things, node.spec.on_spawn)
+        if self._spawner is not None:
+            caps.charge(self._context, things[0].type, len(things))
 
 
 def settle_at(thing: Thing, node: CompiledRule, option: Option, roll: Roll) -> None:

@@ -9,10 +9,10 @@ from spawnworker.engine.model.state import Shard, Thing
 from spawnworker.engine.rules.blueprint import CompiledRule
 from spawnworker.engine.rules.placement import Ground, Position
 from spawnworker.engine.rules.rolls import Roll, dice
-from spawnworker.engine.spawning import limits, tables
+from spawnworker.engine.spawning import caps, limits, tables
 from spawnworker.engine.spawning.conditions import Occasion
 from spawnworker.engine.spawning.expansion import PlannedObject, expand, pack, slot_request
-from spawnworker.engine.spawning.limits import Hindrance
+from spawnworker.engine.spawning.hindrance import Hindrance
 from spawnworker.engine.spawning.maker import Locate, Maker
 from spawnworker.engine.spawning.prospect import Prospect
 from spawnworker.errors import Invalid
@@ -32,6 +32,7 @@ class Placer(Prospect):
         super().__init__(context, scene, spawner, occasion)
         self.shard = shard
         self.maker = Maker(context, shard, scene, spawner)
+        self.earlier_runs = max(0, self.earlier_runs - 1)  # this one has been counted
         self.rolled = 0
         self.placed = 0
 
@@ -74,6 +75,8 @@ class Placer(Prospect):
         if self.spawner is not None:
             kinds = limits.QUOTAS if node.for_player else limits.EVERY
             allowed = limits.room(self.context, self.spawner, node.type or "", wanted, kinds)
+            if node.type in self.context.dependencies.caps:
+                allowed = caps.room(self.context, self.scene, node.type, allowed, kinds)
         things = self._make(node, rolls[:allowed], seated) if allowed else []
         if len(things) == allowed < wanted:
             self.fits(node, {node.type or "": 1})
@@ -98,7 +101,9 @@ class Placer(Prospect):
 
     def _place_family(self, node: CompiledRule, roll: Roll, seated: bool) -> list[Thing]:
         loose: list[PlannedObject] = []
-        contents = pack(node, roll, _ForContents(self), loose)
+        if not self.fits(node, {node.type or "": 1}):
+            return []
+        contents = pack(node, roll, _ForContents(self, node), loose)
         types = Counter([node.type or "", *(planned.node.type or "" for planned in loose)])
         return self._make(node, [roll], seated, contents, loose) if self.fits(node, types) else []
 
@@ -137,15 +142,34 @@ class Placer(Prospect):
 
 
 class _ForContents:
-    """The sieve for contents, which count toward no limit and need no position."""
+    """The sieve for one parent's contents. They need no position, and only caps count them."""
 
-    def __init__(self, placer: Placer) -> None:
+    def __init__(self, placer: Placer, parent: CompiledRule) -> None:
         self._placer = placer
+        self._scopes = limits.QUOTAS if parent.for_player else limits.EVERY
+        self._planned = Counter([parent.type or ""])
+        self._cooling: set[str] = set()
         self.applies = placer.applies
         self.exists = placer.exists
         self.times = placer.times
         self.drew = placer.drew
 
     def is_open(self, node: CompiledRule) -> bool:
-        self._placer.context.deadline.check()
-        return self._placer.exists(node)
+        placer = self._placer
+        placer.context.deadline.check()
+        ready = placer.exists(node) and node.key not in self._cooling and placer.has_cooled(node)
+        return ready and self._is_under_caps(node)
+
+    def admits(self, node: CompiledRule) -> bool:
+        if fits := self._is_under_caps(node):
+            self._planned[node.type or ""] += 1
+            self._cooling.update(node.cooldowns if self._placer.spawner else ())
+        return fits
+
+    def _is_under_caps(self, node: CompiledRule) -> bool:
+        placer, context = self._placer, self._placer.context
+        if placer.spawner is None or node.type not in context.dependencies.caps:
+            return True
+        passed = caps.in_the_way(context, placer.scene, {node.type: 1}, self._scopes, self._planned)
+        hindrance = next(passed, None)
+        return hindrance is None or placer.hinder(hindrance)

@@ -5,14 +5,14 @@ from itertools import groupby
 from typing import Any
 
 from spawnworker.definition.calendar import rfc3339
-from spawnworker.definition.model.topics import FreedRoom, Life, ObjectCount
+from spawnworker.definition.model.topics import FreedRoom, Kill, Life, ObjectCount
 from spawnworker.definition.revision import Revision
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.events import ObjectView, Reason, Removed, Spawned
 from spawnworker.engine.model.ledger import SPAWNED
 from spawnworker.engine.model.state import Shard, Thing, page_number_of
 from spawnworker.engine.rules.blueprint import root_of
-from spawnworker.engine.spawning import seats, spots
+from spawnworker.engine.spawning import cooldowns, seats, spots, triggers
 
 _NO_PROPS: dict[str, Any] = {}
 
@@ -43,18 +43,21 @@ def view_in(revision: Revision, thing: Thing) -> ObjectView:
     return view(thing, spawner, rfc3339(thing.spawned_at))
 
 
-def count(context: StepContext, scene: str, type: str, change: int) -> None:
-    """Change the number of a scene's top-level objects of a type."""
-    counts = context.pages.scene(scene).counts
-    if number := counts.get(type, 0) + change:
-        counts[type] = number
-    else:
-        counts.pop(type, None)
-    if type in context.rulebook.dependencies.watched_types:
+def count(context: StepContext, scene: str, type: str, change: int, inside: bool = False) -> None:
+    """Change the number of a scene's top-level objects of a type, or of those inside others."""
+    page, dependencies = context.pages.scene(scene), context.dependencies
+    if not inside or context.head.scenes_complete:
+        counts = page.contents if inside else page.counts
+        if number := counts.get(type, 0) + change:
+            counts[type] = number
+        else:
+            counts.pop(type, None)
+    if type in dependencies.tallied:
+        context.pending.counted[scene, type, inside] += change
+    if not inside and type in dependencies.watched_types:
         context.wake(ObjectCount(scene, type))
         if change < 0:
             context.wake(FreedRoom(scene, type))
-            context.wake(FreedRoom(None, type))
 
 
 def enter(
@@ -74,8 +77,7 @@ def enter(
             context.wake(Life(name or ""))
         holder.live += number
         shard.ledger.shifts.append((context.clock.time, name or "", number))
-    if first.parent is None:
-        count(context, first.scene, first.type, number)
+    count(context, first.scene, first.type, number, first.parent is not None)
     shard.live += number
     shard.spawned += number
     shard.ledger.count(context.clock.time, name or "", things, SPAWNED)
@@ -83,8 +85,11 @@ def enter(
         shard.events.append(Spawned(stamp, view(thing, name, stamp), on_spawn))
 
 
-def disown(context: StepContext, things: Sequence[Thing]) -> None:
-    """Take objects that are alike from their spawner. Each that held a seat is a loss."""
+def disown(context: StepContext, things: Sequence[Thing], in_play: bool = True) -> None:
+    """Take objects that are alike from their spawner. Each that held a seat is a loss.
+
+    Only what happens `in_play` clears a spawner: not a despawn or an edit.
+    """
     first, number = things[0], len(things)
     if first.spawner is not None and not first.packed:
         # Most expiries change none of their spawner's plans.
@@ -101,50 +106,50 @@ def disown(context: StepContext, things: Sequence[Thing]) -> None:
             seats.vacate(context, spawner, root_of(first.rule), things)
         if state.owed:
             context.wake(spawner)
+        if in_play and not state.live:
+            triggers.lose_last(context, spawner)
     for thing in things:
+        if thing.cooldowns and thing.spawner is not None:
+            cooldowns.start(context, context.peek(thing.spawner), thing)
         thing.spawner, thing.seated = None, False
 
 
 def detach(context: StepContext, things: Sequence[Thing]) -> None:
-    """Take objects that are alike out of their parent or, with none, out of their scene's count."""
+    """Take objects that are alike out of their scene's count, and out of their parent."""
     first = things[0]
-    if first.parent is None:
-        count(context, first.scene, first.type, -len(things))
-    else:
+    count(context, first.scene, first.type, -len(things), first.parent is not None)
+    if first.parent is not None:
         for parent in context.pages.find([first.parent]).values():
             context.pending.take_out(parent, (thing.id for thing in things))
 
 
 def attach(context: StepContext, thing: Thing, parent: Thing | None) -> None:
     thing.parent = None if parent is None else parent.id
-    if parent is None:
-        count(context, thing.scene, thing.type, 1)
-    else:
+    count(context, thing.scene, thing.type, 1, parent is not None)
+    if parent is not None:
         context.pending.put_in(parent, thing.id)
 
 
-def contents(context: StepContext, thing: Thing) -> list[Thing]:
-    """Everything inside an object, parents first."""
-    found: list[Thing] = []
-    ids = context.pending.children(thing)
-    while ids:
-        level = context.pages.find(ids).values()
-        found += level
-        ids = [id for child in level for id in context.pending.children(child)]
-    return found
-
-
 def remove(
-    context: StepContext, things: Iterable[Thing], reason: Reason, by: str | None = None
+    context: StepContext,
+    things: Iterable[Thing],
+    reason: Reason,
+    by: str | None = None,
+    *,
+    comes_back: bool = False,
 ) -> None:
     """Remove those of these objects that are still there, each with its contents."""
+    in_play = reason not in ("despawned", "edited") and not comes_back
     for alike in _in_groups(things):
         detach(context, alike)
-        inside = [child for thing in alike if thing.children for child in contents(context, thing)]
-        _bury(context, alike, reason, by)
+        inside = [child for thing in alike if thing.children for child in context.contents(thing)]
+        if reason == "reported" and context.dependencies.listeners:
+            context.wake(Kill(alike[0].scene, alike[0].type), len(alike))
+        _bury(context, alike, reason, by, in_play)
         for children in _in_groups(inside) if inside else ():
             context.fence(children[0].id, children[0].parent)
-            _bury(context, children, "parent", by)
+            count(context, children[0].scene, children[0].type, -len(children), True)
+            _bury(context, children, "parent", by, in_play)
 
 
 def _in_groups(things: Iterable[Thing]) -> Iterator[list[Thing]]:
@@ -158,8 +163,10 @@ def _likeness(t: Thing) -> object:
     return t.id[:-2], t.spawner, t.placed_by, t.rule, t.type, t.scene, t.parent, t.packed, t.seated
 
 
-def _bury(context: StepContext, alike: list[Thing], reason: Reason, by: str | None) -> None:
-    disown(context, alike)
+def _bury(
+    context: StepContext, alike: list[Thing], reason: Reason, by: str | None, in_play: bool
+) -> None:
+    disown(context, alike, in_play)
     shard, time, stamp = (
         context.pages.shard_of(alike[0].id),
         context.clock.time,

@@ -9,10 +9,10 @@ from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.rules.blueprint import CompiledRule
 from spawnworker.engine.rules.placement import Ground, Position
 from spawnworker.engine.rules.rolls import Roll, dice, whole
-from spawnworker.engine.spawning import limits, tables
+from spawnworker.engine.spawning import caps, cooldowns, limits, tables
 from spawnworker.engine.spawning.conditions import AroundScene, Occasion
 from spawnworker.engine.spawning.expansion import expand
-from spawnworker.engine.spawning.limits import Hindrance
+from spawnworker.engine.spawning.hindrance import Hindrance, weightiest
 from spawnworker.engine.spawning.space import Space
 
 
@@ -33,6 +33,7 @@ class Prospect:
         self.origin: dict[str, Any] | None = occasion.origin if occasion else None
         self.hindrances: list[Hindrance] = []
         self.space = Space(context, scene, spawner)
+        self.earlier_runs = spawner.state.runs if spawner else 0
         self.foreseen: limits.Foreseen | None = None
         # By rule. Objects are only added meanwhile, so what is stopped stays stopped.
         self._stopped: dict[str, Hindrance] = {}
@@ -53,7 +54,9 @@ class Prospect:
             return self.hinder(self._stopped[node.key])
         if not self.exists(node):
             return False
-        if node.type is None or (self.fits(node, {node.type: 1}) and self.has_room(node)):
+        if self.has_cooled(node) and (
+            node.type is None or (self.fits(node, {node.type: 1}) and self.has_room(node))
+        ):
             return True
         self._stopped[node.key] = self.hindrances[-1]
         return False
@@ -62,17 +65,39 @@ class Prospect:
         return node.missing is None or self.hinder(lacking(self.context, node.missing))
 
     def times(self, node: CompiledRule, roll: Roll) -> int:
-        return whole(node.rule.count, roll)
+        count, more = whole(node.rule.count, roll), node.rule.more
+        if more is None:
+            return count
+        players = self.context.pages.scene(self.scene).players if self.scene else 0
+        return more.added_to(count, self.earlier_runs, players)
 
     def drew(self, outcome: tables.Outcome) -> None:
         """Only a draw that is acted on is noted."""
 
-    def fits(self, node: CompiledRule, wanted: Mapping[str, int], *, free: bool = False) -> bool:
-        """Whether the limits allow these top-level objects. `free` ones cost no quota."""
+    def fits(
+        self,
+        node: CompiledRule,
+        wanted: Mapping[str, int],
+        inside: Mapping[str, int] | None = None,
+        *,
+        free: bool = False,
+    ) -> bool:
+        """Whether these top-level objects fit, with those inside. `free` ones cost no quota."""
         if self.spawner is None:
             return True
+        context, foreseen = self.context, self.foreseen
         kinds = limits.QUOTAS if node.for_player else limits.STANDING if free else limits.EVERY
-        hindrance = limits.in_the_way(self.context, self.spawner, wanted, kinds, self.foreseen)
+        hindrance = limits.in_the_way(context, self.spawner, wanted, kinds, foreseen)
+        if hindrance is None and context.dependencies.caps:
+            together = Counter(wanted) + Counter(inside)
+            change = foreseen.change if foreseen else {}
+            hindrance = weightiest(caps.in_the_way(context, self.scene, together, kinds, change))
+        return hindrance is None or self.hinder(hindrance)
+
+    def has_cooled(self, node: CompiledRule) -> bool:
+        if node.cooldown is None or self.spawner is None:
+            return True
+        hindrance = cooldowns.in_the_way(self.context, self.spawner, node)
         return hindrance is None or self.hinder(hindrance)
 
     def would_place(self, node: CompiledRule, roll: Roll) -> str | None:

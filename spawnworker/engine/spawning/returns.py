@@ -4,6 +4,7 @@ They keep their type, their contents and their expiry, so that nobody can draw a
 chest or renew a lifetime by making them go and come. They cost no quota a second time.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -14,9 +15,10 @@ from spawnworker.engine.model.events import Reason
 from spawnworker.engine.model.state import Birth, BirthCause, Claim, Thing
 from spawnworker.engine.rules.blueprint import CompiledRule, find_rule, root_of
 from spawnworker.engine.rules.rolls import Roll, dice
-from spawnworker.engine.spawning import limits, population, seats
+from spawnworker.engine.spawning import cooldowns, limits, population, seats, triggers
 from spawnworker.engine.spawning.maker import settle_at
 from spawnworker.engine.spawning.placer import Placer
+from spawnworker.engine.spawning.prospect import Prospect
 
 
 def recall(
@@ -38,7 +40,7 @@ def claim_on(
     context: StepContext, thing: Thing, node: CompiledRule | None, cause: BirthCause
 ) -> Claim:
     """All that it takes to bring back an object that is about to be removed."""
-    family = [replace(each) for each in (thing, *population.contents(context, thing))]
+    family = [replace(each) for each in (thing, *context.contents(thing))]
     as_ruled = node is not None and not thing.loose and thing.props == _props(node, thing)
     return Claim(Birth(cause, thing.id), (thing.asked or {}).get("origin"), family, as_ruled)
 
@@ -78,9 +80,15 @@ def bring_back(placer: Placer, node: CompiledRule, claim: Claim, roll: Roll) -> 
     """If the standing limits and space allow."""
     assert claim.family
     allowed = placer.applies(node) and placer.exists(node)
-    if not (allowed and placer.fits(node, {claim.family[0].type: 1}, free=True)):
+    if not (allowed and fits(placer, node, claim)):
         return False
     return put_back(placer, node, claim, roll)
+
+
+def fits(prospect: Prospect, node: CompiledRule, claim: Claim) -> bool:
+    assert claim.family
+    top, *inside = (thing.type for thing in claim.family)
+    return prospect.fits(node, {top: 1}, Counter(inside), free=True)
 
 
 def put_back(placer: Placer, node: CompiledRule, claim: Claim, roll: Roll) -> bool:
@@ -115,7 +123,7 @@ def put_back(placer: Placer, node: CompiledRule, claim: Claim, roll: Roll) -> bo
             context, placer.shard, placer.spawner, [thing], spec.on_spawn if spec else ()
         )
         if parent is not None:
-            population.attach(context, thing, parent)
+            context.pending.put_in(parent, thing.id)
     placer.placed += 1
     return True
 
@@ -134,12 +142,17 @@ def expire(context: StepContext, spawner: LiveSpawner) -> None:
     def is_over(claim: Claim) -> bool:
         return claim.expires_at is not None and claim.expires_at <= now
 
+    ending = [thing for thing in cooldowns.away(state) if (thing.expires_at or now + 1) <= now]
     state.returns = [claim for claim in state.returns if not is_over(claim)]
     for rule, claims in list(state.claims.items()):
         over = {ticket: c.family[0] for ticket, c in claims.items() if c.family and is_over(c)}
         if over:
             seats.settle_owed(state, rule, over)
             seats.vacate(context, spawner, rule, list(over.values()))
+    for thing in ending:
+        cooldowns.start(context, spawner, thing)
+    if ending and not state.live:
+        triggers.lose_last(context, spawner)
 
 
 def _props(node: CompiledRule, thing: Thing) -> object:

@@ -1,7 +1,7 @@
 """A spawner's own work: its runs, its respawns and its despawns."""
 
 from spawnworker.definition.model.conditions.base import Finding, earliest
-from spawnworker.definition.model.schedules import next_in_step
+from spawnworker.definition.model.schedules import Triggered, next_in_step
 from spawnworker.definition.model.topics import PlayerCount
 from spawnworker.definition.times import DAY, MINUTE, SECOND
 from spawnworker.engine.context import LiveSpawner, StepContext
@@ -11,7 +11,7 @@ from spawnworker.engine.model.state import Run
 from spawnworker.engine.model.views import Cause
 from spawnworker.engine.rules.blueprint import CompiledRule
 from spawnworker.engine.rules.rolls import Roll, dice
-from spawnworker.engine.spawning import filling, returns, seats, spots
+from spawnworker.engine.spawning import filling, returns, seats, triggers, waits
 from spawnworker.engine.spawning.conditions import Occasion
 from spawnworker.engine.spawning.placer import Placer
 from spawnworker.engine.spawning.schedule import AroundSpawner
@@ -55,9 +55,17 @@ def run_scheduled(context: StepContext, spawner: LiveSpawner) -> str:
     elif when.may_rest and when.idle(around):
         standby.rest(state)
     else:
-        outcome = "held_back" if perform(context, spawner, "schedule").hindrances else "spawned"
+        placer = perform(context, spawner, "schedule")
+        outcome = "held_back" if placer.hindrances else "spawned"
+        if when.waits_for_room and placer.hindrances and not (placer.placed or state.owed):
+            state.runs -= 1  # so that it comes with the same rolls
+            standby.wait_for_conditions(state, None)
+            waits.until_lifted(context, spawner, placer.hindrances)
+            return outcome
     roll = dice(f"{context.head.seed} {blueprint.name} @{due - context.head.started_at}")
     state.next_run = when.run_after(around, due, roll)
+    if when.awaits_play:
+        triggers.keep_going(context, spawner)
     return outcome
 
 
@@ -102,14 +110,22 @@ def despawn_if_unwanted(context: StepContext, spawner: LiveSpawner) -> bool:
 
 def settle(context: StepContext, spawner: LiveSpawner) -> None:
     """End the timers that are up, and go on with whatever was held back and no longer is."""
-    state, blueprint, now = spawner.state, spawner.blueprint, context.clock.time
+    state, now = spawner.state, context.clock.time
     standby.has_looked(state)
     if state.claims or state.returns:
         returns.expire(context, spawner)
     seats.end_timers(state, now)
     holds = not (spawner.definition.only_while and is_watching(spawner)) or _look(context, spawner)
-    if spawner.halted:
-        return
+    if not spawner.halted:
+        _go_on(context, spawner, holds)
+    if state.clearing:
+        triggers.see_if_cleared(context, spawner)
+    if spawner.definition.when.awaits_play:
+        triggers.keep_going(context, spawner)
+
+
+def _go_on(context: StepContext, spawner: LiveSpawner, holds: bool) -> None:
+    state, blueprint, now = spawner.state, spawner.blueprint, context.clock.time
     if state.resting and state.next_run is not None:
         standby.schedule(state, max(state.next_run, next_in_step(state.next_run, MINUTE, now - 1)))
     if state.waiting and (holds or blueprint.otherwise == "skip"):
@@ -124,8 +140,13 @@ def settle(context: StepContext, spawner: LiveSpawner) -> None:
 
 def is_watching(spawner: LiveSpawner) -> bool:
     """Whether a change around it could give it something to do."""
-    always = spawner.blueprint.otherwise == "despawn" or spawner.definition.announce is not None
-    return always or standby.is_held_back(spawner.state)
+    definition = spawner.definition
+    always = (
+        spawner.blueprint.otherwise == "despawn"
+        or definition.announce
+        or definition.when.awaits_play
+    )
+    return bool(always) or standby.is_held_back(spawner.state)
 
 
 def unmet(
@@ -158,7 +179,12 @@ def _look(context: StepContext, spawner: LiveSpawner) -> bool:
     if despawns and not holds:
         if not standby.is_withdrawn(state):
             context.wake(spawner)  # late work has got ahead of the despawn
-        elif state.empty and state.runs and state.next_run is None:
+        elif (
+            state.empty
+            and state.runs
+            and state.next_run is None
+            and not isinstance(spawner.definition.when, Triggered)
+        ):
             _renew_seats(spawner, finding)
     return holds
 
@@ -187,9 +213,7 @@ def _conclude(placer: Placer, spawner: LiveSpawner, cause: Cause) -> None:
         standby.release(state)
     elif hindrances:
         standby.hold(state, hindrances[-1].code, hindrances[-1].text)
-        standby.look_again_by(state, earliest(hindrance.ends_at for hindrance in hindrances))
-        if any(hindrance.awaits == "spot" for hindrance in hindrances):
-            spots.wait_for_one(context, spawner)
+        waits.until_lifted(context, spawner, hindrances)
         if any(hindrance.by_chance for hindrance in hindrances):
             wait = min(DAY, FIRST_WAIT_FOR_SPACE << min(state.stalls, 20))
             standby.look_again_by(state, now + wait)

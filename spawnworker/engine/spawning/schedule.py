@@ -2,8 +2,9 @@
 
 from spawnworker.definition.model import Span
 from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.model.state import SpawnerState
 from spawnworker.engine.rules import rates
-from spawnworker.engine.rules.rolls import Roll, whole
+from spawnworker.engine.rules.rolls import Roll, dice, whole
 from spawnworker.engine.spawning.conditions import AroundScene, Occasion
 
 
@@ -18,6 +19,29 @@ class AroundSpawner(AroundScene):
         super().__init__(context, spawner.blueprint.scene, occasion)
         self.spawner = spawner
 
+    @property
+    def name(self) -> str:
+        return self.spawner.blueprint.name
+
+    @property
+    def progress(self) -> SpawnerState:
+        return self.spawner.state
+
+    def can_run(self) -> bool:
+        return not self.spawner.halted
+
+    def is_waiting(self) -> bool:
+        return self.spawner.state.waiting
+
+    def rolled(self, span: Span) -> int:
+        return whole(span, self._dice())
+
+    def wait_from(self, start: int, span: Span) -> int:
+        spawner = self.spawner
+        return end_of_wait(
+            self.context, spawner, spawner.blueprint.types, start, span, self._dice()
+        )
+
     def own_kind(self) -> int:
         return sum(map(self.objects, self.spawner.blueprint.types))
 
@@ -25,6 +49,9 @@ class AroundSpawner(AroundScene):
         interval, types = self.spawner.blueprint.interval, self.spawner.blueprint.types
         assert interval is not None
         return end_of_wait(self.context, self.spawner, types, start, interval, roll) - start
+
+    def _dice(self) -> Roll:
+        return dice(f"{self.context.head.seed} {self.name} before {self.spawner.state.runs}")
 
 
 def first_run(context: StepContext, spawner: LiveSpawner) -> int | None:

@@ -5,6 +5,8 @@ from collections.abc import Container, Sequence
 from operator import attrgetter
 from typing import Any
 
+from spawnworker.definition.calendar import next_cron
+from spawnworker.definition.model import NextMatch
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.state import Birth, Claim, SpawnerState, Thing, Timer
 from spawnworker.engine.rules.rolls import dice
@@ -33,12 +35,18 @@ def vacate(context: StepContext, spawner: LiveSpawner, rule: str, lost: Sequence
     if delay is None:
         state.empty.setdefault(rule, []).extend(tickets)
         return
-    key = dice_key(context, spawner, rule, "delay")
+    key, now = dice_key(context, spawner, rule, "delay"), context.clock.time
     for thing, ticket in zip(lost, tickets, strict=True):
-        roll = dice(f"{key}{ticket}")
-        due = end_of_wait(context, spawner, node.types, context.clock.time, delay, roll)
+        if isinstance(delay, NextMatch):
+            due = next_cron(delay.cron, context.clock.zone, now)
+        else:
+            due = end_of_wait(context, spawner, node.types, now, delay, dice(f"{key}{ticket}"))
+        if due is None:
+            state.empty.setdefault(rule, []).append(ticket)
+            continue
         origin = thing.asked.get("origin") if thing.asked else None
-        start_timer(state, Timer(due, rule, ticket, thing.id, origin=origin))
+        by_calendar = isinstance(delay, NextMatch)
+        start_timer(state, Timer(due, rule, ticket, thing.id, False, origin, by_calendar))
 
 
 def start_timer(state: SpawnerState, timer: Timer) -> None:

@@ -1,7 +1,7 @@
 """Which spots of a scene are taken, and which the game has rejected lately."""
 
 from spawnworker.definition.times import HOUR
-from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.state import SpotKey, Thing
 from spawnworker.engine.spawning import census
 
@@ -16,19 +16,13 @@ def taken(context: StepContext, scene: str) -> dict[SpotKey, int]:
 
 def release(context: StepContext, thing: Thing) -> None:
     """Free an object's spot, and wake the spawners that wait for one in its scene."""
-    holders = taken(context, thing.scene)
+    holders = context.pages.scene(thing.scene).spots
     spot, thing.spot = thing.spot, None
     if spot is not None and (others := holders.pop(spot, 1) - 1):
         holders[spot] = others
     waiting = context.pages.scene(thing.scene).waiting_for_spots
     while waiting:
         context.wake(context.peek(waiting.pop()))
-
-
-def wait_for_one(context: StepContext, spawner: LiveSpawner) -> None:
-    waiting = context.pages.scene(spawner.blueprint.scene).waiting_for_spots
-    if spawner.id not in waiting:
-        waiting.append(spawner.id)
 
 
 def note_rejection(context: StepContext, scene: str, site: SpotKey) -> None:

@@ -38,7 +38,7 @@ def write_row(
             **dict(zip("xyz", spots[0] if len(spots) == 1 else (), strict=False)),
             "heading": heading,
             "count": None if rule.keep == 1 else rule.keep,
-            **_respawn(rule.respawn, grouped),
+            **_respawn(rule.respawn if isinstance(rule.respawn, Span) else None, grouped),
         },
     )
     if not (props or has_locations):

@@ -14,7 +14,7 @@ Path = tuple[str, ...]
 class Difference(Struct):
     """`path` leads to the part in the game file. `before` or `after` is null where it is not."""
 
-    what: Literal["setting", "world", "kit", "spawner", "rate"]
+    what: Literal["setting", "world", "kit", "cap", "spawner", "rate"]
     path: Path
     action: Action
     before: Any
@@ -43,10 +43,14 @@ def of_outlines(before: Revision, after: Revision) -> Iterator[Difference]:
     if old is new:
         return
     for key in new | old:
-        if key not in ("game", "world", "kits", "spawners") and not same(
+        if key not in ("game", "world", "kits", "caps", "spawners") and not same(
             old.get(key), new.get(key)
         ):
             yield _between("setting", (key,), old.get(key), new.get(key))
+    old_caps, new_caps = old.get("caps") or {}, new.get("caps") or {}
+    for name in new_caps | old_caps:
+        if before.caps.get(name) != after.caps.get(name):
+            yield _between("cap", ("caps", name), old_caps.get(name), new_caps.get(name))
     old_kits, new_kits = old.get("kits", {}), new["kits"]
     for name in new_kits | old_kits:
         if not same(before.kits.get(name), after.kits.get(name)):

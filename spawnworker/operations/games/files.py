@@ -97,7 +97,8 @@ def apply(
 
 def _check_leftovers(revision: Revision, filed: Game, world: Document) -> None:
     """What the file leaves out stays in the game, and has to go on making sense there."""
-    if len(revision.named) == len(filed.spawners) and len(revision.kits) == len(filed.kits):
+    sizes = len(revision.named), len(revision.kits), len(revision.caps)
+    if sizes == (len(filed.spawners), len(filed.kits), len(filed.caps)):
         return
     if errors := check_document(document_of(revision, world)).errors:
         advice = "this is not in the file but stays in the game unless you prune, and would break"

@@ -16,7 +16,7 @@ from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.games.edit_conflicts import Updates
 from spawnworker.operations.running.preview import Affected, preview
-from spawnworker.store import audit, catalog, outside_edits
+from spawnworker.store import audit, catalog, counts, outside_edits
 from spawnworker.store.database import transaction
 
 
@@ -139,6 +139,8 @@ def save(
         if plan.changes:
             before = standing.revision
             clock = partial(backend.now, connection)
+            if any(cap.in_game for cap in plan.revision.caps.values()):
+                counts.make_row(connection, locked.id)
             tag = catalog.write(
                 connection,
                 locked.id,

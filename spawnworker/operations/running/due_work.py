@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from spawnworker.engine.context import ShardNeeded
 from spawnworker.engine.context.deadline import Deadline
+from spawnworker.engine.model.counts import CountsHeld
 from spawnworker.engine.model.state import FORMAT
 from spawnworker.engine.spawning.failures import RETRY_AFTER, SpawnerFailed
 from spawnworker.errors import Unavailable
@@ -24,6 +25,7 @@ from spawnworker.operations.running.steps import (
 )
 from spawnworker.store import shards
 from spawnworker.store.changes import Changes
+from spawnworker.store.counts import Locks
 from spawnworker.store.database import transaction
 from spawnworker.store.games import NewerFormat
 from spawnworker.store.shards import Due, ShardRow
@@ -95,8 +97,11 @@ class _Batch:
             if not rows:
                 return []
             now = time_of(self.backend, rows)
-            deadline = Deadline(seconds_to_work(self.backend))
+            deadline, locks = Deadline(seconds_to_work(self.backend)), Locks(may_wait=False)
             for loaded in self._load(connection, rows, now, errors):
+                loaded.locks = locks
+                if loaded.shards[0].row.game_id in locks.busy_games:
+                    continue
                 if deadline.passed:
                     again += [shard.row.id for shard in loaded.shards]
                     continue
@@ -104,6 +109,8 @@ class _Batch:
                     changes.extend(self._step(loaded, now, deadline))
                 except Unavailable:
                     raise
+                except CountsHeld:
+                    continue  # it stays due, as if its own row were held
                 except ShardNeeded:
                     again += self._widen(loaded)
                 except Exception as error:

@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 
 from spawnworker.engine.commands.base import Command
 from spawnworker.engine.context import ShardNeeded
+from spawnworker.engine.model.counts import CountsHeld
 from spawnworker.engine.model.events import encode
 from spawnworker.engine.model.state import Thing, shard_of_scene
 from spawnworker.engine.prefetch import objects_among, pages_for_objects, pages_holding
@@ -26,6 +27,7 @@ from spawnworker.operations.running.steps import LoadedInstance, note_failure, s
 from spawnworker.operations.write_queue import Turn, Write
 from spawnworker.store import audit, idempotency, instances, shards
 from spawnworker.store.changes import Changes
+from spawnworker.store.counts import Locks
 from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import KeyRow, KeyTaken
 from spawnworker.store.instances import Found, Instance
@@ -104,6 +106,7 @@ class _Group:
     def __init__(self, backend: Backend, game: str, wait: bool) -> None:
         self.backend, self.game, self.wait = backend, game, wait
         self.changes = Changes()
+        self.locks = Locks(may_wait=wait)
         # Each gives a command its outcome. Those that get none are taken again in the next group.
         self.answers: list[Callable[[], None]] = []
 
@@ -229,6 +232,7 @@ class _Group:
     ) -> None:
         """A command that raises leaves the shards half changed, so those before it are redone."""
         writes, failed = visit.writes, dict[int, str]()
+        loaded.locks = self.locks
         while writes:
             results: list[Any] = []
             try:
@@ -261,6 +265,9 @@ class _Group:
         """Returns the writes to try again in this transaction."""
         if isinstance(error, ShardNeeded) and len(visit.rows) < visit.instance.shards:
             writes[done].request.needs_all_shards = True
+            return writes[:done]
+        if isinstance(error, CountsHeld):
+            visit.turn.held = True
             return writes[:done]
         if isinstance(error, SpawnerFailed):
             try:

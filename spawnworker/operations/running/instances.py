@@ -10,9 +10,11 @@ from sqlalchemy import Connection
 from spawnworker.definition.calendar import rfc3339
 from spawnworker.definition.times import spell_duration
 from spawnworker.definition.values import read_name
+from spawnworker.engine.commands.playing import TakeReport
 from spawnworker.engine.context import StepContext
+from spawnworker.engine.context.deadline import Deadline
 from spawnworker.engine.model.events import encode
-from spawnworker.engine.model.inputs import Start
+from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.engine.queries.instance import InstanceSummary, InstanceView, summary_of, view_of
 from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.spawning.failures import SpawnerFailed
@@ -21,9 +23,9 @@ from spawnworker.errors import Conflict, Invalid, NotFound
 from spawnworker.operations import idempotency
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at, peek
-from spawnworker.operations.running.steps import new_salt, note_failure
-from spawnworker.operations.running.write_instance import Call
-from spawnworker.store import audit, idleness, instances, stopped
+from spawnworker.operations.running.steps import new_salt, note_failure, seconds_to_work
+from spawnworker.operations.running.write_instance import Call, perform
+from spawnworker.store import audit, counts, idleness, instances, stopped
 from spawnworker.store.changes import Changes, new_tag
 from spawnworker.store.database import transaction
 from spawnworker.store.shards import ShardRow, StoredShard
@@ -59,13 +61,16 @@ def start(
         now = backend.now(connection)
     if running is None:
         # The first population is made before the transaction, which then only has to write it.
-        context = _populate(rulebook, name, options, now)
+        context = _populate(backend, rulebook, name, options, now)
         with transaction(backend.db) as connection:
-            if _store(connection, game_id, context, options.idle_timeout, token_id):
-                audit.record(
-                    connection, game_id, actor, "start", name, {"version": context.version}
-                )
-                return _with_timeout(view_of(context), options.idle_timeout), True
+            if stored := _store(connection, game_id, context, options.idle_timeout, token_id):
+                version = {"version": context.version}
+                audit.record(connection, game_id, actor, "start", name, version)
+        if stored and context.dependencies.counted_in_game:
+            perform(backend, game, name, TakeReport(Report()), Call(actor))
+            return describe(backend, game, name), True
+        if stored:
+            return _with_timeout(view_of(context), options.idle_timeout), True
     view = describe(backend, game, name)
     for key in ("version", "seed", "difficulty"):
         if getattr(options, key) not in (None, has := getattr(view, key)):
@@ -196,7 +201,9 @@ def _with_timeout(view: InstanceView, idle_timeout: int | None) -> InstanceView:
     return view
 
 
-def _populate(rulebook: Rulebook, name: str, options: Start, now: int) -> StepContext:
+def _populate(
+    backend: Backend, rulebook: Rulebook, name: str, options: Start, now: int
+) -> StepContext:
     # Small enough for any JSON reader to hand back unchanged.
     seed = secrets.randbits(53) if options.seed is None else options.seed
     failed: dict[int, str] = {}
@@ -204,9 +211,13 @@ def _populate(rulebook: Rulebook, name: str, options: Start, now: int) -> StepCo
         shards = new_shards(rulebook, name, options, seed, now)
         step = Step(rulebook, shards, now, new_salt(), failed)
         step.start(options)
+        if step.context.dependencies.counted_in_game:
+            return step.context  # its first runs need the game's counts, and so a transaction
         try:
+            step.context.deadline = Deadline(seconds_to_work(backend))
             while not step.work(budget=EVENTS_BETWEEN_PAUSES):
                 time.sleep(0.0001)
+                step.context.deadline = Deadline(seconds_to_work(backend))
         except SpawnerFailed as error:
             note_failure(failed, error, rulebook.revision.name, name)
         else:
@@ -233,4 +244,5 @@ def _store(
         )
         changes.add(StoredShard(**structs.asdict(shard), row=blank, connection=connection))
     changes.write(connection)
+    counts.write_first(connection, instance.id, context.shared.of_instance())
     return True

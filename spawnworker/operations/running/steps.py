@@ -18,6 +18,7 @@ from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.store import failures, games, shards
 from spawnworker.store.changes import Changes
+from spawnworker.store.counts import Locks, StoredCounts
 from spawnworker.store.shards import ShardRow, StoredShard
 
 # A step is taken again for each spawner that raises in it, up to a point.
@@ -62,6 +63,9 @@ class LoadedInstance:
     rulebook: Rulebook
     shards: list[StoredShard]
     seconds_to_work: float
+    # Set by those that will write. Others read shared counts without locking them.
+    locks: Locks | None = None
+    _latest: tuple[Step, StoredCounts] | None = None
 
     @classmethod
     def of(
@@ -90,6 +94,8 @@ class LoadedInstance:
             failures.record(first.connection, first.row.instance_id, errors, now)
         step = Step(self.rulebook, self.shards, now, new_salt(), failed, self._as_of)
         step.context.deadline = Deadline(self.seconds_to_work)
+        step.context.shared = counts = StoredCounts(self.shards, self.locks)
+        self._latest = step, counts
         return step
 
     def _as_of(self, number: int) -> Rulebook:
@@ -98,7 +104,11 @@ class LoadedInstance:
         return self.rulebook.as_of(number, read)
 
     def changes(self) -> Changes:
+        """Those of the latest step."""
         changes = Changes()
+        if self._latest:
+            step, counts = self._latest
+            counts.write(step.now, changes)
         for shard in self.shards:
             changes.add(shard)
         return changes
