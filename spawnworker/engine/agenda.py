@@ -27,6 +27,9 @@ from spawnworker.engine.spawning.failures import attempt
 
 LATE_AFTER = 5 * SECOND
 MOST_DESPAWNS_AT_ONCE = 3
+# By name: an agenda that held its own bound methods would be a cycle, and keep every page of its
+# step alive until the next collection.
+_PHASES = {DESPAWN: "_despawn", RESPAWN: "_settle", RUN: "_run", ANNOUNCE: "_announce"}
 
 
 class Agenda:
@@ -35,12 +38,6 @@ class Agenda:
         self.outcomes = Counter[str]()
         # For each spawner, the moment of its last despawn and how many it had then.
         self.despawns: dict[int, tuple[int, int]] = {}
-        self._phases = {
-            DESPAWN: self._despawn,
-            RESPAWN: self._settle,
-            RUN: self._run,
-            ANNOUNCE: self._announce,
-        }
         entries, spawners = context.queue, context.rulebook.revision.spawners
         ranks = context.dependencies.ranks
         for shard in context.shards.values():
@@ -136,7 +133,7 @@ class Agenda:
         if spawner_id in context.failed:
             self.outcomes["error"] += 1
         context.deadline.begin_piece()
-        attempt(context, spawner, self._phases[phase])
+        attempt(context, spawner, getattr(self, _PHASES[phase]))
 
     def _run(self, context: StepContext, spawner: LiveSpawner) -> None:
         self.outcomes[runs.run_scheduled(context, spawner)] += 1

@@ -1,6 +1,6 @@
 """A worker's job: find the shards that are due, and work a batch of them in one transaction."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -98,7 +98,9 @@ class _Batch:
                 return []
             now = time_of(self.backend, rows)
             deadline, locks = Deadline(seconds_to_work(self.backend)), Locks(may_wait=False)
-            for loaded in self._load(connection, rows, now, errors):
+            waiting = deque(self._load(connection, rows, now, errors))
+            while waiting:
+                loaded = waiting.popleft()  # so the next step uses this one's memory again
                 loaded.locks = locks
                 if loaded.shards[0].row.game_id in locks.busy_games:
                     continue
