@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 import spawnworker.store.audit
 import spawnworker.store.catalog
+import spawnworker.store.counts
 import spawnworker.store.failures
 import spawnworker.store.idempotency
 import spawnworker.store.ledgers
