@@ -1,5 +1,6 @@
 """Waves, kill counts, growth, cooldowns, and respawns by the clock."""
 
+import re
 from itertools import pairwise
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import pytest
 
 from tests.engine.harness import InMemory, moments, ms, play, yaml
 
-CRYPT = yaml((Path(__file__).parents[2] / "examples" / "sunken-crypt.yaml").read_text())
+ROOT = Path(__file__).parents[2]
+CRYPT = yaml((ROOT / "examples" / "sunken-crypt.yaml").read_text())
 TAGS = "world: {types: {wolf: {tags: hostile}, bat: {tags: hostile}}}"
 WAVES = """
 one: {rules: [{type: wolf, count: 2}]}
@@ -264,3 +266,18 @@ def test_farming_the_crypt_yields_no_more_crowns_than_the_day_allows():
         game.wait("15s")
     assert len(game.spawned("lich")) > 30
     assert len(game.spawned("crown")) == 20
+
+
+def test_the_manual_s_recipes_play():
+    page = (ROOT / "docs" / "encounters.md").read_text()
+    caps, recipes = map(yaml, re.findall(r"```yaml\n(.*?)```", page, re.DOTALL))
+    types = {"rifle": {}, "carbine": {}, "golden-ticket": {}}
+    world = {
+        "types": CRYPT["world"]["types"] | types,
+        "scenes": {"crypt": {"area": {"at": [0, 0], "radius": 9}}},
+    }
+    game = InMemory(CRYPT | {"world": world} | caps | recipes)
+    for _ in range(25):
+        game.kill()
+        game.wait("1h")
+    assert {each.spawner for each in game.spawned()} == set(recipes["spawners"])
