@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from spawnworker.definition.checks.capacity import check_capacity
 from spawnworker.definition.checks.cautions import Cautions
 from spawnworker.definition.checks.game import GameChecks
 from spawnworker.definition.checks.idle_keys import IdleKeys
@@ -89,6 +90,8 @@ def check_game(game: Game, document: Json, findings: Findings | None = None) -> 
         checks.spawner(spawner, ("spawners", name))
     if checks.met_alive:
         checks.links(game.spawners)
+    if not findings.problems:
+        check_capacity(game, findings)
     if findings.problems:
         return Checked(None, document, findings.problems)
     cautions = Cautions(game.world, checks.survey)

@@ -1,6 +1,7 @@
 """How large things may be. Input past one of these is refused."""
 
 CEILING = 500  # live top-level objects of one spawner in one instance
+MOST_IN_INSTANCE = 500_000  # live objects, contents included
 MOST_FILE_BYTES = 64 * 1024 * 1024
 MOST_FILES = 10_000  # that one game includes
 MOST_SPAWNERS = 100_000

@@ -15,7 +15,7 @@ from spawnworker.engine.context import ShardNeeded, StepContext
 from spawnworker.engine.model.inputs import Report, Start
 from spawnworker.engine.model.state import ObjectPage, Shard, ShardHead
 from spawnworker.engine.rules.rulebook import Rulebook
-from spawnworker.engine.spawning import tallies
+from spawnworker.engine.spawning import capacity, tallies
 from spawnworker.errors import Invalid, Unavailable
 
 Answer = TypeVar("Answer")
@@ -130,7 +130,9 @@ class Step:
             shard.time = self.now
         self.agenda.despawns.clear()
         context.deadline.begin_piece()
+        before = [shard.live for shard in context.shards.values()]
         answer = action(context)
+        capacity.refuse_growth(context, before)
         self.agenda.follow_up()
         return answer
 
@@ -162,6 +164,8 @@ class Step:
                 budget -= COST_OF_A_SAVE + sum(len(shard.events) for shard in shards) - before
                 if budget <= 0:
                     return False
+            if self._next_save and self.context.deadline.passed:
+                return False
         return self.agenda.work(min([until, *horizons]), now, budget)
 
     def _take(self, save: Save) -> None:

@@ -38,6 +38,9 @@ class Sizes:
     def check(self, rules: Iterable[Rule], path: Path) -> None:
         self._fits(self._measure(rules), path)
 
+    def objects(self, rules: Iterable[Rule]) -> int:
+        return self._measure(rules).objects
+
     def _fits(self, size: Size, path: Path) -> bool:
         if size.depth > MOST_NESTING:
             text = f"rules are nested more than {MOST_NESTING} deep"

@@ -9,7 +9,7 @@ from spawnworker.definition.limits import CEILING
 from spawnworker.definition.wording import counted
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.state import SpawnerState
-from spawnworker.engine.spawning import tallies
+from spawnworker.engine.spawning import capacity, tallies
 from spawnworker.engine.spawning.hindrance import Hindrance, weightiest
 
 
@@ -56,7 +56,7 @@ def room(
             left = most - MEASURES[name](context, spawner, type)
             if left < wanted:
                 wanted = max(left, 0)
-    return wanted
+    return min(wanted, capacity.room(context, spawner.shard)) if "ceiling" in kinds else wanted
 
 
 def in_the_way(
@@ -78,6 +78,8 @@ def in_the_way(
         + number
         > most
     ]
+    if "ceiling" in kinds and together > capacity.room(context, spawner.shard):
+        passed.append(Hindrance("ceiling", capacity.full(), context.clock.time + capacity.RETRY))
     return weightiest(passed)
 
 

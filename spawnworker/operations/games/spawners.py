@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from spawnworker.definition import Caution, check_spawner
+from spawnworker.definition import Caution, InvalidGame, check_spawner
+from spawnworker.definition.checks.capacity import check_growth
 from spawnworker.definition.model import Document
 from spawnworker.definition.needs import Survey
 from spawnworker.definition.revision import Revision, RevisionDraft, Saved
@@ -110,6 +111,8 @@ def plan_put(
     _require_match(name, old, if_match)
     if old and old.name != name:
         _check_dependants(draft.next, old)
+    if problems := check_growth(draft.next.game, old.spawner if old else None, spawner):
+        raise InvalidGame(problems)
     return _plan(draft, spawner_id, actor, checked.warnings)
 
 

@@ -205,3 +205,14 @@ def test_an_apply_is_audited_whole(meadow):
     meadow.spawners |= {f"pack-{number}": pack(1) for number in range(300)}
     meadow.apply()
     assert len(games.audit(meadow.backend, meadow.name, limit=1)[0].detail["changes"]) == 300
+
+
+def test_a_spawner_that_would_overfill_an_instance_is_refused(meadow):
+    big = {
+        "scene": "field",
+        "rules": [{"type": "flag", "contains": [{"type": "coin", "count": 9998}]}],
+    }
+    meadow.spawners |= {f"big-{number}": big for number in range(50)}
+    meadow.apply()
+    with pytest.raises(InvalidGame, match="at most 500,000"):
+        meadow.put("one-more", big)
