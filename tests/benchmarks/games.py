@@ -65,11 +65,11 @@ def scattered(name):
 
 # Live play, which its peer plays too.
 LIVE_INSTANCES, MOBS, RESPAWN_SECONDS = 200, 200, (2, 4)
+RESPAWN = "{}s-{}s".format(*RESPAWN_SECONDS)
 
 
-def hunting_ground(name, *, respawn=None, scenes=SCENES, shards=1):
+def hunting_ground(name, *, respawn=RESPAWN, scenes=SCENES, shards=1):
     """Camps of ten mobs, each of which comes back a while after its death."""
-    respawn = respawn or "{}s-{}s".format(*RESPAWN_SECONDS)
     camps = MOBS // 10
     file = population(name, keep=10, respawn=respawn, spawners=camps, scenes=scenes, limits=None)
     for type in file["world"]["types"].values():

@@ -1,28 +1,9 @@
-import os
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-
-import psutil
 
 from spawnworker.client import Client, Removed, Spawned, Synced
 from spawnworker.local.folder import free_port
-from tests.client.worlds import farm, live, of_type, recorded
-from tests.servers import SPAWNWORKER, all_ended, eventually
-
-
-@contextmanager
-def web_server(stack, port):
-    """One more web server for the stack. It ends as in a crash."""
-    command = [SPAWNWORKER, "web", "--port", str(port), "--processes", "1"]
-    with subprocess.Popen(command, env=os.environ | stack.env, stderr=subprocess.DEVNULL) as web:
-        try:
-            yield
-        finally:
-            processes = [psutil.Process(web.pid), *psutil.Process(web.pid).children()]
-            for process in processes:
-                process.kill()
-            eventually(lambda: all_ended(processes))
+from tests.client.worlds import farm, live, of_type, recorded, web_server
+from tests.servers import eventually
 
 
 def test_a_mirror_and_its_reports_outlast_a_restart_of_the_server(stack, game_name):

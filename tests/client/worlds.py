@@ -1,14 +1,18 @@
 """A small game, and a relay that makes the way to the server unreliable."""
 
+import os
 import socket
+import subprocess
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 import httpx
+import psutil
 
 from spawnworker.client import Change
+from tests.servers import SPAWNWORKER, all_ended, eventually
 
 
 def farm(name):
@@ -69,6 +73,20 @@ def live(instance):
     return {each.id: each for each in instance.snapshot().objects}
 
 
+@contextmanager
+def web_server(stack, port):
+    """One more web server for the stack. It ends as in a crash."""
+    command = [SPAWNWORKER, "web", "--port", str(port), "--processes", "1"]
+    with subprocess.Popen(command, env=os.environ | stack.env, stderr=subprocess.DEVNULL) as web:
+        try:
+            yield
+        finally:
+            processes = [psutil.Process(web.pid), *psutil.Process(web.pid).children()]
+            for process in processes:
+                process.kill()
+            eventually(lambda: all_ended(processes))
+
+
 class Seen(NamedTuple):
     method: str
     path: str
@@ -80,8 +98,10 @@ class Seen(NamedTuple):
 class Relay(ThreadingHTTPServer):
     """Passes requests on and notes them. Each entry of `faults` spoils one request.
 
-    "lose" drops the server's answer; a (status, headers) pair is answered in the server's stead.
-    The paths that end in one of `busy` always get a 503.
+    "lose" drops the server's answer, and "cut" its second half. A (status, headers) pair is
+    answered in the server's stead. The paths that end in one of `busy` always get a 503, as all do
+    while it is `away`.
+    `rewrite` may change an answer's body.
 
     It passes no WebSocket on, unless it `upgrades`. While it is `mute`, nothing comes down one.
     """
@@ -93,6 +113,7 @@ class Relay(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.upstream = httpx.Client(base_url=upstream, timeout=60, trust_env=False)
         self.seen, self.faults, self.busy = [], [], ()
+        self.away, self.rewrite, self.answers = False, bytes, []
         self.upgrades, self.mute, self.tunnels = False, False, []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -101,6 +122,9 @@ class Relay(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
         self.upstream.close()
+
+    def handle_error(self, *_):
+        """A client may leave, and a test may end, in the middle of a long poll."""
 
     def cut(self):
         """Ends every WebSocket without a word."""
@@ -124,7 +148,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.tunnel() if self.server.upgrades else self.answer(400, {}, b"")
             return
         fault = self.server.faults.pop(0) if self.server.faults else None
-        if self.path.endswith(self.server.busy):
+        if self.server.away or self.path.endswith(self.server.busy):
             fault = 503, {}
         if isinstance(fault, tuple):
             self.answer(*fault, b"")
@@ -133,11 +157,11 @@ class _Handler(BaseHTTPRequestHandler):
         answer = self.server.upstream.request(
             self.command, self.path, content=body, headers=headers
         )
-        if fault == "lose":
-            self.close_connection = True
-        else:
+        self.close_connection = bool(fault)
+        if fault != "lose":
             kind = {"Content-Type": answer.headers.get("Content-Type", "")}
-            self.answer(answer.status_code, kind, answer.content)
+            self.server.answers.append(body := self.server.rewrite(answer.content))
+            self.answer(answer.status_code, kind, body, len(body) // 2 if fault else None)
 
     do_GET = do_PUT = do_POST = do_DELETE = relay
 
@@ -160,12 +184,12 @@ class _Handler(BaseHTTPRequestHandler):
             carry(upstream, self.connection, lambda: self.server.mute)
             up.join()
 
-    def answer(self, status, headers, body):
+    def answer(self, status, headers, body, cut_at=None):
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(body[:cut_at])
 
     def log_message(self, *_):
         pass

@@ -11,7 +11,7 @@ from tests.benchmarks.harness.checks import WorkNotDone
 
 class Api:
     def __init__(self, url, token=None):
-        self.url = url
+        self.url, self.token = url, token
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.http = httpx.Client(base_url=url, headers=self.headers, timeout=300, trust_env=False)
 

@@ -79,11 +79,11 @@ async def http_loop(service, tasks):
 @asynccontextmanager
 async def _shipped_clients(hosts, service, tasks):
     """`hosts(instances)` gives the instances of each client."""
-    token = service.api.headers["Authorization"].removeprefix("Bearer ")
+    api = service.api
     async with AsyncExitStack() as ending:
         servers = []
         for instances in hosts(service.instances):
-            client = await ending.enter_async_context(AsyncClient(service.api.url, token))
+            client = await ending.enter_async_context(AsyncClient(api.url, api.token))
             game = client.game(service.game)
             mirrors = [game.mirror(instance) for instance in instances]
             synced = asyncio.Semaphore(0)

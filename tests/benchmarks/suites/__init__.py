@@ -19,6 +19,6 @@ for suite in (
         "console",
         "commands",
     ),
-    *("calls", "features", "unusual", "sustained"),
+    *("calls", "clients", "features", "unusual", "sustained"),
 ):
     import_module(f"{__name__}.{suite}")
