@@ -32,7 +32,8 @@ class Notation:
 
     def number(self, cell: str, *, below_1000: bool = False) -> float:
         if _USUAL.fullmatch(cell) and "," not in self._marks:  # Nearly all of a file is this.
-            return tidy(float(cell))
+            number = float(cell)
+            return int(number) if number.is_integer() else number
         text = _plain(cell)
         readings = _readings(text)
         if not readings:
