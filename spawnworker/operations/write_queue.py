@@ -132,7 +132,8 @@ class WriteQueue(Generic[Request]):
             for turn in turns:
                 turn.fail(error)
         now = time.monotonic()
-        for turn in turns:
+        # Those that the group did not get to come first in the next.
+        for turn in sorted(turns, key=lambda turn: turn.writes[0].outcome.done()):
             line = queue.lines[turn.instance]
             line.held_since = (line.held_since or now) if turn.held else None
             held_for = now - (line.held_since or now)

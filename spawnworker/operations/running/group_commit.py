@@ -3,6 +3,7 @@
 Each command succeeds or fails alone, and nobody hears of either before the commit.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,8 +13,10 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Connection
 
+from spawnworker.definition.times import SECOND
 from spawnworker.engine.commands.base import Command
 from spawnworker.engine.context import ShardNeeded
+from spawnworker.engine.context.deadline import Deadline
 from spawnworker.engine.model.counts import CountsHeld
 from spawnworker.engine.model.events import encode
 from spawnworker.engine.model.state import Thing, shard_of_scene
@@ -35,6 +38,11 @@ from spawnworker.store.shards import ShardRow, StoredShard
 from spawnworker.store.tables import shard_id
 
 MOST_ADDRESSES = 50_000
+# After this, the commands that are left wait for the next group, so that locks are held briefly.
+LONGEST_GROUP_SECONDS = 0.1
+# An instance that the workers have fallen behind on may have all of its pages to read and work.
+BEHIND_AFTER = 5 * SECOND
+MOST_BEHIND_TOGETHER = 8
 
 
 class Call(NamedTuple):
@@ -107,6 +115,7 @@ class _Group:
         self.backend, self.game, self.wait = backend, game, wait
         self.changes = Changes()
         self.locks = Locks(may_wait=wait)
+        self._deadline = Deadline()
         # Each gives a command its outcome. Those that get none are taken again in the next group.
         self.answers: list[Callable[[], None]] = []
 
@@ -114,17 +123,20 @@ class _Group:
         visits = [visit for turn in turns if (visit := self._find(connection, turn))]
         visits = self._lock(connection, visits)
         self._answer_repeats(connection, visits)
-        opened = [
+        opened = deque(
             (visit, LoadedInstance.of(self.backend, connection, visit.rows))
-            for visit in visits
-            if visit.writes
-        ]
-        if opened:
-            now = time_of(self.backend, [row for visit, _ in opened for row in visit.rows])
-            self._read_ahead(connection, opened, now)
-            for visit, loaded in opened:
-                self._apply(connection, visit, loaded, now)
-            self.changes.write(connection)
+            for visit in _few_behind([visit for visit in visits if visit.writes])
+        )
+        if not opened:
+            return
+        now = time_of(self.backend, [row for visit, _ in opened for row in visit.rows])
+        self._read_ahead(connection, opened, now)
+        self._deadline = Deadline(LONGEST_GROUP_SECONDS)
+        while opened:
+            self._apply(connection, *opened.popleft(), now)
+            if self._deadline.passed:
+                break
+        self.changes.write(connection)
 
     def _fail(self, writes: Sequence[Write[Order]], error: Exception) -> None:
         self.answers += [partial(write.outcome.set_exception, error) for write in writes]
@@ -196,7 +208,7 @@ class _Group:
                         self.answers.append(partial(write.outcome.set_result, result))
 
     def _read_ahead(
-        self, connection: Connection, opened: list[tuple[_Visit, LoadedInstance]], now: int
+        self, connection: Connection, opened: Sequence[tuple[_Visit, LoadedInstance]], now: int
     ) -> None:
         """Reads what the steps are likely to touch, in as few statements as may be."""
         named = [(loaded, visit.object_ids()) for visit, loaded in opened]
@@ -241,6 +253,8 @@ class _Group:
                     result = step.act(write.request.command.apply)
                     step.work()
                     results.append(result)
+                    if self._deadline.passed:
+                        break
             except StillBehind as error:
                 self._fail(writes[len(results) :], error)
             except Unavailable:
@@ -291,6 +305,17 @@ class _Group:
             row = KeyRow(game_id, call.key, instance.id, call.fingerprint, encode(result))
             self.changes.use_key(row)
         self.answers.append(partial(write.outcome.set_result, result))
+
+
+def _few_behind(visits: list[_Visit]) -> list[_Visit]:
+    """The others that are behind wait for the next groups."""
+    chosen, room = [], MOST_BEHIND_TOGETHER
+    for visit in visits:
+        behind = any(r.due_at is not None and r.due_at < r.now - BEHIND_AFTER for r in visit.rows)
+        room -= behind
+        if room >= 0 or not behind:
+            chosen.append(visit)
+    return chosen
 
 
 def _until_a_key_repeats(writes: list[Write[Order]]) -> list[Write[Order]]:

@@ -6,6 +6,7 @@ import pytest
 
 from spawnworker.engine.commands import playing
 from spawnworker.operations import people
+from spawnworker.operations.running import group_commit
 from tests.admin.api.harbour import SCENES, Api
 
 
@@ -74,6 +75,21 @@ def test_too_many_are_refused_whole(api):
     entry = {"instance": "one", "report": {"removed": api.ids("crab")}}
     assert "1,000" in api("POST G/reports", {"reports": [entry] * 1001}, expect=413)["detail"]
     assert len(api.ids("crab")) == 3
+
+
+def test_a_group_that_runs_out_of_time_leaves_the_rest_to_the_next_in_turn(api, monkeypatch):
+    monkeypatch.setattr(group_commit, "LONGEST_GROUP_SECONDS", 0)
+    applied, apply = [], playing.TakeReport.apply
+    monkeypatch.setattr(
+        playing.TakeReport, "apply", lambda *a: applied.append(a[0].report.by) or apply(*a)
+    )
+    api("PUT G/instances/two", expect=201)
+    reports = [("one", {"by": f"one {number}"}) for number in range(40)]
+
+    outcomes(api, *reports[:2], ("two", {"by": "two"}), *reports[2:])
+
+    assert applied.index("two") < 40
+    assert [by for by in applied if by != "two"] == [report["by"] for _, report in reports]
 
 
 @pytest.mark.parametrize("seed", range(3))
