@@ -173,6 +173,13 @@ def test_draws_are_those_of_the_table_as_it_is_now(mine):
     mine("PUT G", edited)
     assert mine("GET G/stats/tables")["tables"] == []
 
+    edited["spawners"]["veins"]["rules"][0]["pick"][1]["cooldown"] = "1h"
+    mine("PUT G", edited)
+    mine.start("two")
+    settle(mine.backend)
+    [table] = mine("GET G/stats/tables")["tables"]
+    assert [entry["conditional"] for entry in table["entries"]] == [False, True]
+
 
 def test_only_shares_that_chance_cannot_explain_are_flagged():
     def flagged(weights, draws, seed, conditional=()):

@@ -22,7 +22,13 @@ from spawnworker.errors import Invalid
 from spawnworker.operations import games
 from spawnworker.operations.patterns import read_pattern
 from spawnworker.operations.statistics.activity import activity
-from spawnworker.operations.statistics.counts import Dimension, Question, StatsRow, count
+from spawnworker.operations.statistics.counts import (
+    Dimension,
+    Question,
+    StatsRow,
+    count,
+    count_instances,
+)
 from spawnworker.operations.statistics.heat import heat_of
 from spawnworker.operations.statistics.marks import marks
 from spawnworker.operations.statistics.population import population
@@ -112,7 +118,7 @@ def _findings(game: str, world: World, period: Period, by: Dimension) -> dict[st
             table[getattr(row, by)][side] = row
     groups = sorted(table.items(), key=lambda group: -sum(map(_size, group[1].values())))
     return {
-        "sides": {side: _instances(game, question, sides) for side, question in sides.items()},
+        "sides": {side: second and count_instances(backend, game, start, side) for side in sides},
         "groups": groups,
         "chart": _chart(game, period, sides, _busiest(groups)),
         "tables": shares(backend, game, start, asked.spawner).tables,
@@ -136,14 +142,6 @@ def _busiest(groups: list[tuple[str | None, dict[str, StatsRow]]]) -> list[str |
 
 def _size(row: StatsRow) -> int:
     return row.spawned + row.given + row.taken
-
-
-def _instances(game: str, question: Question, sides: dict[str, Question]) -> int | None:
-    """How many instances a side of a comparison has, since the two may differ in size."""
-    if len(sides) == 1:
-        return None
-    everything = Question(("instance",), question.start, instances=question.instances)
-    return len(count(current_backend(), game, everything).rows)
 
 
 def _chart(

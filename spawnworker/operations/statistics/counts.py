@@ -4,6 +4,8 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from operator import add
 from typing import Any, Literal, get_args
 
 import sqlalchemy as sa
@@ -102,10 +104,19 @@ def count(backend: Backend, game: str, question: Question) -> Stats:
     groups = defaultdict(list)
     for key, numbers in parts:
         groups[key].append(numbers)
-        if len(groups) > MOST_ROWS:
-            raise TooLarge(f"The answer would have over {MOST_ROWS:,} rows. {_NARROW}")
+    _require_few(len(groups))
     rows = [_row(question.by, key, summed(groups[key])) for key in sorted(groups)]
     return Stats(rows, rfc3339(start), rfc3339(until))
+
+
+def count_instances(backend: Backend, game: str, start: int, pattern: str) -> int:
+    """How many instances that match have had anything counted since then."""
+    c = statistics.by_instance.c
+    query = sa.select(sa.func.count(c.instance.distinct()))
+    query = query.where(c.start >= start, c.instance.like(like_pattern(pattern)))
+    with transaction(backend.db, snapshot=True) as connection:
+        game_id = instances.find(connection, game, "").game_id
+        return connection.execute(query.where(c.game_id == game_id)).scalar_one()
 
 
 def _period(
@@ -181,17 +192,40 @@ def _bodies(
 
 
 def _unpacked(bodies: Sequence[sa.Row[str, int, bytes]], question: Question) -> Iterator[Part]:
-    order = ("spawner", "type", "scene", "place", "instance", "hour", "day")
-    picked = [order.index(name) for name in question.by]
-    filters = [(order.index(name), value) for name, value in question.filters.items()]
-    for index, (instance, hour, body) in enumerate(bodies):
-        if not index % 100:
+    """Sums first by what a body's row says, then by what each of its entries says."""
+    inner, outer = ("spawner", "type", "scene", "place"), ("instance", "hour", "day")
+
+    def kept(names: Sequence[str], values: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(v if n in question.by else None for n, v in zip(names, values, strict=True))
+
+    @cache
+    def key_of(values: tuple[str, ...]) -> tuple[Any, ...] | None:
+        filtered = all(values[inner.index(n)] == v for n, v in question.filters.items())
+        return kept(inner, values) if filtered else None
+
+    groups: defaultdict[tuple[Any, ...], dict[tuple[Any, ...], list[int]]] = defaultdict(dict)
+    made = 0
+    for index, (instance, hour, body) in enumerate(bodies, 1):
+        if not index % 500:
             time.sleep(0.0001)  # lets the process's other requests in
-        rest = instance, hour, floor(hour, DAY)
-        for names, numbers in statistics.unpack(body, Counts).items():
-            if not filters or all(names[at] == value for at, value in filters):
-                values = names + rest
-                yield tuple([values[at] for at in picked]), numbers
+        group = groups[kept(outer, (instance, hour, floor(hour, DAY)))]
+        for values, numbers in statistics.unpack(body, Counts).items():
+            if (key := key_of(values)) is None:
+                continue
+            if key in group:
+                group[key] = list(map(add, group[key], numbers))
+            else:
+                group[key], made = numbers, made + 1
+        _require_few(made)
+    picked = [(inner + outer).index(name) for name in question.by]
+    for rest, group in groups.items():
+        for key, numbers in group.items():
+            yield tuple((key + rest)[at] for at in picked), numbers
+
+
+def _require_few(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise TooLarge(f"The answer would have over {MOST_ROWS:,} rows. {_NARROW}")
 
 
 def _row(by: Sequence[Dimension], key: tuple[Any, ...], numbers: list[int]) -> StatsRow:

@@ -7,10 +7,10 @@ from math import log
 import sqlalchemy as sa
 from msgspec import Struct
 
-from spawnworker.definition.model import Entry
+from spawnworker.definition.model import Entry, Kits
 from spawnworker.definition.revision import reach
 from spawnworker.definition.times import DAY
-from spawnworker.engine.rules.fingerprints import entry_label, table_fingerprint
+from spawnworker.engine.rules.fingerprints import entry_label, is_conditional, table_fingerprint
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.statistics.retention import floor
 from spawnworker.store.database import transaction
@@ -60,7 +60,8 @@ def shares(backend: Backend, game: str, start: int = 0, spawner: str | None = No
     for name in drawn.keys() & revision.named.keys():
         for rule in reach(revision.named[name].spawner.rules, revision.kits):
             if rule.pick and (counts := drawn[name].pop(table_fingerprint(rule), None)):
-                tables.append(TableShares(name, counts.total(), list(_entries(rule.pick, counts))))
+                entries = list(_entries(rule.pick, revision.kits, counts))
+                tables.append(TableShares(name, counts.total(), entries))
     tested = sum(len(table.entries) for table in tables)
     for table in tables:
         flag(table.entries, FALSE_ALARMS / tested)
@@ -68,13 +69,12 @@ def shares(backend: Backend, game: str, start: int = 0, spawner: str | None = No
     return Shares(tables)
 
 
-def _entries(entries: Sequence[Entry], counts: Counter[int]) -> Iterator[EntryShare]:
+def _entries(entries: Sequence[Entry], kits: Kits, counts: Counter[int]) -> Iterator[EntryShare]:
     total = sum(entry.weight for entry in entries)
     for index, entry in enumerate(entries):
         if entry.weight > 0:
-            yield EntryShare(
-                entry_label(entry), entry.weight / total, counts[index], bool(entry.only_if)
-            )
+            conditional = any(map(is_conditional, reach([entry], kits)))
+            yield EntryShare(entry_label(entry), entry.weight / total, counts[index], conditional)
 
 
 def flag(entries: Sequence[EntryShare], risk: float) -> None:

@@ -48,6 +48,8 @@ def test_statistics_can_be_narrowed_and_compared_on_a_slow_network(visit, networ
     assert (sum(lines["taken in o*"]), sum(lines["taken in t*"])) == (2, 0)
     expect(page.get_by_role("row", name="wolf Wolf")).to_have_text(re.compile(r"5\s+5\s+2\s+0"))
 
+    expect(page.locator("#groups header")).to_contain_text("t* 1 instance")
+
     page.get_by_label("Compared with").fill("t[")
     expect(page.locator("#live").get_by_role("alert")).to_contain_text("not a pattern")
     page.get_by_label("Compared with").fill("")
