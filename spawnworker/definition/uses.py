@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spawnworker.definition.model import Game, Rule, Spots, Tagged
+from spawnworker.definition.model.schedules import Kills
 from spawnworker.definition.needs import Needs, Survey
 from spawnworker.definition.revision import reach
 
@@ -26,7 +27,7 @@ def used_by_spawners(game: Game) -> dict[Named, list[Named]]:
 
 
 def other_users(game: Game, used: Named) -> Iterator[Named]:
-    """The kits, the scenes with initial rules, and the paths that name it."""
+    """The kits, the caps, the scenes with initial rules, and the paths that name it."""
     direct = Survey({})
     for name, rules in game.kits.items():
         if used in _named(rules, "", direct.of_rules(rules), Needs()):
@@ -37,12 +38,15 @@ def other_users(game: Game, used: Named) -> Iterator[Named]:
             in_scene = direct.of_rules(reach(rules, game.kits))
             if used in _named(rules, name, direct.of_rules(rules), in_scene):
                 yield Named("scene", name)
+    for name, cap in game.caps.items():
+        if used.what == "type" and not isinstance(cap.of, Tagged) and used.name in cap.of:
+            yield Named("cap", name)
     if used.what == "place" and used.scene in game.world.scenes:
         paths = game.world.scenes[used.scene].paths
         yield from (Named("path", name, used.scene) for name in paths if used.name in paths[name])
 
 
-def drawing_by_tags(game: Game, scene: str, name: str, spawners: Iterable[str]) -> Iterator[str]:
+def drawing_by_tags(game: Game, scene: str, name: str, spawners: Iterable[str]) -> Iterator[Named]:
     """Those of the spawners whose spots are selected by tags that this place has."""
     place = game.world.scenes[scene].places.get(name) if scene in game.world.scenes else None
     for each in spawners:
@@ -50,7 +54,18 @@ def drawing_by_tags(game: Game, scene: str, name: str, spawners: Iterable[str]) 
         wheres = [spawner.where, *(rule.where for rule in reach(spawner.rules, game.kits))]
         spots = (where.spots for where in wheres if isinstance(where, Spots))
         if place and any(isinstance(one, Tagged) and one.matches(place.tags) for one in spots):
-            yield each
+            yield Named("spawner", each)
+
+
+def counting_by_tags(game: Game, name: str) -> Iterator[Named]:
+    """The caps, and the spawners that count kills, whose selectors match this type."""
+    subjects = [(Named("cap", key), cap.of) for key, cap in game.caps.items()] + [
+        (Named("spawner", key), spawner.when.of)
+        for key, spawner in game.spawners.items()
+        if isinstance(spawner.when, Kills)
+    ]
+    tags = game.world.types[name].tags if name in game.world.types else frozenset()
+    return (user for user, of in subjects if isinstance(of, Tagged) and of.matches(tags))
 
 
 def _named(rules: Sequence[Rule], scene: str, direct: Needs, in_scene: Needs) -> set[Named]:

@@ -24,7 +24,7 @@ class Tally:
 
 class Census:
     def __init__(self, only: str | None = None) -> None:
-        """With `only`, it overlooks all but that spawner's objects."""
+        """With `only`, it counts only that spawner's objects. Others can still be taken."""
         self.objects: dict[str, ObjectView] = {}  # oldest first
         self._top_level: dict[str, ObjectView] = {}
         self.types = defaultdict[str, Tally](Tally)
@@ -36,21 +36,21 @@ class Census:
         for event in events:
             if type(event) is Spawned:
                 view = event.object
+                if view.parent is None:
+                    top_level[view.id] = view
                 if only is None or view.spawner == only:
                     tally = types[view.type]
                     objects[view.id] = tally.live[view.id] = view
-                    if view.parent is None:
-                        top_level[view.id] = view
                     tally.spawned += 1
                     if len(tally.live) > tally.peak:
                         tally.peak = len(tally.live)
             elif type(event) is Removed:
                 if event.reason != "parent":
                     reason = event.reason
+                top_level.pop(event.id, None)
                 if gone := objects.pop(event.id, None):
                     tally = types[gone.type]
                     del tally.live[gone.id]
-                    top_level.pop(gone.id, None)
                     tally.removed[reason] += 1
             elif type(event) is Given and only in (None, event.object.spawner):
                 self._count_gift(event.object)

@@ -14,6 +14,8 @@ from spawnworker.definition.model import (
     Spawner,
     Species,
 )
+from spawnworker.definition.model.caps import Cap, types_in
+from spawnworker.definition.model.schedules import Kills, Triggered
 from spawnworker.definition.needs import Survey
 from spawnworker.definition.revision import reach
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND
@@ -63,10 +65,13 @@ def compare(
     end = min(reached for reached, _ in trials)
     seeds = range(max(1, min(MOST_SEEDS, MOST_EFFORT // max(1, *(effort for _, effort in trials)))))
     new, *old = (make_forecast(replace(scenario, end=end), seeds) for scenario in scenarios)
+    whose = "the spawner's objects"
+    if _relies_on_losses(after, after.spawners[name]):
+        whose += ", and of those that it waits for or shares a cap with,"
     assumptions = [
         f"{spell_duration(end - start)} in a new instance, over {counted(len(seeds), 'seed')}.",
-        f"The scene has {counted(players, 'player')}, and {percent(taken)} of the spawner's "
-        "objects are taken each minute. Facts keep their starting values.",
+        f"The scene has {counted(players, 'player')}, and {percent(taken)} of {whose} "
+        "are taken each minute. Facts keep their starting values.",
     ]
     if after.world.difficulties:
         assumptions.append(f"The difficulty is {after.world.difficulties[0]}.")
@@ -122,16 +127,28 @@ def _scenario(
     game: Game, name: str, start: int, taken: float, players: int, species: list[str | None]
 ) -> Scenario:
     spawner = game.spawners[name]
-    cues = [Cue(after=MINUTE, every=MINUTE, remove=Take(share=taken))] if taken else []
+    take = Take(share=taken, spawner=None if _relies_on_losses(game, spawner) else name)
+    cues = [Cue(after=MINUTE, every=MINUTE, remove=take)] if taken else []
     if isinstance(spawner.when, OnEvent):
         for turn, kind in enumerate(senders := species or [None]):
             event = GameEvent(name=spawner.when.name, player=Player(id="player", species=kind))
             cues.append(Cue(after=turn * HOUR, every=len(senders) * HOUR, event=event))
     small = _with_neighbours(game, name)
-    document = {"spawners": dict.fromkeys(small.spawners), "kits": dict.fromkeys(small.kits)}
+    document = {key: dict.fromkeys(getattr(small, key)) for key in ("spawners", "kits", "caps")}
     options = Start(players={spawner.scene: players})
     rulebook = rulebook_of(Checked(small, document))
     return Scenario(rulebook, start, start + DAY, Script(cues), options, focus=name)
+
+
+def _relies_on_losses(game: Game, spawner: Spawner) -> bool:
+    """Whether it would stand still unless players also took other spawners' objects."""
+    return isinstance(spawner.when, Triggered) or any(_caps_on(game, spawner))
+
+
+def _caps_on(game: Game, spawner: Spawner) -> Iterator[tuple[Cap, frozenset[str]]]:
+    own = {rule.type for rule in reach(spawner.rules, game.kits)}
+    counted = ((cap, types_in(cap.of, game.world.types)) for cap in game.caps.values())
+    return ((cap, types) for cap, types in counted if not types.isdisjoint(own))
 
 
 def _with_neighbours(game: Game, name: str) -> Game:
@@ -150,12 +167,17 @@ def _with_neighbours(game: Game, name: str) -> Game:
 
 
 def _bearing_on(game: Game, spawner: Spawner) -> Iterator[str]:
-    """The spawners that it needs alive, and those that place a type that it counts."""
+    """The spawners that it names, and those that place a type that it or one of its caps counts."""
     needs, limits = Survey(game.kits).of_spawner(spawner), spawner.limits
     yield from sorted(needs.spawners)
     everywhere, types = limits.in_instance is not None, set(needs.counted)
     if everywhere or limits.in_scene is not None or isinstance(spawner.when, FewerThan):
         types.update(placed_types(spawner.rules, game.kits))
+    if isinstance(spawner.when, Kills):
+        types |= types_in(spawner.when.of, game.world.types)
+    for cap, capped in _caps_on(game, spawner):
+        everywhere |= cap.in_instance is not None or cap.in_game is not None
+        types |= capped
     for name, other in game.spawners.items() if types else ():
         in_reach = everywhere or other.scene == spawner.scene
         if in_reach and not types.isdisjoint(placed_types(other.rules, game.kits)):

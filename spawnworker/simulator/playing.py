@@ -87,7 +87,7 @@ class Scenario:
     script: Script = field(default_factory=Script)
     options: Start = field(default_factory=Start)
     instance: str = "simulation"
-    focus: str | None = None  # the one spawner whose objects are counted and taken
+    focus: str | None = None  # the one spawner whose objects are counted
 
     def begin(self, seed: int, listener: Listener | None = None) -> Playthrough:
         options = self.options.model_copy(update={"seed": seed})

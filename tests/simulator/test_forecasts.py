@@ -5,6 +5,7 @@ from lxml import html
 from playwright.sync_api import sync_playwright
 
 from spawnworker.definition import check_document
+from spawnworker.examples import examples
 from spawnworker.simulator.charts import Axes, figure, heat_map, percent
 from spawnworker.simulator.comparison import compare
 from spawnworker.simulator.cues import Cue, Take
@@ -170,6 +171,14 @@ def test_a_comparison_puts_the_edited_type_first_and_calls_it_by_name():
     # With no players, nothing is taken.
     assert page.xpath("//tbody/tr[1]/*/text()") == ["Type 14, live on average", "1", "2"]
     assert "3 more types" in page.text_content()
+
+
+def test_each_spawner_of_a_dungeon_gets_its_turn_in_a_comparison():
+    crypt = check_document(examples()["sunken-crypt"].document()).valid()
+    waiting = [name for name, each in crypt.spawners.items() if each.when.awaits_play]
+    assert len(waiting) > 2
+    for name in waiting[-3:]:
+        assert compare(None, crypt, name, start=NOW).after.types, name
 
 
 def test_a_comparison_says_why_nothing_spawns():

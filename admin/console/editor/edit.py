@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import msgspec
+from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sentences.spawner import lay_out
 from spawnworker_admin.console.editor.sheet import Sheet
 from spawnworker_admin.console.editor.steps import Replayed, posted_steps, read_posted, replay
@@ -26,6 +27,7 @@ class State(msgspec.Struct):
     base: int = 0  # the spawner's revision when the edit began; 0 for a new one
     opened: dict[str, int] = {}
     spawner_id: int | None = None  # finds the spawner after somebody else has renamed it
+    named: str | None = None  # the last valid name that it had in this edit
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Edit:
             edit._take_yaml(form["yaml"].replace("\r\n", "\n"))
         else:
             edit.replayed = replay(steps, edit._lay_out)
+        edit._follow_own_name()
         if not edit._unreadable:
             edit.tab = next((name for name, _ in reversed(steps) if name in TABS), edit.tab)
         return edit
@@ -63,8 +66,17 @@ class Edit:
             self.name = now.name if self.name == self.original else self.name
             self.original = now.name
 
+    def _follow_own_name(self) -> None:
+        """A spawner that waits for itself goes on doing so while its name is typed."""
+        waits_for = DocumentNode(self.state.document)["when"]["cleared"]
+        if self.name_error is None:
+            if self.typed_yaml is None and waits_for.exists and waits_for.value == self.state.named:
+                waits_for.set(self.name)
+            self.state.named = self.name
+
     def _lay_out(self) -> Sheet:
-        return lay_out(self.state.document, self.revision.game, self.state.opened)
+        named = self.state.named or ""
+        return lay_out(self.state.document, self.revision.game, self.state.opened, named)
 
     def _take_yaml(self, text: str) -> None:
         self.tab, self.typed_yaml = "yaml", text
@@ -115,7 +127,7 @@ class Edit:
     def yaml(self) -> str:
         return write_yaml(self.state.document) if self.typed_yaml is None else self.typed_yaml
 
-    @cached_property
+    @property
     def name_error(self) -> str | None:
         if self.name != self.original and self.name in self.revision.named:
             return f"There is a spawner {self.name} already."

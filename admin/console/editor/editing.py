@@ -38,7 +38,7 @@ def edit(game: str, name: str) -> ResponseReturnValue:
         return _respond(revision, name)
     saved = games.lookup(revision, name)
     tab = "yaml" if request.args.get("tab") == "yaml" else "form"
-    state = State(editable(saved), saved.changed_in, opened_in_url(), saved.id)
+    state = State(editable(saved), saved.changed_in, opened_in_url(), saved.id, name)
     return _page(Edit(revision, name, name, state, tab))
 
 

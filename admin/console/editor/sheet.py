@@ -72,6 +72,7 @@ class Sheet:
     game: Game
     opened: dict[str, int]  # for each long list, the item in view
     scene: str = ""  # where its rules run, if that is known
+    spawner: str = ""  # its name, if it is one
     sections: list[Sentence] = field(default_factory=list)
     areas: list[DocumentNode] = field(default_factory=list)  # for the map
     errors: list[str] = field(default_factory=list)  # that belong to no line
@@ -221,15 +222,20 @@ class Sheet:
         label: str,
         start: Any,
         draw: Callable[[], Sentence],
+        *,
+        tidy: bool = False,
     ) -> None:
-        """An optional key: its line if it is there, and else an entry in the menu that adds it."""
+        """An optional key: its line if it is there, and else an entry in the menu that adds it.
+
+        With `tidy`, the mapping that holds it goes when its last key does.
+        """
 
         def add() -> None:
             node.set(deepcopy(start))
             self.focus = node.name
 
         if node.exists:
-            line = self.removable(draw(), node, f"setting “{label}”", tidy=node.path[0] == "limits")
+            line = self.removable(draw(), node, f"setting “{label}”", tidy=tidy)
             holder.below.append(line)
         else:
             holder.additions.append(self.button(node, "add", label, add))

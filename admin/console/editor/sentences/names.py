@@ -5,11 +5,12 @@ from typing import Literal
 
 from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sheet import Blank, Part, Sheet
-from spawnworker_admin.console.editor.spellings import WANTED_TAGS
+from spawnworker_admin.console.editor.spellings import NAMES, WANTED_TAGS, Spelling
 
 from spawnworker.definition.model import Scene, World
 
 MOST_OPTIONS = 60  # past this, a name is typed and completed rather than picked
+SUBJECTS = {"type": "of the type", "types": "of any of the types", "tagged": "of any type tagged"}
 
 
 def own_scene(sheet: Sheet) -> Scene:
@@ -31,10 +32,34 @@ def type_name(world: World, key: str) -> str:
     return known.name or key if known else key
 
 
-def neighbour(sheet: Sheet, node: DocumentNode) -> Blank:
+def neighbour(sheet: Sheet, node: DocumentNode, *, or_itself: bool = False) -> Blank:
     spawners = sheet.game.spawners
     names = sorted(name for name in spawners if sheet.scene in ("", spawners[name].scene))
+    if or_itself and sheet.spawner and len(names) <= MOST_OPTIONS:
+        others = {name: name for name in names if name != sheet.spawner}
+        return sheet.choice(node, "spawner", {sheet.spawner: "this spawner"} | others)
     return one_of(sheet, node, "spawner", dict.fromkeys(names))
+
+
+def subject(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    """One type, a list of them, or all that have some tags."""
+    kind = "types" if isinstance(node.value, list) else "type"
+    kind = "tagged" if isinstance(node.value, dict) else kind
+
+    def change(new: str) -> None:
+        first = node[0].value if kind == "types" else node.value if kind == "type" else None
+        node.set({"type": first or "", "types": [first] if first else [], "tagged": {new: ""}}[new])
+
+    def read_types(text: str) -> list[str]:
+        return list(NAMES.read(text))  # a list even while it is empty, so the sentence stays
+
+    wording = sheet.wording(node, "subject", kind, SUBJECTS, change)
+    if kind == "type":
+        return [wording, *object_type(sheet, node)]
+    if kind == "tagged":
+        return [wording, selector(sheet, node)]
+    spelling = Spelling(NAMES.show, read_types)
+    return [wording, sheet.blank(node, "types", spelling, example="wolf, bear")]
 
 
 def selector(sheet: Sheet, node: DocumentNode) -> Blank:

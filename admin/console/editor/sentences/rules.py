@@ -8,6 +8,8 @@ from spawnworker_admin.console.editor.sentences import conditions, names, placem
 from spawnworker_admin.console.editor.sheet import Part, Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import NUMBER, PROPS, TEXT, range_ends
 
+from spawnworker.definition.limits import CEILING
+
 # A spawner's own rule, one of a kit or a scene, one that is inside an object, a row of a table, or
 # one under `keep`.
 Role = Literal["own", "shared", "content", "row", "kept row"]
@@ -65,7 +67,8 @@ def _folded(sheet: Sheet, node: DocumentNode) -> tuple[str, str]:
     amount = f"Keep {text('keep')}" if node["keep"].exists else f"Spawn {text('count') or 1}"
     what = f"of the kit {text('kit')}" if node["kit"].exists else SOURCES["pick"]
     details = [
-        node["respawn"].exists and f"back after {text('respawn')}",
+        node["respawn"].first_of("cron") and "back by the clock",
+        isinstance(node["respawn"].value, str) and f"back after {text('respawn')}",
         node["where"].exists and placement.gist(sheet, node["where"]),
         node["contains"].exists and "with contents",
         node["only_if"].exists and "on a condition",
@@ -99,6 +102,8 @@ def _verb(node: DocumentNode, old: str, new: str) -> None:
     node.replace_key(old, new, 1 if amount is None else amount)
     if new == "count":
         node["respawn"].remove()
+    else:
+        node["more"].remove()
 
 
 def _source(node: DocumentNode, old: str, new: str) -> None:
@@ -116,7 +121,7 @@ def _details(sheet: Sheet, node: DocumentNode, line: Sentence, role: Role) -> No
     def offer(key: str, label: str, before: str, after: str, example: str) -> None:
         def draw() -> Sentence:
             name = label.lower()
-            if key in ("respawn", "heading"):
+            if key in ("heading", "lifetime", "cooldown"):
                 blanks = sheet.span(node[key], name, example)
             else:
                 blanks = [sheet.blank(node[key], name, NUMBER, example=example)]
@@ -130,7 +135,14 @@ def _details(sheet: Sheet, node: DocumentNode, line: Sentence, role: Role) -> No
 
     metres = "m " * (sheet.game.world.coordinates == "geo")
     if node["keep"].exists or node["respawn"].exists:
-        offer("respawn", "Respawn delay", "each comes back", "after it is lost", "5m")
+        respawn = partial(_respawn, sheet, node["respawn"])
+        sheet.offer(line, node["respawn"], "Respawn delay", "", respawn)
+    if (not node["keep"].exists and role != "kept row") or node["more"].exists:
+        growth = partial(_more, sheet, node["more"])
+        sheet.offer(line, node["more"], "More each run, or for each player", {"per_run": 1}, growth)
+    offer("lifetime", "Lifetime of each", "each disappears after", "", "30m")
+    if role.endswith("row"):
+        offer("cooldown", "Cooldown", "not drawn while one lives, or for", "after its loss", "4h")
     position = partial(placement.where, sheet, node["where"], "placed")
     sheet.offer(line, node["where"], "Position", placement.WHERES.start("circle"), position)
     offer("spacing", "Spacing", "at least", f"{metres}apart", "10")
@@ -140,6 +152,31 @@ def _details(sheet: Sheet, node: DocumentNode, line: Sentence, role: Role) -> No
         sheet.offer(line, node["slot"], "Slot", {}, partial(_slot, sheet, node["slot"]))
     sheet.offer(line, node["props"], "Properties", {}, partial(props, sheet, node["props"]))
     sheet.offer(line, node["id"], "Name for the rule", "", identity)
+
+
+def _respawn(sheet: Sheet, node: DocumentNode) -> Sentence:
+    kind = "cron" if isinstance(node.value, dict) else "delay"
+    options = {"delay": "each comes back", "cron": "each comes back at the next match of"}
+    wording = sheet.wording(
+        node, "return", kind, options, lambda new: node.set({new: ""} if new == "cron" else "")
+    )
+    if kind == "cron":
+        line = sheet.blank(node["cron"], "cron line", example="0 20 * * *")
+        return sheet.line(node, wording, line, f"({sheet.game.time_zone})")
+    return sheet.line(node, wording, *sheet.span(node, "respawn delay", "5m"), "after it is lost")
+
+
+def _more(sheet: Sheet, node: DocumentNode) -> Sentence:
+    number = partial(sheet.blank, spelling=NUMBER, optional=True, example="0")
+    return sheet.line(
+        node,
+        "plus",
+        number(node["per_run"], "more for each run"),
+        "for each earlier run and",
+        number(node["per_player"], "more for each player"),
+        "for each player, up to",
+        number(node["up_to"], "most in all", example=str(CEILING)),
+    )
 
 
 def props(sheet: Sheet, node: DocumentNode) -> Sentence:

@@ -1,11 +1,17 @@
 """When a spawner runs. A new kind of schedule needs one function here."""
 
+from typing import Any
+
 from spawnworker_admin.console.editor.nodes import DocumentNode
+from spawnworker_admin.console.editor.sentences import names
 from spawnworker_admin.console.editor.sentences.kinds import Kinds, no_blanks
 from spawnworker_admin.console.editor.sheet import Part, Sentence, Sheet
 from spawnworker_admin.console.editor.spellings import NUMBER, TEXT
 
+from spawnworker.definition import InvalidGame
 from spawnworker.definition.model import Document
+from spawnworker.definition.model.schedules import WhenValue
+from spawnworker.definition.parsing import parse
 
 SCHEDULES = Kinds()
 
@@ -24,7 +30,7 @@ def _daily(sheet: Sheet, node: DocumentNode) -> list[Part]:
 
 @SCHEDULES.add("once_after", "Once, after", {"once_after": "1h"})
 def _once_after(sheet: Sheet, node: DocumentNode) -> list[Part]:
-    return [sheet.blank(node["once_after"], "delay", example="1h"), "from the instance’s start"]
+    return [*sheet.span(node["once_after"], "delay", "1h"), "from the instance’s start"]
 
 
 @SCHEDULES.add("fewer_than", "Whenever there are fewer than", {"fewer_than": 5})
@@ -47,6 +53,18 @@ def _event(sheet: Sheet, node: DocumentNode) -> list[Part]:
     return [sheet.blank(node["event"], "event", example="new_player")]
 
 
+@SCHEDULES.add("cleared", "Each time players clear")
+def _cleared(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    spawner = names.neighbour(sheet, node["cleared"], or_itself=True)
+    return [spawner, "after", *sheet.span(node["after"], "pause", "0s", optional=True)]
+
+
+@SCHEDULES.add("kills", "After every", {"kills": 10, "of": ""})
+def _kills(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    number = sheet.blank(node["kills"], "number of kills", NUMBER, example="10")
+    return [number, "kills", *names.subject(sheet, node["of"])]
+
+
 def schedule(sheet: Sheet, node: DocumentNode) -> Sentence:
     kind = kind_of(node)
     wording = sheet.wording(
@@ -58,7 +76,17 @@ def schedule(sheet: Sheet, node: DocumentNode) -> Sentence:
 def schedule_in_words(spawner: Document) -> str:
     node = DocumentNode(spawner)["when"]
     kind = kind_of(node)
-    return f"{SCHEDULES[kind].opening} {TEXT.show(node[kind].value)}".strip()
+    words = f"{SCHEDULES[kind].opening} {TEXT.show(node[kind].value)}".strip()
+    return f"{words} kills" if kind == "kills" else words
+
+
+def usual_otherwise(node: DocumentNode) -> str:
+    """What a spawner on this schedule does by default while its conditions fail."""
+    shape: Any = WhenValue
+    try:
+        return str(parse(shape, node.value or "start").otherwise)
+    except InvalidGame:
+        return "skip"
 
 
 def kind_of(node: DocumentNode) -> str:

@@ -30,8 +30,8 @@ OTHERWISE = {
 }
 
 
-def lay_out(document: Document, game: Game, opened: dict[str, int]) -> Sheet:
-    sheet = Sheet(DocumentNode(document), game, opened, TEXT.show(document.get("scene")))
+def lay_out(document: Document, game: Game, opened: dict[str, int], name: str) -> Sheet:
+    sheet = Sheet(DocumentNode(document), game, opened, TEXT.show(document.get("scene")), name)
     sheet.sections = [
         section(sheet, sheet.root) for section in (_about, _what, _when, _limits, _only_while)
     ]
@@ -112,7 +112,7 @@ def _limits(sheet: Sheet, root: DocumentNode) -> Sentence:
     section.adds = "Add a limit or lifetime"
     for key, (label, words) in LIMITS.items():
         node = root["limits"][key]
-        sheet.offer(section, node, label, "", partial(limit, node, words))
+        sheet.offer(section, node, label, "", partial(limit, node, words), tidy=True)
     sheet.offer(section, root["lifetime"], "Lifetime", "", lifetime)
     return section
 
@@ -122,7 +122,7 @@ def _only_while(sheet: Sheet, root: DocumentNode) -> Sentence:
     conditions.add_conditions(sheet, section, root["only_while"])
     if root.first_of("only_while", "otherwise"):
         node = root["otherwise"]
-        usual = "wait" if schedules.kind_of(root["when"]) in ("start", "repopulate") else "skip"
+        usual = schedules.usual_otherwise(root["when"])
         options = {TEXT.show(node.value): TEXT.show(node.value)} | OTHERWISE
         options[""] = f"{OTHERWISE[usual]} (by default)"
         blank = sheet.blank(node, "alternative", optional=True, options=options)

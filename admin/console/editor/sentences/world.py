@@ -1,4 +1,4 @@
-"""The parts of a world, and kits. Each function fills the section that it is given."""
+"""The parts of a world, kits and caps. Each function fills the section that it is given."""
 
 from functools import partial
 from typing import Any
@@ -23,6 +23,12 @@ PLACE_FLAGS = {
     "no_load": ("Keep everything out", "Nothing is put here at random"),
     "no_roam": ("Keep mobs out", "No mob is put here at random"),
     "water": ("Water", "It is water: only mobs on a path are put here at random"),
+}
+CAP_LIMITS = {
+    ("in_scene",): ("In each scene", "live in any one scene"),
+    ("in_instance",): ("In each instance", "live in an instance"),
+    ("in_game", "per_day"): ("Per day, over all instances", "spawned per day, over all instances"),
+    ("in_game", "total"): ("In total, over all instances", "ever spawned, over all instances"),
 }
 
 
@@ -127,6 +133,18 @@ def fact(sheet: Sheet, section: Sentence, value: DocumentNode) -> None:
 def kit(sheet: Sheet, section: Sentence, node: DocumentNode) -> None:
     rules.add_rules(sheet, section, node, "shared")
     section.additions.append(sheet.appender(node, "rule", "Add a rule", {"type": "", "count": 1}))
+
+
+def cap(sheet: Sheet, section: Sentence, root: DocumentNode) -> None:
+    def limit(node: DocumentNode, words: str) -> Sentence:
+        return sheet.line(node, "At most", sheet.blank(node, "limit", NUMBER, example="70"), words)
+
+    subject = names.subject(sheet, root["of"])
+    section.below.append(sheet.line(root["of"], "It counts the objects", *subject))
+    section.adds = "Add a limit"
+    for keys, (label, words) in CAP_LIMITS.items():
+        node = DocumentNode(root.document, root.path + keys)
+        sheet.offer(section, node, label, "", partial(limit, node, words), tidy=True)
 
 
 def settings(sheet: Sheet, section: Sentence, root: DocumentNode) -> None:

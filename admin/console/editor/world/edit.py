@@ -21,6 +21,7 @@ from spawnworker_admin.console.editor.world.view import View
 from spawnworker.definition import Document, Problem
 from spawnworker.definition.checks.game import GameChecks
 from spawnworker.definition.model import Game, Scene
+from spawnworker.definition.model.caps import types_in
 from spawnworker.definition.needs import Survey
 from spawnworker.definition.patches import (
     SCENES,
@@ -36,7 +37,13 @@ from spawnworker.definition.patches import (
 )
 from spawnworker.definition.problems import Findings
 from spawnworker.definition.revision import Revision, reach
-from spawnworker.definition.uses import Named, drawing_by_tags, other_users, used_by_spawners
+from spawnworker.definition.uses import (
+    Named,
+    counting_by_tags,
+    drawing_by_tags,
+    other_users,
+    used_by_spawners,
+)
 from spawnworker.definition.values import read_name
 from spawnworker.errors import Invalid
 from spawnworker.operations.games.directory import directory_of
@@ -131,6 +138,7 @@ class WorldEdit:
         checks = GameChecks(replace(game.world, scenes=scenes), game.kits, game.spawners, findings)
         checks.kits()
         checks.world()
+        checks.caps(game.caps)
         return game, findings.problems
 
     @property
@@ -171,12 +179,20 @@ class WorldEdit:
         return [*_USERS[self.revision].get(used, []), *other_users(self.game, used)]
 
     @property
-    def selectors(self) -> list[str]:
-        """The spawners that draw the open place by its tags. They can do without it."""
-        if self.view.section != "places":
-            return []
-        near = directory_of(self.revision).find(scene=self.scene)
-        return list(drawing_by_tags(self.game, self.scene, self.view.name, near))
+    def reliers(self) -> list[Named]:
+        """What is affected by the open entry, but does not name it and can do without it."""
+        game, name, directory = self.game, self.view.name, directory_of(self.revision)
+        match self.view.section:
+            case "places":
+                near = directory.find(scene=self.scene)
+                return list(drawing_by_tags(game, self.scene, name, near))
+            case "types":
+                return list(counting_by_tags(game, name))
+            case "caps" if name in game.caps:
+                types = types_in(game.caps[name].of, game.world.types)
+                bound = (each for each in directory.spawners if not types.isdisjoint(each.types))
+                return [Named("spawner", each.name) for each in bound]
+        return []
 
     @property
     def may_rename(self) -> bool:

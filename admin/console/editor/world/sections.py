@@ -7,7 +7,7 @@ from typing import Any
 from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sentences import world
 from spawnworker_admin.console.editor.sheet import Sentence, Sheet
-from spawnworker_admin.console.editor.spellings import FACT, NAMES
+from spawnworker_admin.console.editor.spellings import FACT, NAMES, WANTED_TAGS
 
 from spawnworker.definition.model import Scene, World
 from spawnworker.definition.patches import SCENES, Keys
@@ -61,6 +61,11 @@ def _place_gist(node: DocumentNode) -> str:
     return _joined(node["name"].value, room, NAMES.show(node["tags"].value))
 
 
+def _cap_gist(node: DocumentNode) -> str:
+    tags = node["of"]["tagged"]
+    return f"tagged {WANTED_TAGS.show(tags.value)}" if tags.exists else NAMES.show(node["of"].value)
+
+
 SECTIONS = {
     "scenes": Section(
         "scene",
@@ -106,6 +111,15 @@ SECTIONS = {
         [{"type": "", "count": 1}],
         "A kit is a list of rules that many spawners can use, such as a camp or a loot table.",
         root_key="rules",
+    ),
+    "caps": Section(
+        "cap",
+        ("caps",),
+        world.cap,
+        _cap_gist,
+        {"of": "", "in_scene": ""},
+        "A cap limits several types together, whichever spawner places them: 70 hostile mobs in a "
+        "scene, or 100 prizes a day over all instances.",
     ),
     "facts": Section(
         "fact",

@@ -59,7 +59,15 @@ area = merged(
 where = (
     area
     | mapping({"spots": some(shape | one(["well", "12"]))})
-    | one([{"place": "12"}, {"path": "lane"}, {"origin": "edge"}, "player"])
+    | one(
+        [
+            {"place": "12"},
+            {"path": "lane"},
+            {"origin": "edge"},
+            {"spots": {"tagged": "a"}},
+            "player",
+        ]
+    )
 )
 plain_condition = (
     mapping({"players_at_least": whole})
@@ -80,6 +88,7 @@ condition = st.recursive(
 )
 details = mapping(
     where=where,
+    lifetime=delay,
     heading=number | one(["0-359", "-90--10"]),
     scatter=whole,
     spacing=whole,
@@ -88,19 +97,23 @@ details = mapping(
     only_if=some(condition),
     id=one(TYPES),
 )
-count = mapping(count=whole | one(["2-4", "2 – 4"]))
+count = mapping(count=whole | one(["2-4", "2 – 4"]), more=mapping({"per_run": whole}, up_to=whole))
 subject = mapping({"type": one(TYPES)}) | one([{"kit": "purse"}])
-row = merged(subject | one([{"nothing": True}]), mapping(weight=whole | one([0.25])))
+row = merged(
+    subject | one([{"nothing": True}]), mapping(weight=whole | one([0.25]), cooldown=delay)
+)
 rule = merged(
     subject | mapping({"pick": some(row)}),
-    count | mapping({"keep": whole}, respawn=delay),
+    count | mapping({"keep": whole}, respawn=delay | one([{"cron": "0 20 * * *"}])),
     details,
     mapping(contains=some(merged(subject, count, details), 1)),
 )
 when = (
     one(["start", "repopulate", {"daily": "8:00"}, {"cron": "0 20 * * SAT"}, {"event": "007"}])
     | mapping({"every": delay})
-    | mapping({"once_after": duration})
+    | mapping({"once_after": delay})
+    | mapping({"cleared": one(["boss"])}, after=delay)
+    | mapping({"kills": whole, "of": one(["007", TYPES, {"tagged": ["a", ["b", "1"]]}])})
     | mapping({"fewer_than": whole})
 )
 spawner = mapping(

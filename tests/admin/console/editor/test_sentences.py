@@ -186,6 +186,14 @@ def test_a_long_list_shows_one_rule_of_a_page_and_tells_of_problems_elsewhere():
     assert [b.text for b in blanks_of(edit) if b.label == "count"] == ["15"]
 
 
+def test_a_spawner_that_waits_for_itself_does_so_under_any_name():
+    edit = post(editing(), **{"when:schedule": "cleared"})
+    edit = post(edit, **{"when.cleared": "new"})
+    for name in ("", "boss", "waves"):
+        edit = take(edit, name=name)
+    assert (edit.problems, edit.document["when"]) == ([], {"cleared": "waves"})
+
+
 def test_props_keep_their_types():
     typed = 'level = 3\r\nname = Old Tom\r\ncode = "3"\r\nloot = [1, {"a": null}]'
     props = first_rule(post(with_rule(props={}), **{"rules.0.props": typed}))["props"]

@@ -13,6 +13,7 @@ from spawnworker_admin.console.editor.world.view import View
 
 from spawnworker.definition import check_document
 from spawnworker.definition.revision import revise
+from spawnworker.definition.uses import Named
 from spawnworker.errors import Conflict
 from spawnworker.examples import examples
 from spawnworker.operations import games
@@ -93,10 +94,27 @@ def test_a_place_names_the_spawners_that_draw_it_by_its_tags():
     saved = document("park")
     saved["spawners"]["gems"]["rules"][0]["where"] = {"spots": {"tagged": "dark"}}
     revision, _ = revise(None, check_document(saved).valid(), saved)
-    for tags, selectors in (("damp", []), ("damp, dark", ["gems"])):
+    for tags, selectors in (("damp", []), ("damp, dark", [Named("spawner", "gems")])):
         state = msgspec.json.encode(WorldState(View("places", "inn", "bar")))
         form = {"state": state, "steps": json.dumps([["entry.tags", tags]])}
-        assert WorldEdit.posted(revision, saved, form).selectors == selectors
+        assert WorldEdit.posted(revision, saved, form).reliers == selectors
+
+
+def test_a_cap_is_saved_with_no_new_world_version_and_holds_its_types(client_as, park):
+    page = Page(client_as("designer"), park, "section=caps")
+    page.post(["@add"])
+    page.post(["entry.of", "gem"], ["entry.of:subject", "types"], ["entry.in_scene:remove"])
+    page.post(["entry.of", "gem, wolf"], ["entry.in_game.per_day:add"])
+    assert "</span>wolves" in page.post(["entry.in_game.per_day", "9"]).text
+    assert page.post(do="save").status_code == 303
+    caps = games.export(park.backend, park.name)["caps"]
+    assert caps == {"cap-1": {"of": ["gem", "wolf"], "in_game": {"per_day": 9}}}
+    assert games.current(park.backend, park.name)[1].version == 1
+    page = Page(client_as("designer"), park, "section=types&name=gem")
+    assert "</span>cap-1" in page.post().text
+    page.post(["@open section=caps"])
+    assert page.post(["@delete"], do="save").status_code == 303
+    assert "caps" not in games.export(park.backend, park.name)
 
 
 def test_a_name_in_use_replaces_nothing_and_stops_the_save():

@@ -1,0 +1,1 @@
+../../examples/sunken-crypt.yaml
