@@ -16,7 +16,6 @@ PROPS: dict[Dialect, dict[str, type]] = {
         "db_name": object,
         "db_save": bool,
         "spawn_animation": bool,
-        "respawn_pattern": str,
         "locations": list,
         "minions": list,
         "parameters": dict,

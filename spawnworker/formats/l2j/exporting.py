@@ -4,7 +4,16 @@ from collections import defaultdict
 from pathlib import PureWindowsPath
 
 from spawnworker.definition import check_document
-from spawnworker.definition.model import Area, AtPlace, Document, Game, Rule, Spawner, World
+from spawnworker.definition.model import (
+    Area,
+    AtPlace,
+    Document,
+    Game,
+    NextMatch,
+    Rule,
+    Spawner,
+    World,
+)
 from spawnworker.definition.problems import Path, Problem
 from spawnworker.definition.wording import counted
 from spawnworker.formats.account import FormatError
@@ -100,4 +109,9 @@ def _needs_grouped(world: World, spawner: Spawner, rule: Rule) -> bool:
     where = rule.where or spawner.where or scene.area
     area = scene.places[where.place].area if isinstance(where, AtPlace) else where
     props = world.types[rule.type].props | rule.props if rule.type else {}
-    return not ONLY_GROUPED.isdisjoint(props) or (isinstance(area, Area) and bool(area.one_of))
+    has_pattern = isinstance(rule.respawn, NextMatch)
+    return (
+        has_pattern
+        or not ONLY_GROUPED.isdisjoint(props)
+        or (isinstance(area, Area) and bool(area.one_of))
+    )

@@ -34,6 +34,8 @@ _RULE_KEYS = ("type", "keep", "respawn", "where", "heading", "scatter", "props",
 
 def gaps_in_world(game: Game) -> Iterator[Gap]:
     world = game.world
+    for name in game.caps:
+        yield ("caps", name), "caps"
     if world.coordinates != "flat":
         yield ("world", "coordinates"), "geo coordinates"
     if world.clock not in (None, _CLOCK):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from spawnworker.definition.limits import CEILING, MOST_SPAWNERS, TOO_MANY_SPAWNERS
-from spawnworker.definition.model import Document, Span
+from spawnworker.definition.model import Document, NextMatch, Span
 from spawnworker.definition.problems import Path
 from spawnworker.definition.values import spell_duration
 from spawnworker.definition.wording import counted
@@ -96,6 +96,9 @@ def _review(rows: list[SpawnRow], definitions: Npcs, account: Account) -> None:
         if definitions.known and row.npc not in definitions.known and row.npc not in undefined:
             undefined.add(row.npc)
             account.remark("note", row.origin, f"NPC {row.npc} is in none of the NPC files")
+    if timed := next((row for row in rows if isinstance(row.respawn, NextMatch)), None):
+        text = "respawn patterns follow the game's time_zone: set it to the server's, or it is UTC"
+        account.remark("note", timed.origin, text)
     if (total := sum(row.count for row in rows)) > MOST_SPAWNERS * CEILING:
         text = f"{total:,} NPCs need more than the {MOST_SPAWNERS:,} spawners that a game can have"
         account.error(max(rows, key=lambda row: row.count).origin, text)
@@ -214,7 +217,9 @@ def _spawner(part: _Part, wheres: dict[tuple[str, Ground], Document]) -> Documen
 
 def _rule(row: SpawnRow, territory: Document | None) -> Document:
     rule: Document = {"type": str(row.npc), "keep": row.count}
-    if row.respawn:
+    if isinstance(row.respawn, NextMatch):
+        rule["respawn"] = {"cron": row.respawn.cron}
+    elif row.respawn:
         rule["respawn"] = _spell_delay(row.respawn)
     if len(row.spots) == 1:
         rule["where"] = {"at": row.spots[0]}

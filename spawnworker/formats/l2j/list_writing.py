@@ -119,6 +119,8 @@ class ListWriter:
 
     def _row(self, index: int, rule: Rule, spawner: Spawner) -> _Row:
         props = self._world.types[rule.type or ""].props | rule.props
+        if "respawn_pattern" in props:  # It does nothing here, and would in L2J.
+            raise ValueError("the prop respawn_pattern; write respawn: {cron: ...} in its place")
         for what in unsayable_props(props, self._dialect):
             raise ValueError(what)
         if self._grouped and period_of(spawner) and ("ai" in props or "group" in props):

@@ -18,7 +18,7 @@ from spawnworker.formats.markup import (
 )
 from spawnworker.formats.names import camel_case, snake_case
 
-_KNOWN = ("ai", "chase_range", "db_name", "db_save", "group", "respawn_pattern", "spawn_animation")
+_KNOWN = ("ai", "chase_range", "db_name", "db_save", "group", "spawn_animation")
 _KEYS = {key.replace("_", ""): key for key in _KNOWN}
 
 

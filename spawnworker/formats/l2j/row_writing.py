@@ -1,9 +1,10 @@
 """Writing a rule as an `<npc>` row."""
 
-from spawnworker.definition.model import Area, Document, Rule, Span
+from spawnworker.definition.model import Area, Document, NextMatch, Rule, Span
 from spawnworker.definition.times import SECOND
 from spawnworker.definition.wording import listed
 from spawnworker.formats.account import Account
+from spawnworker.formats.l2j.patterns import to_pattern
 from spawnworker.formats.l2j.props import write_props
 from spawnworker.formats.l2j.rows import ANY_HEADING, read_row
 from spawnworker.formats.l2j.shapes import whole_numbers
@@ -38,7 +39,7 @@ def write_row(
             **dict(zip("xyz", spots[0] if len(spots) == 1 else (), strict=False)),
             "heading": heading,
             "count": None if rule.keep == 1 else rule.keep,
-            **_respawn(rule.respawn if isinstance(rule.respawn, Span) else None, grouped),
+            **_respawn(rule.respawn, grouped),
         },
     )
     if not (props or has_locations):
@@ -73,9 +74,13 @@ def _heading(heading: Span | None) -> int | None:
     return int(heading.low)
 
 
-def _respawn(respawn: Span | None, grouped: bool) -> Document:
+def _respawn(respawn: Span | NextMatch | None, grouped: bool) -> Document:
     if respawn is None:
         return {}
+    if isinstance(respawn, NextMatch):
+        if not grouped:
+            raise ValueError("a respawn by cron in the flat dialect")
+        return {"respawnPattern": to_pattern(respawn.cron)}
     low, high = respawn.low // SECOND, respawn.high // SECOND
     # L2J never goes below one second, so a range that starts there needs no exact middle.
     if not low or respawn != (low * SECOND, high * SECOND) or (low > 1 and (low + high) % 2):

@@ -8,11 +8,12 @@ from math import gcd
 from lxml import etree
 
 from spawnworker.definition.limits import LONGEST_DURATION
-from spawnworker.definition.model import Document, Span
+from spawnworker.definition.model import Document, NextMatch, Span
 from spawnworker.definition.times import SECOND
 from spawnworker.definition.wording import listed, show
 from spawnworker.formats.account import Origin
 from spawnworker.formats.l2j.hints import read_hints
+from spawnworker.formats.l2j.patterns import to_cron
 from spawnworker.formats.l2j.props import add_element_props, attribute_props
 from spawnworker.formats.l2j.territories import Ground
 from spawnworker.formats.markup import Element, XmlNode, attributes
@@ -32,7 +33,7 @@ _UNITS = {
 _TIME = re.compile(rf"([-+]?\d{{1,12}}(?:\.\d{{1,9}})?)\s*(?:({'|'.join(_UNITS)})(?:ond|ute)?s?)?")
 _USED = frozenset(
     {"id", "count", "x", "y", "z", "heading", "zone", "periodofday"}
-    | {"respawndelay", "respawntime", "respawnrandom"}
+    | {"respawndelay", "respawntime", "respawnrandom", "respawnpattern"}
 )
 
 
@@ -41,7 +42,7 @@ class SpawnRow:
     origin: Origin
     npc: int
     count: int
-    respawn: Span | None
+    respawn: Span | NextMatch | None
     spots: list[list[int]]  # Where it stands, each equally likely. Empty in a territory.
     heading: int | None  # None is random.
     zone: str | None
@@ -84,9 +85,6 @@ def read_row(node: XmlNode) -> SpawnRow:
                 _read_locations(child, row)
             else:
                 add_element_props(row.props, child)
-    if row.props.get("respawn_pattern"):
-        text = f"NPC {row.npc} has a respawnPattern, which the game has to follow by itself"
-        node.account.remark("kept in props", row.origin, text)
     return row
 
 
@@ -106,13 +104,25 @@ def _heading(node: XmlNode) -> int | None:
     return None if heading is None or heading == -1 else heading % (ANY_HEADING.high + 1)
 
 
-def _respawn(node: XmlNode) -> Span | None:
+def _respawn(node: XmlNode) -> Span | NextMatch | None:
+    if pattern := node.text("respawnPattern"):
+        return _next_match(pattern, node)
     try:
         return _delay(
             node.text("respawnDelay"), node.text("respawnTime"), node.text("respawnRandom")
         )
     except ValueError as error:
         node.error(str(error))
+        return None
+
+
+def _next_match(pattern: str, node: XmlNode) -> NextMatch | None:
+    for key in filter(node.text, ("respawnDelay", "respawnTime", "respawnRandom")):
+        node.account.remark("passed over", node.origin, f"{key}, beside a respawnPattern")
+    try:
+        return NextMatch(to_cron(pattern))
+    except ValueError as error:
+        node.error(f"the respawnPattern {show(pattern)} has no exact cron line: {error}")
         return None
 
 

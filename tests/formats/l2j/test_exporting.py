@@ -237,3 +237,13 @@ def test_any_pack_comes_back_the_same(dialect, data):
     blocks = data.draw(several(FLAT_BLOCKS if dialect == "flat" else GROUPED_BLOCKS, least=1))
     document = l2j(f'<spawn name="shared">{CIRCLE}<npc id="1"/></spawn>{blocks}').document
     assert there_and_back(document, dialect) == document
+
+
+def test_encounters_and_caps_are_named_as_unsayable():
+    game = changed("""when: {cleared: pack}, rules: [
+        {type: 7, more: {per_run: 1}, lifetime: 1h},
+        {keep: 1, pick: [{type: 7, cooldown: 1h}]}]""")
+    game["caps"] = {"few": {"of": "7", "in_scene": 1}}
+    said = {error.split(":")[0] for error in problems(export_l2j, game)}
+    keys = ("when", "rules[0]", "rules[0].more", "rules[0].lifetime", "rules[1].pick")
+    assert said == {"caps.few", *(f"spawners.pack.{key}" for key in keys)}

@@ -119,7 +119,7 @@ def test_only_ordinary_monsters_with_a_heading_on_dry_land_are_scattered():
         ('<npc id="7"/>', "disabled: NPC 7 has neither"),
         (f'<npc id="7" {HERE} count="0"/>', "left out: NPC 7 has a count of 0"),
         (f'<npc id="7" {HERE} respawnDelai="9"/>', "respawnDelai of <npc> is unknown"),
-        (f'<npc id="7" {HERE} respawnPattern="0 20 * * 6"/>', "has a respawnPattern"),
+        (f'<npc id="7" {HERE} respawnPattern="0 20 * * 6"/>', "follow the game's time_zone"),
     ],
 )
 def test_what_will_not_spawn_as_it_did_is_listed(row, said):
