@@ -94,14 +94,14 @@ def check_game(game: Game, document: Json, findings: Findings | None = None) -> 
         check_capacity(game, findings)
     if findings.problems:
         return Checked(None, document, findings.problems)
-    cautions = Cautions(game.world, checks.survey)
+    cautions = Cautions(game, checks.survey)
     idle_keys = IdleKeys(game)
     warnings = [
         warning
         for name, spawner in game.spawners.items()
         for warning in cautions.of_spawner(name, spawner) + idle_keys.of_spawner(name, spawner)
     ]
-    warnings += idle_keys.of_the_rest()
+    warnings += [*cautions.of_caps(), *idle_keys.of_the_rest()]
     return Checked(game, document, warnings=warnings)
 
 
@@ -124,8 +124,8 @@ def check_spawner(name: str, document: Json, game: Game) -> Checked:
         checks.links(spawners)
     if findings.problems:
         return Checked(None, document, findings.problems)
-    warnings = Cautions(game.world, checks.survey).of_spawner(name, spawner)
     game = replace(game, spawners=spawners)
+    warnings = Cautions(game, checks.survey).of_spawner(name, spawner)
     return Checked(game, document, warnings=warnings + IdleKeys(game).of_spawner(name, spawner))
 
 

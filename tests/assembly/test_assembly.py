@@ -9,6 +9,7 @@ FILES = {
     "main.yaml": """game: g
 include: [world/*.yaml, "spawners/**/*.yaml"]
 world: {types: {coin: }}
+caps: {few: {of: coin, in_scene: 9}}
 """,
     "world/park.yaml": """game: of-its-own
 time_zone: Europe/Vienna
@@ -18,7 +19,8 @@ world:
   scenes:
     park: {places_from: ..\\maps\\park.csv, places: {gate: }}
 """,
-    "spawners/north/coins.yaml": """spawners:
+    "spawners/north/coins.yaml": """caps: {rare: {of: 007, in_scene: 1}}
+spawners:
   coins: {scene: park, rules: [{type: 007, keep: 1, where: {spots: {tagged: loot}}}]}
 """,
     "spawners/.draft.yaml": "not: [valid",
@@ -46,6 +48,7 @@ def test_files_merge_into_a_game_that_stands_alone(assemble):
     game = checked.valid()
     assert (game.name, game.time_zone, list(game.spawners)) == ("g", "Europe/Vienna", ["coins"])
     assert list(game.world.types) == ["coin", "007"]
+    assert list(game.caps) == ["few", "rare"]
     assert list(game.world.scenes["park"].places) == ["gate", "well"]
     assert check_document(checked.document).game == game
 

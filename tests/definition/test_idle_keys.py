@@ -6,7 +6,10 @@ from spawnworker.definition import check_spawner
 from tests.definition.games import check
 
 AT = "where: {at: [1, 1], radius: 5}"
-KITS = f"kits: {{plain: [{{type: coin}}], placed: [{{type: coin, {AT}}}]}}"
+KITS = f"""
+world: {{types: {{rack: {{slots: []}}}}}}
+kits: {{plain: [{{type: coin}}], placed: [{{type: coin, {AT}}}]}}
+"""
 GIFT = "when: {event: e}, where: player"
 
 IDLE = {
@@ -47,6 +50,17 @@ IDLE = {
         "limits.in_scene",
     ],
     f"{GIFT}, lifetime: 1h, rules: [{{type: coin}}, {{kit: placed}}]": [],
+    "rules: [{type: coin, contains: [{type: coin, lifetime: 1h}]}]": [
+        "rules[0].contains[0].lifetime"
+    ],
+    "rules: [{type: rack, contains: [{type: coin, lifetime: 1h}]}]": [],
+    f"{GIFT}, rules: [{{type: coin, lifetime: 1h}}]": ["rules[0].lifetime"],
+    "lifetime: 1h, rules: [{type: coin, lifetime: 2h}]": ["lifetime"],
+    "rules: [{pick: [{type: coin}, {nothing: true, cooldown: 1h}]}]": ["rules[0].pick[1].cooldown"],
+    "crowd: {players: 2}, announce: 1m, when: {cleared: s}": ["crowd", "announce"],
+    "crowd: {players: 2}, announce: 1m, when: {cleared: s, after: 5m}": [],
+    "crowd: {players: 2}, announce: 1m, when: {kills: 2, of: wolf}": ["crowd", "announce"],
+    "crowd: {players: 2}, rules: [{type: coin, keep: 1, respawn: {cron: 0 0 * * *}}]": ["crowd"],
     "otherwise: despawn": ["otherwise"],
     "when: {event: e}, only_while: [{fact: storm}], otherwise: wait": ["otherwise"],
     "crowd: {players: 2}, announce: 1m, renamed_from: s": ["renamed_from", "crowd", "announce"],
@@ -78,3 +92,10 @@ def test_initial_rules_and_unused_kits_are_looked_at_too():
         ("world.scenes.park", "initial[0].contains[0].scatter"),
         ("kits.k", "kits.k[0].contains[0].scatter"),
     ]
+
+
+def test_initial_rules_have_no_spawner_to_remember_for_them():
+    rule = "{more: {per_run: 1}, pick: [{type: coin, cooldown: 1h}, {type: wolf}]}"
+    checked = check("", f"world: {{scenes: {{park: {{initial: [{rule}]}}}}}}")
+    paths = [path for _, path in idle(checked)]
+    assert paths == ["initial[0].pick[0].cooldown", "initial[0].more.per_run"]

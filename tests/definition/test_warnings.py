@@ -13,7 +13,13 @@ WARNINGS = {
     "when: {cron: 0 * * * *}, limits: {total: 5}": [],
     "when: {every: 1m}, lifetime: 1h": [],
     "when: {every: 1m}, rules: [{type: coin, keep: 3}]": [],
+    "when: {every: 1m}, rules: [{kit: coin, lifetime: 1h}]": [],
+    "when: {every: 1m}, rules: [{pick: [{type: coin, lifetime: 1h}, {type: wolf}]}]": ["piles_up"],
+    "when: {every: 1m}, rules: [{pick: [{nothing: true}, {type: wolf, cooldown: 1h}]}]": [],
     "when: {fewer_than: 3}": [],
+    "when: {cleared: s}": [],
+    "when: {kills: 3, of: {tagged: hostile}}": ["no_match"],
+    "rules: [{type: statue, lifetime: 1d}], limits: {in_scene: 5}": [],
     "scene: dot": [],
     "scene: dot, rules: [{type: coin, count: 1-2}]": ["same_spot"],
     "scene: dot, rules: [{type: coin, count: 2, scatter: 5}]": [],
@@ -51,3 +57,30 @@ def test_warnings(keys, codes):
 def test_a_world_that_lists_no_facts_accepts_any():
     assert check("only_while: [{fact: strom}]", "world: {facts: null}").warnings == []
     assert "Did you mean 'storm'?" in check("only_while: [{fact: strom}]").warnings[0].text
+
+
+@pytest.mark.parametrize(
+    ("type", "cap", "found"),
+    [
+        ("coin", "of: coin, in_scene: 5", []),
+        ("coin", "of: [coin, wolf], in_game: {total: 5}", []),
+        ("coin", "of: coin, in_game: {per_day: 5}", [("piles_up", "s")]),
+        ("coin", "of: {tagged: money}, in_scene: 5", [("piles_up", "s"), ("no_match", "caps.c")]),
+        ("statue", "of: statue, in_instance: 5", [("never_frees", "s")]),
+    ],
+)
+def test_a_cap_is_a_limit_too(type, cap, found):
+    checked = check(f"when: {{every: 1m}}, rules: [{{type: {type}}}]", f"caps: {{c: {{{cap}}}}}")
+    assert [(each.code, each.spawner) for each in checked.warnings] == found
+
+
+def test_a_ring_of_cleared_never_starts():
+    others = {
+        name: {"scene": "park", "when": {"cleared": "s"}, "rules": [{"type": "coin"}]}
+        for name in ("next", "aside")
+    }
+    checked = check("when: {cleared: next}", f"spawners: {others}")
+    assert [(each.code, each.spawner) for each in checked.warnings] == [
+        ("never_starts", "s"),
+        ("never_starts", "next"),
+    ]

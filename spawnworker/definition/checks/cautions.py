@@ -1,44 +1,44 @@
 """Warnings: what a valid spawner will do that its designer probably did not mean."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
+from functools import cached_property
 from itertools import islice
 
+from spawnworker.definition.checks.graphs import order_and_cycles
+from spawnworker.definition.checks.quantities import Found, Quantities
 from spawnworker.definition.geometry import surface
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.model import (
     Area,
     AtOrigin,
-    Limits,
+    Game,
     OnceAfter,
     Place,
     Rule,
     Spawner,
     Spots,
     ToPlayer,
+    When,
     Where,
-    World,
 )
+from spawnworker.definition.model.caps import Subject
+from spawnworker.definition.model.schedules import Cleared, Kills
 from spawnworker.definition.model.tags import Tagged, TagIndex
 from spawnworker.definition.needs import Survey
 from spawnworker.definition.places import SceneLand
 from spawnworker.definition.problems import Caution
 from spawnworker.definition.wording import counted, nearest, show
 
-Found = tuple[str, str]  # a code and a sentence
-
-_STANDING_LIMITS = {"in_scene", "in_instance", "total"}
-_NO_LIMITS = Limits()
 _UNCUT = object()  # Any plain area: it always has room.
 
 
 class Cautions:
     """For a game that has no errors."""
 
-    def __init__(self, world: World, survey: Survey) -> None:
-        self._world, self._survey = world, survey
-        types = world.types.items()
-        self._lasting = {name for name, each in types if not (each.pickable or each.destroyable)}
+    def __init__(self, game: Game, survey: Survey) -> None:
+        self._game, self._world, self._survey = game, game.world, survey
+        self._quantities, self._types = Quantities(game), TagIndex(game.world.types)
+        types = game.world.types.items()
         self._approved = {name for name, each in types if each.needs_approval}
         self._of_selectors: dict[tuple[str, Tagged], list[Place]] = {}
         self._indexes: dict[str, TagIndex] = {}
@@ -47,7 +47,8 @@ class Cautions:
 
     def of_spawner(self, name: str, spawner: Spawner) -> list[Caution]:
         found = [
-            *self._quantities(spawner),
+            *self._quantities.of_spawner(spawner),
+            *self._triggers(name, spawner.when),
             *self._approvals(spawner),
             *self._seats(spawner),
             *self._conditions(spawner),
@@ -55,36 +56,41 @@ class Cautions:
         ]
         return [Caution(code, name, text) for code, text in found]
 
-    def _quantities(self, spawner: Spawner) -> Iterator[Found]:
-        limits = _stated(spawner.limits)
-        if (
-            spawner.when.repeats
-            and not spawner.lifetime
-            and _STANDING_LIMITS.isdisjoint(limits)
-            and any(rule.keep is None for rule in spawner.rules)
-        ):
+    def of_caps(self) -> list[Caution]:
+        return [
+            Caution(code, f"caps.{name}", text)
+            for name, cap in self._game.caps.items()
+            for code, text in self._subject(cap.of)
+        ]
+
+    def _subject(self, subject: Subject) -> Iterator[Found]:
+        if isinstance(subject, Tagged) and not self._types.matching(subject):
+            yield no_match(subject, self._types, "type")
+
+    def _triggers(self, name: str, when: When) -> Iterator[Found]:
+        if isinstance(when, Kills):
+            yield from self._subject(when.of)
+        elif isinstance(when, Cleared) and name in self._cycles:
             yield (
-                "piles_up",
-                "Each run adds objects and nothing takes them away. "
-                "Add a lifetime or an in_scene limit, or use keep.",
+                "never_starts",
+                f"Each of {self._cycles[name]} waits for the next to be cleared, "
+                "so only the command run can start them.",
             )
-        for key, limit in limits.items():
-            # Seats that an hourly or daily limit holds back are filled later.
-            seats_count = key in _STANDING_LIMITS
-            least = max(
-                rule.count.low if rule.keep is None else rule.keep * seats_count
-                for rule in spawner.rules
-            )
-            if limit < least:
-                text = f"The {key} limit is {limit}, but a rule asks for at least {least}."
-                yield "limit_below_count", text
-        if limits and not spawner.lifetime:
-            for name in self._placed(spawner, among=self._lasting):
-                yield (
-                    "never_frees",
-                    f"{show(name)} can be neither picked nor destroyed and has no lifetime, "
-                    "so spawning stops at the limit.",
-                )
+
+    @cached_property
+    def _cycles(self) -> dict[str, str]:
+        """Each spawner in a ring of `cleared`, with that ring. One that names itself does start."""
+        awaited = {
+            name: [spawner.when.spawner]
+            for name, spawner in self._game.spawners.items()
+            if isinstance(spawner.when, Cleared) and spawner.when.spawner != name
+        }
+        members: dict[str, str] = {}
+        for name, cycle in order_and_cycles(awaited)[1].items():
+            member = name
+            while member not in members:
+                members[member], (member,) = cycle, awaited[member]
+        return members
 
     def _placed(self, spawner: Spawner, among: set[str]) -> list[str]:
         return sorted(among & self._survey.of_spawner(spawner).types) if among else []
@@ -193,10 +199,3 @@ def _sort_of(where: Where | None) -> object:
     if isinstance(where, Area):
         return id(where) if where.excepts or where.one_of else _UNCUT
     return id(where) if isinstance(where, Spots) and where.listed else where
-
-
-def _stated(limits: Limits) -> dict[str, int]:
-    if limits == _NO_LIMITS:
-        return {}
-    written = {each.name: getattr(limits, each.name) for each in fields(limits)}
-    return {key: limit for key, limit in written.items() if limit is not None}

@@ -16,16 +16,18 @@ from spawnworker.definition.model import (
     OnEvent,
     OnPath,
     Rule,
+    Span,
     Spawner,
     Start,
     ToPlayer,
     Where,
 )
 from spawnworker.definition.model.rules import PASSED_DOWN, unless_set
+from spawnworker.definition.model.schedules import Cleared, Kills
 from spawnworker.definition.problems import Caution, Path, spell_path
 
 # What becomes of a rule's objects. `anywhere` is for a kit that no rule of the game uses.
-Fate = Literal["placed", "in a room", "inside", "given", "anywhere"]
+Fate = Literal["placed", "in a room", "inside", "inside or loose", "given", "anywhere"]
 
 _HANDED_DOWN = ("where", *PASSED_DOWN)
 _OVERRIDABLE = frozenset({"where", *(k for k, how in PASSED_DOWN.items() if how is unless_set)})
@@ -34,7 +36,8 @@ _IGNORED: dict[Fate, dict[str, str]] = {
     "placed": {"slot": "only contents take a slot"},
     "in a room": {"slot": "only contents take a slot"}
     | dict.fromkeys(_POSITION, "the scene has rooms, but no coordinates"),
-    "inside": dict.fromkeys(_POSITION | {"where"}, "contents stay with their parent"),
+    "inside": dict.fromkeys(_POSITION | {"where", "lifetime"}, "contents stay with their parent"),
+    "inside or loose": dict.fromkeys(_POSITION | {"where"}, "contents stay with their parent"),
     "given": dict.fromkeys(
         _POSITION | {"lifetime", "in_scene", "in_instance"}, "what a player is given is not kept"
     ),
@@ -56,17 +59,17 @@ class _Use(NamedTuple):
 
     fate: Fate
     has_coordinates: bool = True
+    has_spawner: bool = True
 
     def under(self, where: Where | None) -> "_Use":
-        if where is None or self.fate in ("inside", "anywhere"):
+        if where is None or self.fate in ("inside", "inside or loose", "anywhere"):
             return self
         if isinstance(where, ToPlayer):
-            return _Use("given", self.has_coordinates)
+            return self._replace(fate="given")
         in_room = not self.has_coordinates and isinstance(where, AtPlace | OnPath)
-        return _Use("in a room" if in_room else "placed", self.has_coordinates)
+        return self._replace(fate="in a room" if in_room else "placed")
 
 
-_INSIDE = _Use("inside")
 _ANYWHERE = _Use("anywhere")
 
 
@@ -133,7 +136,9 @@ class IdleKeys:
     def _in_initial(self, scene: str) -> list[_Idle]:
         idle: list[_Idle] = []
         if rules := self._game.world.scenes[scene].initial:
-            self._rules(rules, ("initial",), self._in_scene(scene), idle)
+            self._rules(
+                rules, ("initial",), self._in_scene(scene)._replace(has_spawner=False), idle
+            )
         return idle
 
     def _in_scene(self, name: str) -> _Use:
@@ -168,9 +173,15 @@ class IdleKeys:
                 reason = "the entry places nothing" if is_empty else _why_unread(key, use)
                 idle.append(_Idle((*path, key), reason))
         if rule.contains:
-            self._rules(rule.contains, (*path, "contains"), _INSIDE, idle)
-        idle += _idle_in_rule(rule, path)
+            self._rules(rule.contains, (*path, "contains"), self._inside(rule, use), idle)
+        idle += _idle_in_rule(rule, path, use)
         return read - _OVERRIDABLE.intersection(given)
+
+    def _inside(self, parent: Rule, use: _Use) -> _Use:
+        """A child that finds no slot lies loose, and then has a lifetime of its own."""
+        has_slots = not parent.type or self._game.world.types[parent.type].slots is not None
+        may_lie_loose = has_slots and use.fate != "given"
+        return _Use("inside or loose" if may_lie_loose else "inside", has_spawner=use.has_spawner)
 
     def _kit(self, name: str, use: _Use, idle: list[_Idle]) -> frozenset[str]:
         uses = self._of_kits.setdefault(name, {})
@@ -187,15 +198,22 @@ def _why_unread(key: str, use: _Use) -> str:
     return _IGNORED[use.fate].get(key, "every rule under it has its own, or cannot use one")
 
 
-def _idle_in_rule(rule: Rule, path: Path) -> Iterator[_Idle]:
+def _idle_in_rule(rule: Rule, path: Path, use: _Use) -> Iterator[_Idle]:
     if rule.id and len(path) > 2:
         yield _Idle((*path, "id"), "only the outermost rules are told apart by id")
     if rule.spacing and rule.keep == 1:
         yield _Idle((*path, "spacing"), "the rule keeps only one object")
     if rule.pick and len(rule.pick) == 1 and rule.pick[0].weight != 1:
         yield _Idle((*path, "pick", 0, "weight"), "the table has no other entry")
-    if isinstance(rule, Entry) and rule.nothing and rule.count is not ONCE:
-        yield _Idle((*path, "count"), "the entry places nothing")
+    if rule.more and rule.more.per_run and not use.has_spawner:
+        yield _Idle((*path, "more", "per_run"), "initial rules run only once")
+    if isinstance(rule, Entry) and rule.nothing:
+        written = {"count": rule.count is not ONCE, "more": rule.more, "cooldown": rule.cooldown}
+        yield from (
+            _Idle((*path, key), "the entry places nothing") for key in written if written[key]
+        )
+    elif isinstance(rule, Entry) and rule.cooldown and not use.has_spawner:
+        yield _Idle((*path, "cooldown"), "only a spawner keeps cooldowns")
 
 
 def _idle_settings(name: str, spawner: Spawner) -> Iterator[_Idle]:
@@ -206,11 +224,15 @@ def _idle_settings(name: str, spawner: Spawner) -> Iterator[_Idle]:
         yield _Idle(("otherwise",), "an event never waits")
     if spawner.renamed_from == name:
         yield _Idle(("renamed_from",), "that is its own name")
-    if (spawner.crowd or spawner.announce) and not any(rule.respawn for rule in spawner.rules):
-        if spawner.crowd and isinstance(
-            when, Start | OnEvent | FewerThan | Daily | Cron | OnceAfter
-        ):
-            yield _Idle(("crowd",), "there is no interval or respawn to shorten")
-        at_once = isinstance(when, Start) and not spawner.only_while
-        if spawner.announce and (at_once or isinstance(when, OnEvent | FewerThan)):
-            yield _Idle(("announce",), "no run or respawn is known ahead of its time")
+    if not (spawner.crowd or spawner.announce):
+        return
+    respawns = [rule.respawn for rule in spawner.rules if rule.respawn]
+    unforeseen = isinstance(when, OnEvent | FewerThan | Kills) or (
+        isinstance(when, Cleared) and not when.after.high
+    )
+    is_fixed = unforeseen or isinstance(when, Start | Daily | Cron | OnceAfter)
+    if spawner.crowd and is_fixed and not any(isinstance(each, Span) for each in respawns):
+        yield _Idle(("crowd",), "there is no interval or delay to shorten")
+    at_once = isinstance(when, Start) and not spawner.only_while
+    if spawner.announce and not respawns and (at_once or unforeseen):
+        yield _Idle(("announce",), "no run or respawn is known ahead of its time")
