@@ -21,11 +21,11 @@ PACK_NPCS_BY_DAY = 32_408
 FLEET = 10_000
 
 
-def second_runs(lab, file, instances, **options):
+def second_runs(lab, file, instances, product=None, **options):
     """A variant of the standard game, with each spawner's second run due."""
     objects = len(file["spawners"]) * games.OBJECTS_PER_RUN
     work = Work(instances, spawned=objects, live=2 * objects)
-    return Backlog(lab.product, file, work, **options)
+    return Backlog(product or lab.product, file, work, **options)
 
 
 @cache

@@ -21,10 +21,11 @@ class Backlog:
         if prepare:
             prepare(self.game, names)
         self._cursors = self.game.cursors(names)
+        product.fold_statistics()
         self._saved = product.database.save()
         self.trial()  # the workers parse the game and warm up
 
-    def trial(self):
+    def trial(self, *, with_statistics=False):
         """From beat's next tick to the last commit. It leaves no games, and the ticks held."""
         product = self._product
         product.hold_ticks()
@@ -34,6 +35,8 @@ class Backlog:
         product.wait_until_done(started)
         cpu = cpu_seconds(product.spawning) - before
         product.hold_ticks()
+        if with_statistics:
+            cpu["statistics"] = product.fold_statistics()
         seconds = product.database.last_commit("shards") - started
         self.work.check(self.game.events_after(self._cursors), self.game.live())
         product.database.empty()  # or autovacuum would run in the next contender's time

@@ -11,6 +11,7 @@ from spawnworker.local.folder import free_port
 from spawnworker.operations import people
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running import due_work, instances
+from spawnworker.operations.upkeep import bookkeeping
 from spawnworker.operations.upkeep.health import health
 from spawnworker.settings import PREFIX, Settings
 from spawnworker.store import redis_keys
@@ -20,19 +21,21 @@ from tests.benchmarks.harness import aging
 from tests.benchmarks.harness.api import Game
 from tests.benchmarks.harness.checks import require, run_program
 from tests.benchmarks.harness.database import Database
+from tests.benchmarks.harness.measuring import cpu_seconds
 from tests.servers import SPAWNWORKER, eventually
 
 _NOT_ABOUT_GAMES = (VERSION_TABLE, "users", "tokens", "passes", "deployment")
 
 
 class Product:
-    def __init__(self, lab):
+    def __init__(self, lab, environment=()):
         self._lab = lab
         url, redis_url = lab.servers.new_database(), lab.servers.redis_url
         self.database = Database(url, kept=_NOT_ABOUT_GAMES)
         self.backend = Backend(Settings(database_url=url, redis_url=redis_url))
         self._token = people.create_token(self.backend, "benchmarks", "admin")
-        self.environment = {"DATABASE_URL": url, "REDIS_URL": redis_url}
+        self.environment = {"DATABASE_URL": url, "REDIS_URL": redis_url, **dict(environment)}
+        self.environment[f"{PREFIX}WEBHOOK_NETWORKS"] = "127.0.0.1/32"
         self.beat = self._start("beat")
         self.workers = [self._start("worker", "--processes=2")]
         self.web, self.api = self.start_web(processes=2)
@@ -43,6 +46,18 @@ class Product:
     def spawning(self):
         """The programs that have a part in a run."""
         return [*self._lab.server_programs, self.beat, *self.workers]
+
+    def stop(self):
+        self.release_ticks()
+        for program in (self.web, *self.workers, self.beat):
+            self._lab.stop(program)
+
+    def fold_statistics(self):
+        """Does now what a worker would do within seconds. Returns the CPU time that it took."""
+        before, own = cpu_seconds(self._lab.server_programs), time.thread_time()
+        bookkeeping.settle(self.backend)
+        own = time.thread_time() - own
+        return own + (cpu_seconds(self._lab.server_programs) - before).total()
 
     def start_web(self, processes):
         port = free_port()

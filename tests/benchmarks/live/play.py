@@ -49,6 +49,13 @@ class Hunt:
         require(len(delays), deaths, "deaths that were delivered")
         return Spell(deaths / seconds, deaths, cpu, own, p99(delays))
 
+    async def whole_cost(self, rate, seconds):
+        """A spell whose CPU time includes its share of the work that the service puts off."""
+        spell = await self.spell(rate, seconds)
+        if put_off := await asyncio.to_thread(self._service.catch_up):
+            spell.cpu["statistics"] = put_off * seconds / (seconds + _WARM_UP)
+        return spell
+
     async def highest_rate(self, guess, seconds):
         """The fastest spell that kept its p99, found to about a tenth of its rate."""
         best, passed, failed, rate = None, None, None, guess
@@ -116,6 +123,7 @@ def play(service, connect, measure):
 
     with service.ticking():
         result, ledgers = asyncio.run(session())
+    service.catch_up()  # or it would fall into the next trial
     snapshots = service.snapshots()
     for ledger in ledgers:
         ledger.check_against(snapshots[ledger.instance])

@@ -20,6 +20,7 @@ class Service:
     path_of: Callable[[str], str]
     programs: list  # all that serve it
     clock: object  # the program that sends its ticks
+    catch_up: Callable[[], float] = float  # does the work that it puts off, and gives its CPU time
 
     @contextmanager
     def ticking(self):
@@ -40,15 +41,18 @@ class Service:
         return dict(side_by_side(ids, self.instances))
 
 
-def spawnworker(lab):
-    product = lab.product
+def spawnworker(lab, product=None):
+    product = product or lab.product
     game = product.apply(games.hunting_ground("hunt"))
     names = game.start_many(lab.scaled(games.LIVE_INSTANCES))
     age(lab, game, names)
+    product.fold_statistics()
     product.database.settle()
     product.hold_ticks()
     programs = [*product.spawning, product.web]
-    return Service(product.api, game.name, names, game.at, programs, product.beat)
+    return Service(
+        product.api, game.name, names, game.at, programs, product.beat, product.fold_statistics
+    )
 
 
 @contextmanager

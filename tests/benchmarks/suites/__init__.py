@@ -19,6 +19,6 @@ for suite in (
         "console",
         "commands",
     ),
-    *("calls", "clients", "features", "unusual", "sustained"),
+    *("calls", "clients", "features", "statistics", "unusual", "sustained"),
 ):
     import_module(f"{__name__}.{suite}")

@@ -14,7 +14,7 @@ PAGES = {
     "panel": _INSTANCE,
     "panel, filtered by reason": _INSTANCE + "?reason=condition",
     "spawner": _INSTANCE + "/spawners/{spawner}",
-    "spawner across instances": "/games/{game.name}/across/{spawner}",
+    "spawner across instances, before its counts arrive": "/games/{game.name}/across/{spawner}",
     "map": _INSTANCE + "/map?scene={scene}",
     "list of spawners": "/games/{game.name}/spawners",
     "editor": "/games/{game.name}/spawners/{spawner}",

@@ -58,7 +58,7 @@ def live_stream(lab):
 
 
 def _spell(lab, service, connect, usual_rate):
-    return play(service, connect, lambda hunt: hunt.spell(lab.rate or usual_rate, lab.seconds))
+    return play(service, connect, lambda hunt: hunt.whole_cost(lab.rate or usual_rate, lab.seconds))
 
 
 def _fastest(service, connect, guess):

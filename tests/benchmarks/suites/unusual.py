@@ -1,18 +1,16 @@
 """Games and fleets that are unlike the standard workload."""
 
 import math
-import time
 
 from tests.benchmarks import games
 from tests.benchmarks.games import OBJECTS, OBJECTS_PER_RUN
 from tests.benchmarks.harness.api import instance_names, side_by_side
 from tests.benchmarks.harness.backlog import Backlog, costs_against
 from tests.benchmarks.harness.checks import Work, require
-from tests.benchmarks.harness.figures import Figure, duration
+from tests.benchmarks.harness.figures import Figure
 from tests.benchmarks.harness.measuring import timed
 from tests.benchmarks.harness.registry import benchmark
 from tests.benchmarks.workloads import second_runs
-from tests.servers import eventually
 
 DEPTH = 7
 
@@ -23,7 +21,6 @@ def unusual_games(lab):
     instances = lab.scaled(200)
     geo = games.game("geo", area={"at": {"lat": 64.1, "lon": 179.99}, "radius": 2_000})
     geo["world"]["coordinates"] = "geo"
-    sharded = games.game("sharded", scenes=20, limits={"in_instance": 1_000}) | {"shards": 16}
     huge = games.game("huge", spawners=20 * instances, scenes=2 * instances + 1)
     behind = games.game("behind", when={"every": "15m"}, lifetime="10m-50m")
     nested = Work(lab.scaled(50), spawned=DEPTH * OBJECTS, live=2 * DEPTH * OBJECTS)
@@ -34,11 +31,36 @@ def unusual_games(lab):
             lab, games.game("star", area=_star(1_000)), instances
         ),
         f"kits and contents {2 * DEPTH - 1} deep": Backlog(lab.product, _nested_kits(), nested),
-        "`in_instance` limits over 16 shards": second_runs(lab, sharded, instances),
         f"one instance of {len(huge['spawners']):,} spawners": second_runs(lab, huge, 1),
         "an hour's backlog of runs and expiries": Backlog(lab.product, behind, caught_up),
     }
     yield from costs_against(lab, second_runs(lab, games.game("plain"), instances), variants)
+
+
+@benchmark
+def caps(lab):
+    """The CPU time of an event under a limit that is never reached, against that without it."""
+    types = [f"t{number}" for number in range(games.TYPES)]
+
+    def sharded(name, keys=(), **spawner):
+        file = games.game(name, scenes=20, **spawner) | {"shards": 16, **dict(keys)}
+        return second_runs(lab, file, lab.scaled(100))
+
+    def fleet(name, keys=()):
+        return second_runs(lab, games.game(name) | dict(keys), lab.scaled(games.INSTANCES))
+
+    def cap(**bound):
+        return {"caps": {"all": {"of": types, **bound}}}
+
+    over_shards = {
+        "a cap over 16 shards": sharded("capped", cap(in_instance=1_000)),
+        "`in_instance` limits over 16 shards": sharded("limited", limits={"in_instance": 1_000}),
+    }
+    yield from costs_against(lab, sharded("sharded"), over_shards, at_most=1.5)
+    in_game = {
+        "an `in_game` cap over 1,000 instances": fleet("rare", cap(in_game={"total": 10**6}))
+    }
+    yield from costs_against(lab, fleet("common"), in_game, at_most=1.5)
 
 
 @benchmark
@@ -52,11 +74,7 @@ def short_lived(lab):
         require(len(game.ids(name)), OBJECTS, f"objects in {name}")
         game.stop(name)
 
-    seconds, ended = timed(side_by_side, play, names), time.monotonic()
-    left = "SELECT EXISTS (TABLE pages) OR EXISTS (TABLE feed)"
-    eventually(lambda: not product.database.value(left))
-    pruning = duration(time.monotonic() - ended)
-    detail = f"{len(names):,} in all; their rows were gone {pruning} after the last"
+    seconds, detail = timed(side_by_side, play, names), f"{len(names):,} in all"
     yield Figure("instances started and stopped", [len(names) / seconds], detail, unit=" a second")
 
 
