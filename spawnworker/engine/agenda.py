@@ -1,6 +1,6 @@
 """Doing the work that is due, in order of time."""
 
-from collections import Counter
+from collections import defaultdict
 from heapq import heapify
 from typing import cast
 
@@ -11,7 +11,6 @@ from spawnworker.engine.context import (
     StepContext,
 )
 from spawnworker.engine.context.work_queue import (
-    ANNOUNCE,
     DESPAWN,
     EXPIRY,
     LAPSE,
@@ -27,15 +26,12 @@ from spawnworker.engine.spawning.failures import attempt
 
 LATE_AFTER = 5 * SECOND
 MOST_DESPAWNS_AT_ONCE = 3
-# By name: an agenda that held its own bound methods would be a cycle, and keep every page of its
-# step alive until the next collection.
-_PHASES = {DESPAWN: "_despawn", RESPAWN: "_settle", RUN: "_run", ANNOUNCE: "_announce"}
 
 
 class Agenda:
     def __init__(self, context: StepContext) -> None:
         self.context = context
-        self.outcomes = Counter[str]()
+        self.outcomes: dict[str, int] = defaultdict(int)
         # For each spawner, the moment of its last despawn and how many it had then.
         self.despawns: dict[int, tuple[int, int]] = {}
         entries, spawners = context.queue, context.rulebook.revision.spawners
@@ -126,17 +122,21 @@ class Agenda:
         state, shard = spawner.state, spawner.shard
         if state.due != due or state.phase != phase:
             return
-        shard.time = time = max(time, shard.time)
-        context.clock.move_to(time)
+        if time > shard.time:
+            shard.time = time
+        context.clock.move_to(shard.time)
         spawner.queued = None
         context.pending.spawners[spawner_id] = spawner
         if spawner_id in context.failed:
             self.outcomes["error"] += 1
         context.deadline.begin_piece()
-        attempt(context, spawner, getattr(self, _PHASES[phase]))
-
-    def _run(self, context: StepContext, spawner: LiveSpawner) -> None:
-        self.outcomes[runs.run_scheduled(context, spawner)] += 1
+        if phase == RUN:
+            if outcome := attempt(context, spawner, runs.run_scheduled):
+                self.outcomes[outcome] += 1
+        elif phase == RESPAWN:
+            attempt(context, spawner, self._settle)
+        else:
+            attempt(context, spawner, self._despawn if phase == DESPAWN else self._announce)
 
     def _announce(self, context: StepContext, spawner: LiveSpawner) -> None:
         announcements.announce(context, spawner)

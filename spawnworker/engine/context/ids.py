@@ -1,5 +1,7 @@
 """Giving new objects their ids, which are also their places in pages."""
 
+from itertools import pairwise
+
 from spawnworker.engine.context.work_queue import EXPIRY, WorkQueue
 from spawnworker.engine.model.state import (
     ID_ENDINGS,
@@ -37,14 +39,20 @@ class Ids:
     def assign(self, shard: Shard, things: list[Thing], holder: SpawnerState | None) -> None:
         """Put new objects into pages, which their holder notes, and queue their expiries."""
         page = self._open.get(shard.number)
+        if page is None or len(page.things) == OBJECTS_PER_PAGE:
+            page = self._open[shard.number] = _OpenPage(shard, self._salt)
+        index, prefix = len(page.things), page.prefix
+        if len(things) > OBJECTS_PER_PAGE - index:
+            ends = [*range(OBJECTS_PER_PAGE - index, len(things), OBJECTS_PER_PAGE), len(things)]
+            for start, end in pairwise([0, *ends]):
+                self.assign(shard, things[start:end], holder)
+            return
+        page.things += things
+        if holder is not None:
+            holder.pages[page.number] = holder.pages.get(page.number, 0) + len(things)
         for thing in things:
-            if page is None or (index := len(page.things)) == OBJECTS_PER_PAGE:
-                page = self._open[shard.number] = _OpenPage(shard, self._salt)
-                index = 0
-            thing.id = page.prefix + ID_ENDINGS[index]
-            page.things.append(thing)
-            if holder is not None:
-                holder.pages[page.number] = holder.pages.get(page.number, 0) + 1
+            thing.id = prefix + ID_ENDINGS[index]
+            index += 1
             if thing.expires_at != page.expiry and thing.expires_at is not None:
                 page.expiry = thing.expires_at
                 self._queue.add(page.expiry, EXPIRY, page.key, shard.number)

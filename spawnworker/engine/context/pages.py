@@ -49,10 +49,10 @@ class Pages:
 
     def spawner_page(self, shard: Shard, spawner_id: int) -> SpawnerPage:
         key = spawner_key(spawner_id)
-        if key not in shard.pages:
+        if not isinstance(page := shard.pages.get(key), SpawnerPage):
             shard.read([key])
-            shard.pages.setdefault(key, SpawnerPage({}))
-        return cast(SpawnerPage, shard.pages[key])
+            page = cast(SpawnerPage, shard.pages.setdefault(key, SpawnerPage({})))
+        return page
 
     def scene(self, name: str) -> ScenePage:
         page = self._scenes.get(name)

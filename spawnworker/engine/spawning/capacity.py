@@ -21,7 +21,8 @@ def held(context: StepContext, shard: Shard) -> int:
 
 
 def room(context: StepContext, shard: Shard) -> int:
-    return max(limits.MOST_IN_INSTANCE - held(context, shard), 0)
+    left = limits.MOST_IN_INSTANCE - held(context, shard)
+    return left if left > 0 else 0
 
 
 def full() -> str:

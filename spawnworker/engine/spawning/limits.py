@@ -56,7 +56,9 @@ def room(
             left = most - MEASURES[name](context, spawner, type)
             if left < wanted:
                 wanted = max(left, 0)
-    return min(wanted, capacity.room(context, spawner.shard)) if "ceiling" in kinds else wanted
+    if "ceiling" in kinds and (left := capacity.room(context, spawner.shard)) < wanted:
+        return left
+    return wanted
 
 
 def in_the_way(

@@ -89,6 +89,8 @@ class Maker:
         lifetime = node.rule.lifetime or (
             self._spawner.definition.lifetime if self._spawner else None
         )
+        if lifetime is not None and lifetime[0] == lifetime[1]:
+            model.expires_at, lifetime = model.spawned_at + lifetime[0], None
         heading, things = node.rule.heading, []
         for roll in rolls:
             position = locate(roll)

@@ -32,7 +32,8 @@ class Placer(Prospect):
         super().__init__(context, scene, spawner, occasion)
         self.shard = shard
         self.maker = Maker(context, shard, scene, spawner)
-        self.earlier_runs = max(0, self.earlier_runs - 1)  # this one has been counted
+        if self.earlier_runs:
+            self.earlier_runs -= 1  # this one has been counted
         self.rolled = 0
         self.placed = 0
 

@@ -81,8 +81,9 @@ def enter(
     shard.live += number
     shard.spawned += number
     shard.ledger.count(context.clock.time, name or "", things, SPAWNED)
+    events = shard.events
     for thing in things:
-        shard.events.append(Spawned(stamp, view(thing, name, stamp), on_spawn))
+        events.append(Spawned(stamp, view(thing, name, stamp), on_spawn))
 
 
 def disown(context: StepContext, things: Sequence[Thing], in_play: bool = True) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from spawnworker.definition.model import AtOrigin
@@ -32,11 +33,14 @@ class Prospect:
         self.occasion = occasion
         self.origin: dict[str, Any] | None = occasion.origin if occasion else None
         self.hindrances: list[Hindrance] = []
-        self.space = Space(context, scene, spawner)
         self.earlier_runs = spawner.state.runs if spawner else 0
         self.foreseen: limits.Foreseen | None = None
         # By rule. Objects are only added meanwhile, so what is stopped stays stopped.
         self._stopped: dict[str, Hindrance] = {}
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.context, self.scene, self.spawner)
 
     def applies(self, node: CompiledRule) -> bool:
         if node.rule.only_if:

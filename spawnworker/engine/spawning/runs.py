@@ -26,18 +26,23 @@ def next_work(spawner: LiveSpawner) -> tuple[int, int] | None:
         return None
     if state.retry_at is not None:
         return state.retry_at, DESPAWN
-    work = []
+    work = None
     if state.next_run is not None and standby.is_scheduled(state) and not spawner.halted:
-        work.append((state.next_run, RUN))
+        work = state.next_run, RUN
     if state.timers:
-        work.append((state.timers[0].due, RESPAWN))
+        work = _sooner(work, (state.timers[0].due, RESPAWN))
     if state.recheck is not None:
-        work.append((state.recheck, DESPAWN if blueprint.otherwise == "despawn" else RESPAWN))
+        phase = DESPAWN if blueprint.otherwise == "despawn" else RESPAWN
+        work = _sooner(work, (state.recheck, phase))
     if (state.claims or state.returns) and (expiry := returns.next_expiry(spawner)) is not None:
-        work.append((expiry, RESPAWN))
+        work = _sooner(work, (expiry, RESPAWN))
     if state.announce_at is not None:
-        work.append((state.announce_at, ANNOUNCE))
-    return min(work) if work else None
+        work = _sooner(work, (state.announce_at, ANNOUNCE))
+    return work
+
+
+def _sooner(one: tuple[int, int] | None, other: tuple[int, int]) -> tuple[int, int]:
+    return other if one is None or other < one else one
 
 
 def run_scheduled(context: StepContext, spawner: LiveSpawner) -> str:
