@@ -57,8 +57,8 @@ def patched(document: Document, edits: Iterable[PartEdit]) -> Document:
             continue
         del holder[edit.keys[-1]]
         # An empty list of facts would say that the game has none, and not that they are unlisted.
-        if not holder and edit.keys[:-1] == ("world", "facts"):
-            del root["world"]["facts"]
+        if not holder and edit.keys[:-1] in (("world", "facts"), ("caps",)):
+            del value_at(root, edit.keys[:-2])[edit.keys[-2]]
     return root
 
 
