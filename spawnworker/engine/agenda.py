@@ -1,6 +1,6 @@
 """Doing the work that is due, in order of time."""
 
-from collections import defaultdict
+from collections import Counter
 from heapq import heapify
 from typing import cast
 
@@ -31,7 +31,7 @@ MOST_DESPAWNS_AT_ONCE = 3
 class Agenda:
     def __init__(self, context: StepContext) -> None:
         self.context = context
-        self.outcomes: dict[str, int] = defaultdict(int)
+        self.outcomes = Counter[str]()
         # For each spawner, the moment of its last despawn and how many it had then.
         self.despawns: dict[int, tuple[int, int]] = {}
         entries, spawners = context.queue, context.rulebook.revision.spawners

@@ -56,9 +56,7 @@ def room(
             left = most - MEASURES[name](context, spawner, type)
             if left < wanted:
                 wanted = max(left, 0)
-    if "ceiling" in kinds and (left := capacity.room(context, spawner.shard)) < wanted:
-        return left
-    return wanted
+    return min(wanted, capacity.room(context, spawner.shard)) if "ceiling" in kinds else wanted
 
 
 def in_the_way(
