@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any, Literal
 
 from spawnworker.definition.identity import Keys, spelled
-from spawnworker.definition.matching import Site, carry_inner_keys, carry_keys
+from spawnworker.definition.matching import Site, carry_inner_keys, carry_keys, own_keys
 from spawnworker.definition.model import (
     Cap,
     Document,
@@ -330,9 +330,14 @@ class RevisionDraft:
     def _change(self, old: Saved, name: str, spawner: Spawner, document: Document) -> None:
         was = old.spawner
         restarts = spawner.when != was.when or (spawner.enabled and not was.enabled)
-        restarts |= old.deleted == "despawn" and _places_once(spawner)
         sites = Site(was.scene, was.where), Site(spawner.scene, spawner.where)
-        unchanged = was.rules == spawner.rules and sites[0] == sites[1]
+        rule_keys = old.keys
+        if was.rules != spawner.rules or sites[0] != sites[1]:
+            rule_keys = carry_keys(was.rules, sites[0], old.keys, spawner.rules, sites[1])
+        if old.deleted and isinstance(spawner.when, Start | OnceAfter):
+            # With none of the `count` rules that it had, it has yet to place anything of these.
+            counted = _counted(spawner, rule_keys)
+            restarts |= bool(counted) and counted.isdisjoint(_counted(was, old.keys))
         moves = ((self.number, spawner.scene),) if spawner.scene != was.scene else ()
         self.next.spawners[old.id] = Saved(
             old.id,
@@ -342,9 +347,7 @@ class RevisionDraft:
             self.number,
             old.restarts + restarts,
             old.scenes + moves,
-            keys=old.keys
-            if unchanged
-            else carry_keys(was.rules, sites[0], old.keys, spawner.rules, sites[1]),
+            keys=rule_keys,
         )
         keys = [
             key
@@ -370,10 +373,10 @@ class RevisionDraft:
         self.changes.append(Change("spawner", saved.name, "deleted", text))
 
 
-def _places_once(spawner: Spawner) -> bool:
-    """Whether it has objects that only a new start of its schedule would place again."""
-    once = isinstance(spawner.when, Start | OnceAfter)
-    return once and any(rule.keep is None for rule in spawner.rules)
+def _counted(spawner: Spawner, stored: Keys | None) -> set[str]:
+    """The keys of its `count` rules."""
+    keys = own_keys(spawner.rules, Site(spawner.scene, spawner.where), stored)
+    return {each.key for each, rule in zip(keys, spawner.rules, strict=True) if rule.keep is None}
 
 
 def same(one: object, other: object) -> bool:

@@ -215,6 +215,22 @@ def test_a_once_only_spawner_that_comes_back_has_one_set_of_objects(despawn):
     assert game.count() == 1
 
 
+def test_despawned_objects_come_back_at_no_cost_and_those_that_were_taken_do_not():
+    spawner = "s: {limits: {total: 3}, rules: [{type: coin, count: 3}]}"
+    game = play(spawner)
+    game.kill("coin", 1)
+    game.edit("s: null", prune=True, despawn=True)
+    game.edit(spawner)
+    assert (game.count(), game.detail("s").counters.total) == (2, 3)
+
+
+def test_a_once_only_spawner_that_comes_back_with_other_rules_runs_them():
+    game = play(ONCE)
+    game.edit("s: null", prune=True, despawn=True)
+    game.edit(ONCE.replace("coin", "gem"))
+    assert game.census() == {"gem": 1}
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -15,6 +15,31 @@ SEEDS = st.integers(0, 2**64)
 BATS = {"type": "bat", "count": 2}
 
 
+class Encounters(Dealer):
+    """Games with caps, cooldowns, and schedules that play sets off."""
+
+    def entry(self):
+        return super().entry() | self.some(cooldown=(0.3, "3m"))
+
+    def rule(self, id):
+        rule = super().rule(id) | self.some(lifetime=(0.1, "6m"))
+        if "respawn" in rule:
+            return rule | self.some(respawn=(0.2, {"cron": "*/7 * * * *"}))
+        return rule | self.some(more=(0.2 * ("count" in rule), {"per_run": 1, "up_to": 5}))
+
+    def spawner(self):
+        cleared = {"cleared": self.choice("ab"), "after": "40s"}
+        when = self.choice([cleared, {"kills": 2, "of": ["wolf", "coin"]}])
+        return super().spawner() | self.some(when=(0.3, when))
+
+    def caps(self):
+        scope = self.choice([{"in_scene": 4}, {"in_instance": 6}, {"in_game": {"total": 25}}])
+        return self.some(few=(0.5, {"of": self.sample(["wolf", "coin", "gem"], 2)} | scope))
+
+    def game(self):
+        return super().game() | {"caps": self.caps()}
+
+
 def steps(dealer, kinds):
     while True:
         if kinds((step := dealer.step())[0]):
@@ -41,12 +66,13 @@ class Designer:
     def save(self, work):
         dealer, spawners = self.dealer, deepcopy(self.game.document["spawners"])
         kinds = ["edit", "edit", "edit", "delete", "restore", "restore", "rename", "roll_back"]
+        caps = dealer.caps() if dealer.random() < 0.1 else self.game.document["caps"]
         kind, flags = dealer.choice(kinds), {"despawn": dealer.random() < 0.4}
         name = dealer.choice(sorted(spawners)) if spawners else None
         if kind == "roll_back":
             document, then = dealer.choice(self.past)
             now = self.game.rulebook.revision.spawners
-            spawners = document["spawners"]
+            spawners, caps = document["spawners"], document["caps"]
             flags = {"despawn": True, "known": {n: now[s.id] for n, s in then.named.items()}}
         elif kind == "restore":
             living = {saved.id for saved in self.game.rulebook.revision.named.values()}
@@ -58,7 +84,7 @@ class Designer:
             spawners[f"{name[0]}{len(self.past)}"] = spawners.pop(name) | {"renamed_from": name}
         elif name:
             self._edit(spawners[name])
-        document = self.game.document | {"spawners": spawners}
+        document = self.game.document | {"spawners": spawners, "caps": caps}
         if not check_document(deepcopy(document)).errors:
             self.game.apply(document, prune=True, work=work, **flags)
             self.past.append((document, self.game.rulebook.revision))
@@ -93,7 +119,7 @@ def is_play(kind):
 @examples(40)
 @given(SEEDS)
 def test_no_save_that_keeps_a_seat_ends_its_timer(seed):
-    dealer = Dealer(seed)
+    dealer = Encounters(seed)
     game = InMemory(marked(dealer.game()))
     designer, plays, known = Designer(game, dealer, may_unseat=False), steps(dealer, is_play), {}
     for _ in range(12):
@@ -113,7 +139,7 @@ def test_no_save_that_keeps_a_seat_ends_its_timer(seed):
 @examples(40)
 @given(SEEDS)
 def test_no_series_of_saves_doubles_a_population_or_starts_a_total_afresh(seed):
-    dealer = Dealer(seed)
+    dealer = Encounters(seed)
     game = InMemory(marked(dealer.game()))
     designer, plays = Designer(game, dealer, may_unseat=True), steps(dealer, is_play)
     for _ in range(15):
@@ -172,7 +198,7 @@ def unrelated_edit(dealer, document):
 
 
 def check_that_edits_change_nothing_else(seed, start, length):
-    dealer = Dealer(seed)
+    dealer = Encounters(seed)
     document, plays = dealer.game(), steps(dealer, lambda kind: kind not in SAVES)
     plain, edited = start(document), start(document)
     for _ in range(length):
@@ -196,7 +222,7 @@ def test_an_edit_changes_only_what_it_names_with_workers_behind_or_not(seed):
 @examples(30)
 @given(SEEDS)
 def test_workers_that_miss_several_saves_do_just_what_prompt_ones_do(seed):
-    dealer = Dealer(seed)
+    dealer = Encounters(seed)
     document, saves = dealer.game(), steps(dealer, lambda kind: kind in SAVES)
     prompt, behind = InMemory(document), InMemory(document)
     for _ in range(8):

@@ -40,7 +40,7 @@ _COLOURS = {"added": "green", "deleted": "red"}
 @click.command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
-@click.option("--prune", is_flag=True, help="Delete the spawners and kits that the file lacks.")
+@click.option("--prune", is_flag=True, help="Delete the spawners, kits and caps that it lacks.")
 @click.option("--despawn", is_flag=True, help="With --prune: remove their objects too.")
 @click.option("--force", is_flag=True, help="Overwrite edits that were made elsewhere.")
 @click.option("--upgrade", is_flag=True, help="Move running instances to the file's world.")

@@ -122,7 +122,7 @@ def restore(game: RemoteGame, spawner: str, revision: int, dry_run: bool, as_jso
 @click.option("--dry-run", is_flag=True, help="Only show what would change.")
 @json_option
 def rollback(game: RemoteGame, revision: int, dry_run: bool, as_json: bool) -> None:
-    """Save a whole game again as it was in a revision: its spawners, kits and world.
+    """Save a whole game again as it was in a revision: its spawners, kits, caps and world.
 
     Spawners that this deletes lose their objects.
 

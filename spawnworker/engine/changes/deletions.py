@@ -17,7 +17,6 @@ def put_to_sleep(context: StepContext, spawner: LiveSpawner) -> None:
     if spawner.blueprint.saved.deleted == "despawn":
         _restore_expiries(context, spawner)
         recall(context, spawner, things, "despawned")
-        state.returns = []  # its schedule starts afresh if it comes back
     else:
         for thing in things:
             if thing.expires_at is not None:

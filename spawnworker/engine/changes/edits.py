@@ -1,11 +1,13 @@
 """Bringing a shard up to a newer revision of its game, with nothing lost or doubled."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from msgspec import structs
 
-from spawnworker.definition.revision import Rate
+from spawnworker.definition.model import Spawner
+from spawnworker.definition.revision import Rate, Saved, same
 from spawnworker.engine.changes import deletions, reseating, versions
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
@@ -84,6 +86,7 @@ def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook) -> Non
     changed = context.rulebook.changed_since(shard.revision)
     own = [saved for saved in changed if home(saved, shard.head) == shard.number]
     context.pages.read((shard.number, spawner_key(saved.id)) for saved in own)
+    same_kits = same(earlier.revision.kits, context.rulebook.revision.kits)
     for saved in sorted(own, key=lambda saved: saved.name):
         was = earlier.revision.spawners.get(saved.id, saved)
         known = saved.id in context.pages.spawner_page(shard, saved.id).spawners
@@ -94,6 +97,9 @@ def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook) -> Non
         if forgotten:
             deletions.adopt_strays(context, spawner)
         _take_up(context, spawner)
+        if not same_kits or _may_be_set_free(spawner, was):
+            _look_again(context, spawner)
+        spawner.state.error = spawner.state.retry_at = None
         if spawner.state.live and was.spawner is not saved.spawner:
             reseating.replace_outdated(context, spawner, earlier.blueprint(saved.id, shard.version))
         if saved.deleted:
@@ -114,8 +120,26 @@ def _take_up(context: StepContext, spawner: LiveSpawner) -> None:
     if state.seating != blueprint.seating:
         reseating.reseat(context, spawner)
         state.seating = blueprint.seating
-    state.error = state.retry_at = None
-    if state.runs or not standby.is_scheduled(state) or blueprint.otherwise == "despawn":
+
+
+def _may_be_set_free(spawner: LiveSpawner, was: Saved) -> bool:
+    """Whether an edit bears on what may hold it back. A needless try could roll other dice."""
+    state, saved = spawner.state, spawner.blueprint.saved
+    whole_run_waits = state.returns or not standby.is_scheduled(state)
+
+    def bearing(definition: Spawner) -> Spawner:
+        rules = tuple(r for r in definition.rules if whole_run_waits or r.keep is not None)
+        return replace(definition, rules=rules, notes=None, source=None, renamed_from=None)
+
+    if was is saved or was.deleted or state.error or was.restarts != saved.restarts:
+        return True
+    return not same(bearing(was.spawner), bearing(saved.spawner))
+
+
+def _look_again(context: StepContext, spawner: LiveSpawner) -> None:
+    """A new spawner that is simply scheduled has nothing to look at."""
+    state = spawner.state
+    if state.runs or not standby.is_scheduled(state) or spawner.blueprint.otherwise == "despawn":
         context.wake(spawner)
 
 

@@ -173,7 +173,7 @@ def _require_match(name: str, old: Saved | None, if_match: Expected) -> None:
 
 
 def _check_dependants(after: Revision, gone: Saved) -> None:
-    """A condition on its being alive would leave a game that no longer passes its checks."""
+    """A condition or a schedule that names it would leave a game that no longer passes its checks."""
     survey = Survey(after.kits)
     waiting = [
         saved.name
@@ -189,6 +189,6 @@ def _check_dependants(after: Revision, gone: Saved) -> None:
     ]
     if waiting:
         raise Conflict(
-            f"{listed(waiting[:10], 'and')} would be left with a condition on {gone.name} being "
-            "alive. Change that condition first."
+            f"{listed(waiting[:10], 'and')} would be left waiting for {gone.name} to be "
+            "alive or cleared. Change that first."
         )

@@ -46,6 +46,21 @@ def test_a_rollback_restores_everything_and_timers_hold(meadow):
     assert roll_back(meadow, 1).changes == []
 
 
+def test_caps_are_shown_previewed_and_rolled_back(meadow):
+    meadow.apply(meadow.file | {"caps": {"few": {"of": "wolf", "in_scene": 6}}})
+    meadow.put("wolves", pack(9))
+    meadow.apply(meadow.export() | {"caps": {"few": {"of": "wolf", "in_scene": 7}}})
+    (part,) = games.game_revision(meadow.backend, meadow.name, 4).differences
+    assert (part.name, part.before["in_scene"], part.after["in_scene"]) == ("few", 6, 7)
+    meadow.apply(meadow.export() | {"caps": {}}, prune=True)
+    assert meadow.census()["wolf"] == 9
+    roll_back(meadow, 3)
+    meadow.report(removed=list(meadow.ids(type="wolf")))
+    meadow.time += 10 * MINUTE
+    assert meadow.census()["wolf"] == 6
+    assert roll_back(meadow, 5, dry_run=True).affected.spawned == 3
+
+
 def test_a_rollback_can_be_rolled_back(meadow):
     file = deploy(meadow)
     roll_back(meadow, 1)
