@@ -14,6 +14,7 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.definition.calendar import to_ms
 from spawnworker.definition.wording import counted
+from spawnworker.engine.model.views import Gauge
 from spawnworker.engine.queries.instance import RateInForce
 from spawnworker.operations.upkeep.health import health
 
@@ -36,6 +37,7 @@ def configure(app: Flask) -> None:
         counted=counted,
         percent=percent,
         words=words,
+        reached_first=reached_first,
         prevailing=prevailing,
         sentence=sentence,
         json=spell_json,
@@ -87,6 +89,10 @@ def prevailing(rates: Sequence[RateInForce]) -> list[RateInForce]:
     """Those that have begun, and do not give way to an earlier one for the same scene and type."""
     begun = [rate for rate in reversed(rates) if not is_planned(rate)]
     return list({(rate.scene, rate.type): rate for rate in begun}.values())[::-1]
+
+
+def reached_first(gauges: Sequence[Gauge]) -> list[Gauge]:
+    return sorted(gauges, key=lambda gauge: gauge.found < gauge.most)
 
 
 def spell_json(value: Any, indent: int | None = None) -> str:

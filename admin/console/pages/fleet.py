@@ -32,6 +32,7 @@ def game(game: str) -> str:
         game=game,
         listing=fleet.listing(backend, game, search, page.offset, page.size),
         rates=rates(backend, game),
+        caps=fleet.caps_in_game(backend, game),
         stopped=instances.list_stopped(backend, game, name=search or None, limit=MOST_STOPPED + 1),
         most_stopped=MOST_STOPPED,
         page=page,

@@ -10,6 +10,7 @@ from spawnworker_admin.console.once import form_key
 from spawnworker_admin.console.reasons import REASONS
 from spawnworker_admin.context import current_backend
 
+from spawnworker.definition.times import SECOND, spell_duration
 from spawnworker.engine.commands.base import Command, Result
 from spawnworker.operations.running import status
 from spawnworker.operations.running.trial import Trial, try_out
@@ -47,11 +48,13 @@ def ask(
         (thing.type, names.get(thing.placed_by), thing.reason == "parent")
         for thing in trial.removed
     )
+    wait = min((timer.due for timer in trial.timers), default=trial.time) - trial.time
     page = render_template(
         "dialogs/consequences.html",
         title=title,
         verb=verb,
         trial=trial,
+        shortest=spell_duration(max(1, round(wait / SECOND)) * SECOND),
         losses=losses.most_common(),
         world=running.world,
     )

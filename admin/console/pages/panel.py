@@ -12,7 +12,7 @@ from spawnworker_admin.context import current_backend
 
 from spawnworker.engine.model.views import Code
 from spawnworker.operations.games.directory import Directory, directory_of
-from spawnworker.operations.running import status
+from spawnworker.operations.running import instances, status
 from spawnworker.operations.upkeep import fleet
 
 blueprint = Blueprint("panel", __name__, url_prefix=INSTANCE)
@@ -51,6 +51,7 @@ def spawners(game: str, instance: str) -> str:
         total=total,
         counts=counts,
         page=page,
+        caps=instances.describe(backend, game, instance).caps if running.revision.caps else [],
         rates=fleet.rates(backend, game, instance),
     )
 

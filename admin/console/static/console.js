@@ -2,6 +2,7 @@
 
 import { tick } from "./clock.js";
 import { switchTheme } from "./colours.js";
+import "./live.js";
 import "./local-time.js";
 import "./requests.js";
 import "./selection.js";
@@ -50,10 +51,6 @@ on("htmx:beforeSwap", (event) => {
   // Forms come back with their messages. Other failures come as a toast.
   if (event.detail.xhr.getResponseHeader("HX-Reswap") === "none") event.detail.shouldSwap = false;
 });
-on("htmx:configRequest", ({ detail }) => {
-  if (detail.elt.id !== "filters") return;
-  for (const [name, value] of [...detail.formData]) if (!value) detail.formData.delete(name);
-});
 on("htmx:afterRequest", (event) => {
   const { xhr } = event.detail;
   if (xhr.getResponseHeader("HX-Reswap") === "none") fail(event, xhr.responseText);
@@ -68,8 +65,14 @@ on("htmx:afterSwap", (event) => {
   if (!dialog.open) dialog.showModal();
   dialog.querySelector("[aria-invalid=true]")?.focus();
 });
+// A late reply to a button of the page must not close a dialog that was opened since.
+let replyIsForPage = false;
+on("htmx:beforeOnLoad", ({ detail }) => {
+  replyIsForPage = !dialog.contains(detail.elt);
+  queueMicrotask(() => (replyIsForPage = false));
+});
 on("done", (event) => {
-  dialog.close();
+  if (!replyIsForPage) dialog.close();
   toast(event.detail.value, event.detail.tone);
 });
 dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren()); // it may hold a secret
@@ -114,8 +117,6 @@ on("keydown", (event) => {
 
 // After Back, a picker would still name the page that it led to.
 addEventListener("pageshow", () => all("[data-submits]").forEach((picker) => picker.form.reset()));
-
-addEventListener("load", () => document.querySelector("[data-at-once]") && htmx.trigger(document.body, "refresh"));
 
 // On a phone, not all tabs fit.
 for (const tab of all(".tabs > [aria-current]")) {

@@ -137,7 +137,13 @@ def why(game: RemoteGame, instance: str, spawner: str, as_json: bool) -> None:
     _section(
         ("limit", "type", "found", "most", "resets"),
         (
-            (each["limit"], each["type"], each["found"], each["most"], relative(each["resets_at"]))
+            (
+                _limit_name(each),
+                each["type"],
+                each["found"],
+                each["most"],
+                relative(each["resets_at"]),
+            )
             for each in detail["limits"]
         ),
     )
@@ -177,6 +183,10 @@ def _seats_by_type(rules: list[Json]) -> Iterable[Sequence[object]]:
     for rule in rules:
         sums[", ".join(rule["types"])].update({key: rule[key] for key in _SEATS})
     return ((types, *(seats[key] for key in _SEATS)) for types, seats in sums.items())
+
+
+def _limit_name(gauge: Json) -> str:
+    return f"cap {gauge['cap']}: {gauge['limit']}" if gauge.get("cap") else str(gauge["limit"])
 
 
 def _section(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

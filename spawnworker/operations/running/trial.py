@@ -16,6 +16,7 @@ class Trial(Generic[Result]):
     """The result, and all that would follow from the command at once, in other spawners too."""
 
     result: Result
+    time: int
     removed: list[Thing]  # contents included
     spawned: int
     timers: list[Timer]  # the respawn timers that the removals start
@@ -37,6 +38,7 @@ def try_out(backend: Backend, game: str, instance: str, command: Command[Result]
     states = (s for page in pages if isinstance(page, SpawnerPage) for s in page.spawners.values())
     return Trial(
         result,
+        time=step.now,
         removed=[thing for thing in things if thing.id in gone],
         spawned=sum(isinstance(event, Spawned) for event in events),
         timers=[timer for state in states for timer in state.timers if timer.lost in gone],

@@ -6,10 +6,11 @@ from sqlalchemy import Connection
 
 from spawnworker.definition.model import World
 from spawnworker.definition.revision import Revision
-from spawnworker.engine.queries.instance import RateInForce, current_rates, rates_in_force
+from spawnworker.engine.model.views import Gauge
+from spawnworker.engine.queries.instance import RateInForce, current_rates, rates_in_force, view_of
 from spawnworker.operations.backend import Backend
-from spawnworker.operations.running.read_instance import look_at
-from spawnworker.store import fleet
+from spawnworker.operations.running.read_instance import look_at, peek
+from spawnworker.store import fleet, instances
 from spawnworker.store.database import transaction
 from spawnworker.store.fleet import InstanceRow, Totals
 from spawnworker.store.instances import not_running
@@ -95,3 +96,15 @@ def running(backend: Backend, game: str, instance: str) -> Running:
 def rates(backend: Backend, game: str, instance: str) -> list[RateInForce]:
     with look_at(backend, game, instance) as (hand, now, _):
         return hand.step(now).look(rates_in_force)
+
+
+def caps_in_game(backend: Backend, game: str) -> list[Gauge]:
+    """The caps over all instances, as any of them sees them. None are shown while none runs."""
+    with transaction(backend.db, snapshot=True) as connection:
+        game_id, revision = backend.games.find(connection, game)
+        if not any(cap.in_game for cap in revision.caps.values()):
+            return []
+        # Peeking does not count as a call, so it keeps no idle instance alive.
+        some, now = peek(backend, connection, instances.page(connection, game_id, "", 1))
+        gauges = some[0].step(now).look(view_of).caps if some else []
+    return [gauge for gauge in gauges if gauge.limit in ("per_day", "total")]

@@ -1,13 +1,16 @@
 """The map and the rooms of a scene, in a browser."""
 
+import io
 import re
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from werkzeug import Request, Response
 
 from spawnworker.definition import check_document
 from spawnworker.operations import games
+from spawnworker.operations.games import pictures
 from spawnworker.operations.running import instances
 from tests.admin.console.finding import button
 from tests.admin.console.park import HOSTILE, Park, document
@@ -214,3 +217,13 @@ def test_objects_with_no_position_and_all_of_a_full_room_are_listed(visit, park)
     expect(button(dialog, "Wolf")).to_have_count(10)
     page.go_back()
     expect(page.get_by_label("Scene")).to_have_value("park")
+
+
+def test_the_levels_picture_comes_under_the_map(visit, park, backend):
+    page = open_map(visit, f"{park.url}/map")
+    drawn = io.BytesIO()
+    Image.new("RGB", (20, 20), "green").save(drawn, "PNG")
+    pictures.put(backend, park.name, "park", *pictures.prepare(drawn.getvalue()), "test")
+    pins = pictures.Pin((0, 0), (-50, 50)), pictures.Pin((20, 20), (50, -50))
+    pictures.fit(backend, park.name, "park", pins, "test")
+    eventually(lambda: page.evaluate(INK_IN_THE_MIDDLE.replace("objects", "backdrop")) > 200)

@@ -74,3 +74,14 @@ def test_a_button_that_waits_for_its_reply_takes_no_second_press(visit, park, ne
     expect(page.locator("#toasts")).to_contain_text("wolves placed nothing")
     refresh(page)
     assert len(posts) == 1
+
+
+def test_a_late_reply_leaves_a_dialog_that_was_opened_since(visit, park):
+    page, held = visit(park.url), []
+    page.route("**/pause?*", lambda route: held.append(route))
+    button(page, "Pause wolves").click()
+    button(page, "Load").click()
+    page.get_by_label("Type or kit").fill("co")
+    held[0].continue_()
+    expect(page.locator("#toasts")).to_contain_text("Paused wolves.")
+    expect(page.get_by_label("Type or kit")).to_have_value("co")

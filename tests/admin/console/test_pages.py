@@ -193,3 +193,17 @@ def test_a_large_game_is_narrowed_by_reason(client_as, backend, game_name):
     page = client_as("viewer").get(f"{park.url}?reason=respawning")
     assert listed(page) == ["pack-40"]
     assert "Condition 1 Respawning 1 Full 71" in text_of(page)
+
+
+def test_what_is_left_of_each_cap_is_shown(client_as, backend, game_name):
+    def capped(game):
+        game["caps"] = {"pack": {"of": "wolf", "in_scene": 4, "in_game": {"total": 9}}}
+
+    park = Park(backend, game_name, capped)
+    park.start("two")
+    client = client_as("viewer")
+    here, everywhere = "pack in woods 0 left · 4 / 4", "pack ever, in all instances 1 left · 8 / 9"
+    for page in ("", "/facts", "/spawners/wolves"):
+        text = text_of(client.get(park.url + page))
+        assert here in text and everywhere in text, page
+    assert everywhere in text_of(client.get(f"/games/{park.name}"))

@@ -74,7 +74,7 @@ def test_confirmations_come_from_a_trial_of_the_command(visit, backend, game_nam
     expect(button(dialog, "Despawn 9 objects")).to_be_visible()
     button(dialog, "Cancel").click()
     button(page, "Despawn wolves").click()
-    expect(dialog).to_contain_text("It starts 5 respawn timers")
+    expect(dialog).to_contain_text("5 respawn timers, the first of which runs for 1h.")
     button(dialog, "Cancel").click()
 
     button(page, "Set a fact").click()
@@ -200,3 +200,13 @@ def test_what_a_deleted_spawner_left_is_despawned_from_one_of_its_objects(visit,
     button(page, "Despawn 5 objects").click()
     expect(page.locator("#toasts")).to_have_text("Despawned wolves.")
     assert not park.objects(type="wolf")
+
+
+def test_a_search_typed_during_a_refresh_is_not_lost(visit, park, network):
+    page = visit(park.url)
+    network.slow()
+    page.evaluate("htmx.trigger(document.body, 'refresh')")
+    page.get_by_role("searchbox").fill("wolf")
+    expect(page.locator("#spawners a.name")).to_have_text(["wolves"])
+    refresh(page)
+    expect(page.locator("#spawners a.name")).to_have_text(["wolves"])
