@@ -18,7 +18,7 @@ BASE = game_file(
     time_zone: Asia/Kathmandu
     world:
       clock: {day_length: 20m, night: 00:00-12:00}
-      types: {chest: {slots: [{}]}}
+      types: {chest: {slots: [{}]}, wolf: {tags: hostile}, gem: {tags: loot}, coin: {tags: loot}}
       scenes:
         town: {repopulate_every: 7m, initial: [{type: coin, count: 1-2}]}
         castle: {repopulate_every: 3m}
@@ -72,7 +72,14 @@ SCHEDULES = yaml("""
     - {once_after: 3m}
     - {cron: '*/10 * * * *'}
     - {event: bell}
+    - {once_after: 1m-6m}
+    - {cleared: a, after: 2m}
+    - {cleared: b, after: 1m-3m}
+    - {cleared: c}
+    - {kills: 2, of: {tagged: hostile}}
+    - {kills: 3, of: [coin, gem]}
 """)
+SUBJECTS = yaml("[wolf, gem, [wolf, chest], {tagged: loot}]")
 CONTENTS = yaml("[[{type: gem, count: 1-2}], [{kit: camp}]]")
 
 
@@ -87,7 +94,11 @@ class Dealer(Random):
         return self.sample(CONDITIONS, self.choice([1, 1, 1, 2]))
 
     def entry(self):
-        optional = self.some(weight=(0.5, self.randint(1, 5)), only_if=(0.2, self.conditions()))
+        optional = self.some(
+            weight=(0.5, self.randint(1, 5)),
+            only_if=(0.2, self.conditions()),
+            cooldown=(0.15, self.choice(["3m", "1m-8m"])),
+        )
         return {"type": self.choice(TYPES)} | optional
 
     def rule(self, id):
@@ -96,9 +107,12 @@ class Dealer(Random):
         subjects = [{"type": self.choice(TYPES)}] * 3 + [{"pick": [self.entry(), self.entry()]}]
         if self.random() < 0.6:
             rule["keep"] = self.randint(0, 4)
-            rule |= self.some(respawn=(0.7, self.choice(["0s", "2m", "1m-5m"])))
+            rule |= self.some(
+                respawn=(0.7, self.choice(["0s", "2m", "1m-5m", {"cron": "*/7 * * * *"}]))
+            )
         else:
             rule["count"] = self.choice([1, 2, "0-3"])
+            rule |= self.some(more=(0.15, {"per_run": 1, "per_player": 0.5, "up_to": 4}))
             subjects.append({"kit": "camp"})
         return (
             self.choice(subjects)
@@ -106,6 +120,7 @@ class Dealer(Random):
             | self.some(
                 where=(0.3, self.choice(WHERES)),
                 spacing=(0.15, 25),
+                lifetime=(0.1, "3m"),
                 contains=(0.2, self.choice(CONTENTS)),
                 only_if=(0.15, self.conditions()),
             )
@@ -130,6 +145,10 @@ class Dealer(Random):
             announce=(0.2, "90s"),
         )
 
+    def caps(self):
+        scopes = self.sample(["in_scene", "in_instance"], self.choice([0, 0, 1, 2]))
+        return {scope: {"of": self.choice(SUBJECTS), scope: self.randint(1, 6)} for scope in scopes}
+
     def patch(self):
         keys = self.sample(["scene", "rules", "when", "limits", "only_while", "otherwise"], 2)
         other = self.spawner()
@@ -145,6 +164,7 @@ class Dealer(Random):
             (3, ("kill", type)),
             (2, ("reject", one)),
             (2, ("move", one, scene)),
+            (1, ("correct", one)),
             (1, ("put_into", one, other)),
             (1, ("update", one)),
             (1, ("add", type, self.randint(1, 3), scene)),
@@ -164,7 +184,7 @@ class Dealer(Random):
         return self.choices([step for _, step in weights], [weight for weight, _ in weights])[0]
 
     def game(self):
-        document = BASE | {"shards": self.randint(1, 3)}
+        document = BASE | {"shards": self.randint(1, 3), "caps": self.caps()}
         for name in NAMES[:4]:
             grown = overlaid(document, {"spawners": {name: self.spawner()}}, 2)
             if _is_valid(grown):
@@ -217,6 +237,10 @@ class Director:
 
     def move(self, number, scene):
         self.game.report(moved=[{"id": self._id(number), "scene": scene, "at": [number, 1]}])
+
+    def correct(self, number):
+        if (found := self.game.objects.get(self._id(number))) and found.at:
+            self.game.report(corrected=[{"id": found.id, "at": [*found.at[:2], number]}])
 
     def put_into(self, child, parent):
         child, parent = self._id(child), self._id(parent)

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from hypothesis import given
 
+from spawnworker.definition.model.caps import types_in
 from tests.engine.harness import InMemory, moment
 from tests.engine.histories import Director, examples, scenarios
 
@@ -18,6 +19,7 @@ class Audited(InMemory):
     def __init__(self, document):
         self.owners = {}
         self.mortal = set()
+        self.corrects = False
         self.taken_away = set()
         self.quotas = defaultdict(Counter)
         super().__init__(document)
@@ -25,12 +27,22 @@ class Audited(InMemory):
     def follow(self, events):
         for event in events:
             super().follow([event])
+            if event.kind == "spawned" and event.object.spawner:
+                self._check_caps(event.object)
             if event.kind == "spawned" and event.object.parent is None:
                 self._note_birth(event.object)
-            elif event.kind == "moved" and self.objects[event.id].type != "wolf":
+            elif (
+                event.kind == "moved"
+                and self.objects[event.id].type != "wolf"
+                and not self.corrects
+            ):
                 self.owners.pop(event.id, None)
             elif event.kind == "removed":
                 self._note_removal(event)
+
+    def report(self, **parts):
+        self.corrects = "corrected" in parts
+        return super().report(**parts)
 
     def apply(self, document, **flags):
         before = self.rulebook.revision
@@ -42,6 +54,17 @@ class Audited(InMemory):
             elif before.spawners[owner].deleted and self.objects[id].expires_at:
                 self.mortal.add(id)
         self.work()
+
+    def _check_caps(self, new):
+        """What the game has rejected is placed again, whatever else has come meanwhile."""
+        if self.history(new.id).history[0].cause == "rejection":
+            return
+        game = self.rulebook.revision.game
+        for name, cap in game.caps.items():
+            if new.type in (types := types_in(cap.of, game.world.types)):
+                where = {"scene": new.scene} if cap.in_scene else {}
+                live = sum(self.count(type, **where) for type in types)
+                assert live <= (cap.in_scene or cap.in_instance), name
 
     def _note_birth(self, new):
         if new.spawner is None:

@@ -48,7 +48,9 @@ def test_no_entry_comes_up_in_place_of_a_likelier_one(dealer):
     document = with_spawners(
         {"a": spawner | {"limits": {"in_scene": 2}}}, game_file() | {"kits": kits}
     )
-    free, full = InMemory(document), InMemory(document)
+    free = InMemory(document)
+    caps = {"few": {"of": dealer.sample(TYPES, 2), "in_instance": dealer.choice([0, 2, 99])}}
+    full = InMemory(document | {"caps": caps})
     full.wait("1s")
     for type in dealer.sample(TYPES, dealer.randint(1, 3)):
         full.add(type, 2)
@@ -120,6 +122,11 @@ def deal_chain(dealer):
         size = dealer.choice([{"count": 1}, {"keep": 2}, {"keep": 1, "respawn": "2m"}])
         rule = {"type": type} | size | dealer.some(only_if=(0.2, [dealer.choice(choices)]))
         schedules = [{"every": "2m"}, {"once_after": "2m"}, {"event": "bell"}, {"fewer_than": 2}]
+        earlier = dealer.randint(0, number)
+        schedules += [
+            {"cleared": f"<{earlier}>", "after": dealer.choice(["0s", "2m"])},
+            {"kills": 1, "of": TYPES[earlier]},
+        ]
         optional = dealer.some(
             when=(0.6, dealer.choice(schedules)),
             lifetime=(0.4, dealer.choice(["2m", "4m"])),
@@ -173,13 +180,17 @@ BY_THE_CLOCK = [
 def deal_loner(dealer):
     """A game of one spawner that nothing disturbs, so that its future can be known."""
     spawner = dealer.spawner() | {"scene": "park", "announce": "90s"}
+    if "cleared" in spawner.get("when", ""):
+        spawner["when"] = spawner["when"] | {"cleared": "a"}
     if "only_while" in spawner:
         spawner["only_while"] = [dealer.choice(BY_THE_CLOCK)]
     for rule in spawner["rules"]:
         for each in (rule, *rule.get("pick", ())):
             each.pop("only_if", None)
             each.pop("spacing", None)
-    return InMemory(with_spawners({"a": spawner}), seed=dealer.randrange(99))
+    return InMemory(
+        with_spawners({"a": spawner}) | {"caps": dealer.caps()}, seed=dealer.randrange(99)
+    )
 
 
 @pytest.mark.xfail(strict=True, reason="The outlook passes over expiries and contents")
