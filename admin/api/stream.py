@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 from spawnworker_admin.api import many_reports, problems
-from spawnworker_admin.api.feed import MOST_CURSORS, Limit, as_entry, parsed_or_stale
+from spawnworker_admin.api.feed import MOST_CURSORS, ForPlayer, Limit, as_entry, parsed_or_stale
 from spawnworker_admin.api.many_reports import InstanceReport, ManyReports
 from spawnworker_admin.api.parameters import OfScene
 from spawnworker_admin.api.requests import read_json
@@ -35,8 +35,10 @@ MOST_UNANSWERED = 1_000  # reports of one connection
 _PROBLEM_CODES = 4_000  # plus the problem's status
 
 
-def _wanted(game: str, *, scene: OfScene = None, limit: Limit = DEFAULT_LIMIT) -> Wanted:
-    return Wanted(scene, limit)
+def _wanted(
+    game: str, *, scene: OfScene = None, limit: Limit = DEFAULT_LIMIT, player: ForPlayer = None
+) -> Wanted:
+    return Wanted(scene, limit, player)
 
 
 # It reads the handshake's address. OpenAPI cannot describe a WebSocket, so it is in no group.

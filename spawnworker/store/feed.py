@@ -21,6 +21,7 @@ class FeedEnd(NamedTuple):
     instance_id: int
     marks: tuple[Mark, ...]
     may_idle: bool
+    version: int  # of the world that it plays
 
 
 class FeedRow(NamedTuple):
@@ -62,7 +63,7 @@ class News(Struct, array_like=True, gc=False):
 _END = f"""
     instances.id, instances.idle_timeout IS NOT NULL,
     ARRAY(
-        SELECT ARRAY[feed_end, feed_tag] FROM shards
+        SELECT ARRAY[feed_end, feed_tag, version] FROM shards
         WHERE id >= instances.id * {SHARD_IDS_PER_INSTANCE}
           AND id < instances.id * {SHARD_IDS_PER_INSTANCE} + instances.shards
         ORDER BY id
@@ -105,8 +106,9 @@ def ends_by_id(connection: Connection, instance_ids: Collection[int]) -> dict[in
     return {row[0]: _end(*row) for row in rows}
 
 
-def _end(instance_id: int, may_idle: bool, marks: list[list[int]]) -> FeedEnd:
-    return FeedEnd(instance_id, tuple((end, tag) for end, tag in marks), may_idle)
+def _end(instance_id: int, may_idle: bool, shards: list[list[int]]) -> FeedEnd:
+    marks = tuple([(end, tag) for end, tag, _ in shards])
+    return FeedEnd(instance_id, marks, may_idle, shards[0][2] if shards else 0)
 
 
 def rows_holding(connection: Connection, wanted: Mapping[int, range]) -> dict[int, list[FeedRow]]:

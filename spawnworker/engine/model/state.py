@@ -96,6 +96,8 @@ class Thing(Stored):
     birth: Birth | None = None
     # By their keys, those of the table entries that it came from.
     cooldowns: dict[str, tuple[int, int]] | None = None
+    # The player whose own it is.
+    owner: str | None = None
 
     @property
     def has_moved(self) -> bool:
@@ -115,7 +117,7 @@ class ObjectPage(Stored):
 
     def holding(self, object_id: str) -> Thing | None:
         """The object with this id, live or not, if `locate` led here and the id is real."""
-        index = 0 if object_id.startswith(GAME_ID_PREFIX) else _INDEXES.get(object_id[-2:], -1)
+        index = index_in_page(object_id)
         found = self.things[index : index + 1]
         return found[0] if found and found[0].id == object_id else None
 
@@ -447,6 +449,11 @@ def id_prefix(salt: str, shard: int, page_number: int) -> str:
 
 def page_number_of(object_id: str) -> int:
     return int(object_id[SALT_LENGTH + 2 : -2], 16)
+
+
+def index_in_page(object_id: str) -> int:
+    """-1 if it is no id."""
+    return 0 if object_id.startswith(GAME_ID_PREFIX) else _INDEXES.get(object_id[-2:], -1)
 
 
 def locate(object_id: str, shards: int) -> tuple[int, str] | None:

@@ -44,34 +44,44 @@ def read(
 def read_pages(
     backend: Backend, game: str, cursors: Mapping[str, Cursor], wanted: Wanted
 ) -> Reading:
-    """Only so many events are looked at, so a scene's page may hold none and still have `more`."""
+    with transaction(backend.db) as connection:
+        ends = ends_of(connection, game, list(cursors))
+        answers = read_to(connection, cursors, ends, wanted)
+        if may_idle := [end.instance_id for end in ends.values() if end.may_idle]:
+            touch(connection, may_idle)
+    return Reading(answers, ends)
+
+
+def read_to(
+    connection: Connection,
+    cursors: Mapping[str, Cursor],
+    ends: Mapping[str, FeedEnd],
+    wanted: Wanted,
+) -> dict[str, Page | Ended]:
+    """Only so many events are looked at, so a filtered page may hold none and still have `more`."""
     limit = min(wanted.limit, MOST_EVENTS)
-    reach = limit if wanted.scene is None else max(limit, DEFAULT_LIMIT)
+    reach = max(limit, DEFAULT_LIMIT) if wanted.is_filtered else limit
     answers: dict[str, Page | Ended] = {}
     behind: list[str] = []
     ranges: dict[int, range] = {}
-    with transaction(backend.db) as connection:
-        ends = ends_of(connection, game, list(cursors))
-        room = _MOST_EVENTS_FETCHED
-        # In random order, so that busy instances cannot keep the same others waiting.
-        for name in random.sample(list(cursors), len(cursors)):
-            cursor, end = cursors[name], ends.get(name)
-            if end is None:
-                answers[name] = "stopped"
-            elif not _may_lead_to(cursor, end):
-                answers[name] = "stale"
-            elif cursor.marks == end.marks:
-                continue
-            elif room <= 0:
-                answers[name] = Page(b"", cursor, more=True)
-            else:
-                behind.append(name)
-                for shard, _, unread in _unread(cursor, end):
-                    ranges[shard] = unread[:reach]
-                    room -= len(unread[: max(limit, DEFAULT_LIMIT)])  # rows come whole
-        rows = feed.rows_holding(connection, ranges)
-        if may_idle := [end.instance_id for end in ends.values() if end.may_idle]:
-            touch(connection, may_idle)
+    room = _MOST_EVENTS_FETCHED
+    # In random order, so that busy instances cannot keep the same others waiting.
+    for name in random.sample(list(cursors), len(cursors)):
+        cursor, end = cursors[name], ends.get(name)
+        if end is None:
+            answers[name] = "stopped"
+        elif not _may_lead_to(cursor, end):
+            answers[name] = "stale"
+        elif cursor.marks == end.marks:
+            continue
+        elif room <= 0:
+            answers[name] = Page(b"", cursor, more=True)
+        else:
+            behind.append(name)
+            for shard, _, unread in _unread(cursor, end):
+                ranges[shard] = unread[:reach]
+                room -= len(unread[: max(limit, DEFAULT_LIMIT)])  # rows come whole
+    rows = feed.rows_holding(connection, ranges)
     for name in behind:
         cursor, end = cursors[name], ends[name]
         shards = [(rows[id], mark, ranges[id].stop) for id, mark, _ in _unread(cursor, end)]
@@ -80,7 +90,7 @@ def read_pages(
             answers[name] = page_of(merged, cursor, end.marks, wanted)
         else:
             answers[name] = "stale"
-    return Reading(answers, ends)
+    return answers
 
 
 def ends_of(connection: Connection, game: str, names: list[str]) -> dict[str, FeedEnd]:
