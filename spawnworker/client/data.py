@@ -27,6 +27,7 @@ class GameObject(Struct, frozen=True, omit_defaults=True):
     parent: str | None = None
     slot: int | Json | None = None
     spawner: str | None = None
+    owner: str | None = None  # The player for whom alone it was spawned.
     expires_at: str | None = None
     approved: bool = False
     contents: "tuple[GameObject, ...]" = ()
@@ -67,6 +68,17 @@ class Addition(Move, total=False):
     props: Json
 
 
+class Correction(TypedDict):
+    id: str
+    at: Point
+
+
+class Position(TypedDict):
+    id: str
+    scene: str
+    at: Point
+
+
 class Update(TypedDict):
     id: str
     props: Json
@@ -80,7 +92,11 @@ class Report(TypedDict, total=False):
     moved: Sequence[Move]
     added: Sequence[Addition]
     updated: Sequence[Update]
+    corrected: Sequence[Correction]
     by: str
+    positions: Sequence[Position]
+    left: Sequence[str]
+    blocked: Mapping[str, Mapping[str, Json | None]]
     players: Mapping[str, int]
     facts: Mapping[str, Fact | None]
     scene_facts: Mapping[str, Mapping[str, Fact | None]]

@@ -13,6 +13,7 @@ from spawnworker.client.data import (
     Json,
     Origin,
     Player,
+    Point,
     Receipt,
     Report,
     Snapshot,
@@ -54,17 +55,41 @@ class Instance(Resource[AnyMode]):
 
     @call
     async def snapshot(
-        self, *, scene: str | None = None, type: str | None = None, spawner: str | None = None
+        self,
+        *,
+        scene: str | None = None,
+        type: str | None = None,
+        spawner: str | None = None,
+        player: str | None = None,
+        near: Point | None = None,
+        radius: float | None = None,
+        limit: int | None = None,
     ) -> Snapshot:
-        query = {"scene": scene, "type": type, "spawner": spawner}
-        return convert(await self._ask("GET", "/objects", query=query), Snapshot)
+        """`player` leaves out other players' own objects.
+
+        With `scene`, `near` and `radius`, it holds the objects in that circle, nearest first.
+        """
+        centre = (near["lat"], near["lon"]) if isinstance(near, dict) else near
+        query = {"scene": scene, "type": type, "spawner": spawner, "player": player}
+        circle = {
+            "near": centre and ",".join(map(str, centre[:2])),
+            "radius": radius,
+            "limit": limit,
+        }
+        return convert(await self._ask("GET", "/objects", query=query | circle), Snapshot)
 
     @call
     async def feed(
-        self, cursor: str, *, wait: float = 0, scene: str | None = None, limit: int | None = None
+        self,
+        cursor: str,
+        *,
+        wait: float = 0,
+        scene: str | None = None,
+        player: str | None = None,
+        limit: int | None = None,
     ) -> FeedPage:
         """The events after a cursor, waiting up to `wait` seconds for one. A mirror does this."""
-        query = {"cursor": cursor, "wait": wait, "scene": scene, "limit": limit}
+        query = {"cursor": cursor, "wait": wait, "scene": scene, "player": player, "limit": limit}
         return convert(await self._ask("GET", "/feed", query=query, wait=wait), FeedPage)
 
     @call

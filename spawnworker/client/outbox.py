@@ -19,7 +19,9 @@ MOST_ENTRIES = 10_000  # The server's limit for one report.
 RENEW_PLAYERS_AFTER = 60.0  # Seconds. The server forgets a count after five minutes.
 BUSY_PAUSE = 1.0  # Seconds. A result has no Retry-After.
 
-_LISTS = ("added", "updated", "moved", "rejected", "removed")
+_OF_OBJECTS = ("added", "updated", "corrected", "moved", "rejected", "removed")
+_OF_PLAYERS = ("positions", "left")
+_BY_SCENE = ("scene_facts", "blocked")
 
 log = logging.getLogger("spawnworker.client")
 
@@ -45,18 +47,25 @@ class Batch:
         return not self.key and same_author and self.entries + _entries(report) <= MOST_ENTRIES
 
     def body(self) -> Json:
+        if len(self.reports) == 1:
+            return self.reports[0][0]
         body: Json = {}
+        whereabouts: dict[str, Json | None] = {}  # Only a player's last position or leaving counts.
         for report, _ in self.reports:
+            whereabouts.update((each["id"], each) for each in report.get("positions", ()))
+            whereabouts.update(dict.fromkeys(report.get("left", ())))
             for name, value in report.items():
-                if name in _LISTS:
+                if name in _OF_OBJECTS:
                     body.setdefault(name, []).extend(value)
-                elif name == "scene_facts":
-                    for scene, facts in value.items():
-                        body.setdefault(name, {}).setdefault(scene, {}).update(facts)
+                elif name in _BY_SCENE:
+                    for scene, entries in value.items():
+                        body.setdefault(name, {}).setdefault(scene, {}).update(entries)
                 elif name == "by":
                     body[name] = value
-                else:
+                elif name not in _OF_PLAYERS:
                     body.setdefault(name, {}).update(value)
+        for player, position in whereabouts.items():
+            body.setdefault("positions" if position else "left", []).append(position or player)
         return body
 
     def envelope(self) -> Json:
@@ -99,7 +108,7 @@ class Batch:
         for report, future in self.reports:
             own = Receipt(
                 removed=[id for id in _ids(report, "removed") if id in unclaimed],
-                gone=[id for id in _ids(report, *_LISTS) if id in gone] if gone else [],
+                gone=[id for id in _ids(report, *_OF_OBJECTS) if id in gone] if gone else [],
             )
             unclaimed.difference_update(own.removed)
             gone.update(own.removed)
@@ -203,19 +212,26 @@ def _checked_copy(report: Report) -> Json:
     except msgspec.DecodeError as error:  # Text that is no Unicode.
         raise ClientError(f"This cannot be sent as JSON: {error}.") from None
     for name, value in copy.items():
-        expected = list if name in _LISTS else str if name == "by" else dict
+        expected = list if name in _OF_OBJECTS + _OF_PLAYERS else str if name == "by" else dict
         if name not in Report.__annotations__:
             raise ClientError(f"A report has no `{name}`.")
         if not isinstance(value, expected):
             raise ClientError(f"A report's `{name}` must be a {expected.__name__}.")
-    if not all(isinstance(facts, dict) for facts in copy.get("scene_facts", {}).values()):
-        raise ClientError("A report's `scene_facts` must hold a dict for each scene.")
+        if name in _BY_SCENE and not all(isinstance(each, dict) for each in copy[name].values()):
+            raise ClientError(f"A report's `{name}` must hold a dict for each scene.")
+        if name == "positions":
+            value = [each.get("id") if isinstance(each, dict) else None for each in value]
+        if name in _OF_PLAYERS and not all(isinstance(player, str) for player in value):
+            raise ClientError(f"Each entry of `{name}` must give a player's id, as text.")
     return copy
 
 
 def _entries(report: Json) -> int:
-    own = sum(len(value) for name, value in report.items() if name != "by")
-    return own + sum(map(len, report.get("scene_facts", {}).values()))
+    entries = 0
+    for name, value in report.items():
+        entries += 0 if name == "by" else len(value)
+        entries += sum(map(len, value.values())) if name in _BY_SCENE else 0
+    return entries
 
 
 def _ids(report: Json, *lists: str) -> dict[str, None]:

@@ -43,6 +43,23 @@ def test_reports_travel_together_and_each_gets_its_own_answer(relay, relayed, wo
     ]
 
 
+def test_a_corrected_object_is_where_the_game_put_it(relayed, world):
+    hen = of_type(world, "hen")[0].id
+    answers = [world.report(corrected=[{"id": id, "at": [1, 2, 3]}]) for id in (hen, "nobody")]
+    relayed.poll()
+
+    assert [answer.result(0).gone for answer in answers] == [[], ["nobody"]]
+    assert world.objects[hen].at == [1, 2, 3]
+    assert world.objects == live(relayed.instance("one"))
+
+
+def test_a_snapshot_near_a_point_has_the_nearest_first(game):
+    one, eggs = game.instance("one"), [{"id": f"g-{x}", "at": [x, 0]} for x in (9, 3, 1, 2)]
+    one.report(added=[each | {"type": "egg", "scene": "barn"} for each in eggs])
+    near = one.snapshot(scene="barn", near=(0.5, 0, 7), radius=5, limit=2, player="ada")
+    assert [each.id for each in near.objects] == ["g-1", "g-2"]
+
+
 def test_each_removal_keeps_its_author(relayed, world):
     hens = {"ada": of_type(world, "hen")[0].id, "bo": of_type(world, "hen")[1].id}
     for name, hen in hens.items():
@@ -82,6 +99,9 @@ def test_one_bad_report_does_not_spoil_its_batch(relayed, world, caplog):
         {"facts": {"when": object()}},
         {"scene_facts": {"yard": 1}},
         {"by": "\ud800"},
+        {"positions": [{"scene": "yard", "at": [1, 2]}]},
+        {"left": [7]},
+        {"blocked": {"yard": []}},
     ],
 )
 def test_a_malformed_report_fails_where_it_is_made(report):

@@ -47,9 +47,9 @@ class Lab:
             raise Skipped(f"{PREFIX}SHARED names no folder that holds {path}")
         return Path(folder).resolve() / path
 
-    def start(self, name, *module_and_arguments, environment, stop=signal.SIGTERM):
+    def start(self, name, *module_and_arguments, environment, stop=signal.SIGTERM, folder=None):
         command = [sys.executable, "-m", *module_and_arguments]
-        options = {"env": os.environ | environment, "cwd": ROOT}
+        options = {"env": os.environ | environment, "cwd": folder or ROOT}
         child = Child(name, command, self.servers.folder.log(name), stop, options)
         return self.servers.supervisor.start(child)
 

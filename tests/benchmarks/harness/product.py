@@ -28,13 +28,14 @@ _NOT_ABOUT_GAMES = (VERSION_TABLE, "users", "tokens", "passes", "deployment")
 
 
 class Product:
-    def __init__(self, lab, environment=()):
-        self._lab = lab
+    def __init__(self, lab, source=None):
+        """`source` is a folder with another copy of the package, for the programs to run."""
+        self._lab, self._source = lab, source
         url, redis_url = lab.servers.new_database(), lab.servers.redis_url
         self.database = Database(url, kept=_NOT_ABOUT_GAMES)
         self.backend = Backend(Settings(database_url=url, redis_url=redis_url))
         self._token = people.create_token(self.backend, "benchmarks", "admin")
-        self.environment = {"DATABASE_URL": url, "REDIS_URL": redis_url, **dict(environment)}
+        self.environment = {"DATABASE_URL": url, "REDIS_URL": redis_url}
         self.environment[f"{PREFIX}WEBHOOK_NETWORKS"] = "127.0.0.1/32"
         self.beat = self._start("beat")
         self.workers = [self._start("worker", "--processes=2")]
@@ -147,6 +148,7 @@ class Product:
 
     def _start(self, name, *arguments, settings=(), **options):
         chosen = {PREFIX + key.upper(): str(value) for key, value in dict(settings).items()}
+        options["folder"] = self._source
         return self._lab.start(
             name, "spawnworker", name, *arguments, environment=self.environment | chosen, **options
         )

@@ -1,4 +1,4 @@
-"""The least that a web call which commits can cost: Flask, one connection, one row."""
+"""The least that a web call can cost: Flask, one connection, one statement."""
 
 import os
 from functools import cache
@@ -20,6 +20,16 @@ def _connection():
 def report():
     insert = "INSERT INTO deaths (object) VALUES (%s) RETURNING id"
     return {"id": _connection().execute(insert, request.json["removed"]).fetchone()[0]}
+
+
+@app.get("/objects")
+def nearest():
+    """From the table `objects`, whose column `at` has a GiST index."""
+    query = """
+        SELECT body FROM objects WHERE at <@ circle(%(near)s::point, %(radius)s::float)
+        ORDER BY at <-> %(near)s::point LIMIT %(limit)s::int
+    """
+    return {"objects": [body for (body,) in _connection().execute(query, request.args.to_dict())]}
 
 
 @app.get("/")

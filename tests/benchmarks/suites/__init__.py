@@ -19,6 +19,6 @@ for suite in (
         "console",
         "commands",
     ),
-    *("calls", "clients", "features", "statistics", "unusual", "sustained"),
+    *("calls", "clients", "features", "statistics", "open_worlds", "unusual", "sustained"),
 ):
     import_module(f"{__name__}.{suite}")

@@ -83,7 +83,6 @@ def pack_instance(lab):
 
     def start():
         subject.game.stop("i0")
-        eventually(lambda: not lab.product.database.value("SELECT EXISTS (TABLE pages)"))
         seconds = caller.timed("PUT", subject.path, {"facts": {"period": "day"}})
         require(caller.answer["live"], PACK_NPCS_BY_DAY, "NPCs at the start")
         return seconds

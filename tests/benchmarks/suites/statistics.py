@@ -106,7 +106,7 @@ def _without_statistics(lab):
     for file, line in _SWITCHED_OFF.items():
         with (folder / "spawnworker" / file).open("a") as source:
             print(line, file=source)
-    product = Product(lab, {"PYTHONPATH": str(folder), "PYTHONSAFEPATH": "1"})
+    product = Product(lab, folder)
     try:
         yield product
     finally:
