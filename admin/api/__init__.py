@@ -13,6 +13,7 @@ from spawnworker_admin.api import (
     statistics,
     webhooks,
 )
+from spawnworker_admin.api.methods import overriding_methods
 from spawnworker_admin.api.openapi import describe
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.api.routing import PREFIX
@@ -44,3 +45,4 @@ def install(app: Flask) -> None:
     blueprint.add_url_rule("/openapi.json", "openapi", lambda: as_json(specification()))
     blueprint.register_error_handler(SpawnworkerError, problems.from_error)
     app.register_blueprint(blueprint)
+    app.wsgi_app = overriding_methods(app.wsgi_app)  # type: ignore[method-assign, assignment]

@@ -109,3 +109,13 @@ def test_a_game_server_stops_only_what_its_token_started(api):
         another(f"PUT G/instances/{name}", expect=200)
         another(f"DELETE G/instances/{name}", expect=403)
     server("DELETE G/instances/own", expect=204)
+
+
+def test_a_post_may_stand_for_another_method_and_needs_that_ones_role(api):
+    def post(caller, meant, method="POST"):
+        headers = {"Authorization": f"Bearer {caller.token}", "X-HTTP-Method-Override": meant}
+        path = f"/api/v1/games/{api.game}/instances/two"
+        return api.app.test_client().open(path, method=method, headers=headers).status_code
+
+    assert [post(api.acting_as("viewer"), "PUT"), post(api, "PUT")] == [403, 201]
+    assert [post(api, "DELETE", "GET"), post(api, "DELETE"), post(api, "NO")] == [200, 204, 405]
