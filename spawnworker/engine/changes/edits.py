@@ -86,7 +86,8 @@ def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook) -> Non
     changed = context.rulebook.changed_since(shard.revision)
     own = [saved for saved in changed if home(saved, shard.head) == shard.number]
     context.pages.read((shard.number, spawner_key(saved.id)) for saved in own)
-    same_kits = same(earlier.revision.kits, context.rulebook.revision.kits)
+    kits = context.rulebook.revision.kits
+    same_kits = all(kits.get(name) is rules for name, rules in earlier.revision.kits.items())
     for saved in sorted(own, key=lambda saved: saved.name):
         was = earlier.revision.spawners.get(saved.id, saved)
         known = saved.id in context.pages.spawner_page(shard, saved.id).spawners

@@ -173,7 +173,7 @@ def _require_match(name: str, old: Saved | None, if_match: Expected) -> None:
 
 
 def _check_dependants(after: Revision, gone: Saved) -> None:
-    """A condition or a schedule that names it would leave a game that no longer passes its checks."""
+    """A condition or a schedule that names it would leave a game that fails its checks."""
     survey = Survey(after.kits)
     waiting = [
         saved.name
