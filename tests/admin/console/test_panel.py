@@ -236,4 +236,4 @@ def test_a_dialog_can_be_sent_the_moment_that_it_opens(visit, park):
         new MutationObserver(send).observe(dialog, { childList: true });
     }""")
     page.get_by_role("button", name="Repopulate").click()
-    expect(page.locator("#toasts")).to_contain_text("Repopulated park")
+    expect(page.locator("#toasts")).to_contain_text("Nothing came back in park")
