@@ -137,6 +137,7 @@ class InstanceView(TypedDict):
     facts: dict[str, Fact]
     scenes: dict[str, Json]
     rates: list[Json]
+    caps: list[Json]
     origin: Origin | None
     idle_timeout: str | None
 

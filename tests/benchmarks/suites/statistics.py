@@ -39,17 +39,18 @@ _SWITCHED_OFF = {
 
 @benchmark
 def statistics(lab):
-    """CPU time with statistics and a webhook for one spawner, against a copy that has neither."""
+    """CPU time with statistics and a webhook for one instance, against a copy that has neither."""
     with _without_statistics(lab) as plain, receiving() as receiver:
 
         def watch(game, _=None):
-            hook = {"url": receiver.url, "on": ["spawned"], "spawner": "p0", "instance": "i0"}
+            hook = {"url": receiver.url, "on": ["spawned"], "instance": "i0"}
             game.api.call("POST", f"{game.path}/webhooks", hook)
 
         products = lab.product, plain
         ours, theirs = (services.spawnworker(lab, each) for each in products)
         watch(Game(ours.api, ours.game))
         deaths = interleaved(lab.few_trials, *(partial(_death, lab, s) for s in (ours, theirs)))
+        require(bool(receiver.got), True, "whether the webhook was called")
         counted = [each.database.value("SELECT EXISTS (TABLE stat_days)") for each in products]
         require(counted, [True, False], "which of the two keeps statistics")
         yield compared("a death on the stream", *deaths, at_most=_MOST)
@@ -60,7 +61,6 @@ def statistics(lab):
             second_runs(lab, games.game("standard"), instances, plain),
         ]
         bursts = interleaved(lab.trials, *(partial(_burst, each) for each in backlogs))
-        require(bool(receiver.got), True, "whether the webhook was called")
         yield compared("the standard burst", *bursts, at_most=_MOST)
 
 
