@@ -25,7 +25,12 @@ def check(journal):
     if finished:
         findings += [Finding(promise, game.GAME, how) for promise, how in _saves(journal)]
     findings += [Finding("idle instances stop", name, "it runs on") for name in journal.lingering]
-    evidence = Counter()
+    findings += [
+        Finding("statistics are exact", each.of, f"{each.told}, but {each.in_feed} in the feed")
+        for each in journal.counts
+        if each.told != each.in_feed
+    ]
+    evidence = Counter({"statistics compared with the feed": len(journal.counts)})
     for name, instance in journal.instances.items():
         replay = Replay(journal, instance).run()
         found = replay.findings

@@ -46,7 +46,9 @@ def fault(name, weight, *targets, needs=None):
 
 
 def _catch(run, name, *, children_only=False, for_good=False):
-    processes = run.cluster.processes(name)[children_only:]
+    processes = run.cluster.processes(name)
+    if children_only:  # those that do the work, and that the others start again
+        processes = [each for each in processes[1:] if not each.children()]
     held_up = for_good or run.random.random() < 0.6
     run.tally.caught.append(freeze_in_transaction(run.cluster, processes, held_up=held_up))
     return processes
@@ -66,7 +68,7 @@ def abandon(run):
     yield
 
 
-@fault("freeze a worker until its shards are taken over", 0.7, NEAR, "takeover")
+@fault("freeze a worker until its shards are taken over", 0.5, NEAR, "takeover")
 def freeze_for_good(run):
     frozen = _catch(run, NEAR, for_good=True)
     run.await_takeover()
@@ -74,7 +76,7 @@ def freeze_for_good(run):
     send(frozen, signal.SIGCONT)
 
 
-@fault("cut a host off until its shards are taken over", 0.7, FAR, "takeover", needs="namespaces")
+@fault("cut a host off until its shards are taken over", 0.5, FAR, "takeover", needs="namespaces")
 def cut_off_for_good(run):
     frozen = _catch(run, FAR, for_good=True)
     with run.cluster.far_host.cut_off():
@@ -105,7 +107,7 @@ def stop_worker(run):
     run.cluster.start(NEAR)
 
 
-@fault("kill a worker's only process", 4, FAR)
+@fault("kill a worker's only process, and its courier", 4, FAR)
 def kill_process(run):
     send(_catch(run, FAR, children_only=True), signal.SIGKILL)
     yield
@@ -258,7 +260,7 @@ def crash_postgres(run):
     run.cluster.start("postgres")
 
 
-@fault("keep PostgreSQL and Redis down for long", 0.12, "postgres", "redis")
+@fault("keep PostgreSQL and Redis down for long", 0.06, "postgres", "redis")
 def stay_down(run):
     run.cluster.stop("postgres", "redis")
     time.sleep(run.plan.outage_seconds)

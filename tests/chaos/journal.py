@@ -72,6 +72,14 @@ class Save(Struct):
     boars: int
 
 
+class Count(Struct):
+    """One figure of the statistics, and the same counted in the stored feed."""
+
+    of: str
+    told: int
+    in_feed: int
+
+
 class Instance(Struct):
     started_at: datetime
     readings: list[Snapshot | Page] = []
@@ -90,6 +98,7 @@ class Journal(Struct):
     final_boars: int | None = None
     # Instances that nobody called after their start, and that still ran at the end.
     lingering: list[str] = []
+    counts: list[Count] = []
     # From each backup to its restore. What was acknowledged then may rightly be lost.
     undone: list[Span] = []
     # Answers that no fault excuses, such as a 500.

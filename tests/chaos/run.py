@@ -9,6 +9,7 @@ from functools import partial
 
 from spawnworker.local.supervisor import Supervisor
 from tests.chaos import clocks, game, network
+from tests.chaos.books import close_books
 from tests.chaos.bots import Bots
 from tests.chaos.calls import Caller
 from tests.chaos.cluster import Cluster
@@ -56,7 +57,8 @@ class Run:
     def started(self):
         """Everything runs, and the bots are ready."""
         plan = self.plan
-        settings = {"stalled_seconds": plan.stalled_seconds} if plan.stalled_seconds else {}
+        # The whole feed is counted in the end, and the clock jumps by days in a long run.
+        settings = {"feed_hours": 24 * 365, "stalled_seconds": plan.stalled_seconds or ""}
         module = "tests.chaos.unfenced" if plan.unfenced else "spawnworker"
         with Supervisor() as supervisor:
             self.cluster = Cluster(supervisor, self._folder, worker_module=module, **settings)
@@ -81,6 +83,7 @@ class Run:
                 self._await(self.bots.lingering, "")
             self.bots.journal.lingering = self.bots.lingering()
         self.bots.read_final_state()
+        close_books(self.cluster, self.bots)
 
     def await_takeover(self):
         moment, stopped = self.cluster.clock.now(), self.bots.stopped()
@@ -106,7 +109,7 @@ class Run:
             for fault in faults:
                 lasting.enter_context(fault.happening(self))
                 self.tally.faults[fault.name] += 1
-            time.sleep(self.random.uniform(0.2, 1.5))
+            time.sleep(self.random.uniform(0.2, 1))
         resumed, rejoined = self._await_recovery()
         self.bots.follow_afresh()
         self.tally.resumed.append(resumed)

@@ -102,6 +102,7 @@ def lose_a_save(ending):
         (refuse_a_cursor, "stale with no restore"),
         (lambda e: e.instance.readings.append(Page(e.span, error="stopped")), "was stopped"),
         (lambda e: e.journal.lingering.append("abandoned"), "runs on"),
+        (lambda e: setattr(e.journal.counts[0], "told", -1), "in the feed"),
         (lose_a_removal, "was gone, and is live"),
         (win_twice, "won 2 times"),
         (Ending.remove_wolf, "nobody won"),
