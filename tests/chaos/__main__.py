@@ -26,6 +26,11 @@ RESUME_SECONDS = 10
 @click.option("--instances", default=Plan.instances, type=click.IntRange(2), show_default=True)
 @click.option("--only", default="", metavar="TEXT", help="Only the kinds with this in their name.")
 @click.option("--unfenced", is_flag=True, help="Take the workers' row locks away. It must fail.")
+@click.option(
+    "--upgrade-from",
+    metavar="PYTHON",
+    help="Start on the earlier release that this Python has, and upgrade while the bots play.",
+)
 def main(**options):
     """Let bots play through faults, then check that every promise held."""
     if not any(options["only"] in fault.name for fault in FAULTS):
@@ -79,6 +84,7 @@ def _print_counts(tally, evidence, seconds):
     for name, times in (
         ("from a round's end until a client had seen every scene spawn", tally.resumed),
         ("the same, in the rounds with a failover", tally.failed_over),
+        ("the same, after each step of the upgrade", tally.upgraded),
         ("from a round's end until every worker had completed a tick", tally.rejoined),
         ("from a lasting freeze or cut until every scene had spawned", tally.taken_over),
     ):

@@ -17,25 +17,35 @@ import msgspec
 from tests.chaos import game
 from tests.chaos.calls import Broken, Stream, WrongAnswer
 from tests.chaos.journal import Instance, Journal, Load, Page, Report, Save, Snapshot, Span
+from tests.servers import eventually
 
 PACE_SECONDS = 0.25
 LOBBY = "/lobby/instances/one"
 
 
 class Bots:
-    def __init__(self, caller, instances, seed):
+    def __init__(self, caller, instances, seed, *, plain=False):
+        """While they are `plain`, they use only what release 0.1.0 has and does right."""
+        self.plain = plain
         self._caller, self._now = caller, caller.clock.now
         self._call, self._random = caller.call, random.Random(seed)
         self.journal = Journal()
         self._names = [f"i{number}" for number in range(instances)]
         # A report does the work that is due too, so only the others show that workers are alive.
         self._played = self._names[::2]
-        self._polled, self._streamed = self._names[: instances // 2], self._names[instances // 2 :]
         self._feeds, self._reports = Stream(caller, game.GAME), Stream(caller, game.GAME)
         # When the stream was last asked to follow all of its instances, and those that have ended.
         self._streaming_since, self._ended = None, set()
         self._abandoned = 0
         self._cursors, self._prey, self._last_beats = {}, {}, {}
+
+    @property
+    def _streamed(self):
+        return [] if self.plain else self._names[len(self._names) // 2 :]
+
+    @property
+    def _polled(self):
+        return [name for name in self._names if name not in self._streamed]
 
     def set_up(self):
         self._call("PUT", "/lobby", {**game.document(), "game": "lobby", "spawners": {}})
@@ -44,17 +54,17 @@ class Bots:
         for name in self._names:
             options = {
                 "seed": self._random.randrange(2**32),
-                "idle_timeout": f"{game.IDLE_SECONDS}s",
+                "idle_timeout": "1h" if self.plain else f"{game.IDLE_SECONDS}s",
             }
             started, _ = self._call("PUT", _path(name), options)
             self.journal.instances[name] = Instance(datetime.fromisoformat(started["started_at"]))
             self._start_following(name)
 
     def following(self):
-        return self._repeating(self._poll, self._listen)
+        return self._repeating(self._poll, *([] if self.plain else [self._listen]))
 
     def playing(self):
-        return self._repeating(self._play, partial(self._play, self._reports))
+        return self._repeating(self._play, partial(self._play, not self.plain and self._reports))
 
     def close(self):
         self._feeds.close()
@@ -88,8 +98,9 @@ class Bots:
         return [each["name"] for each in running if each["name"].startswith("abandoned")]
 
     def save(self, boars):
-        _, span = self._call("PUT", f"/{game.GAME}", game.document(boars))
-        self.journal.saves.append(Save(span, boars))
+        prizes = 0 if self.plain else game.PRIZES_PER_SAVE * (len(self.journal.saves) + 1)
+        _, span = self._call("PUT", f"/{game.GAME}", game.document(boars, prizes))
+        self.journal.saves.append(Save(span, boars, prizes))
 
     def stopped(self):
         now, instances = Span(self._now(), math.inf), self.journal.instances
@@ -117,12 +128,27 @@ class Bots:
     def read_final_state(self):
         exported, _ = self._call("GET", f"/{game.GAME}")
         self.journal.final_boars = exported["spawners"]["boars"]["rules"][0]["keep"]
+        self.journal.final_prizes = exported["caps"]["prizes"]["in_game"]["total"]
         for name, instance in self.journal.instances.items():
             for spawner, type in (("wolves", "wolf"), ("boars", "boar")):
                 status, _ = self._call("GET", f"{_path(name)}/spawners/{spawner}")
                 (instance.seats[type],) = status["seats"]
             instance.final = self._snapshot(name)
         self._poll(self._names)
+
+    def caps_and_objects(self, name):
+        """What each cap has counted, and the live objects at the same moment."""
+
+        def snapshot():
+            answer, span = self._call("GET", f"{_path(name)}/objects")
+            return msgspec.convert({**answer, "span": span}, Snapshot)
+
+        def between_two_events():
+            before, (view, _), after = snapshot(), self._call("GET", _path(name)), snapshot()
+            found = {gauge["cap"]: gauge["found"] for gauge in view["caps"]}
+            return before.cursor == after.cursor and (found, after.objects)
+
+        return eventually(between_two_events)
 
     @contextmanager
     def _repeating(self, *turns):

@@ -24,13 +24,17 @@ def check(journal):
     finished = journal.final_boars is not None
     if finished:
         findings += [Finding(promise, game.GAME, how) for promise, how in _saves(journal)]
+        findings += [Finding("caps are exact", game.GAME, how) for how in _caps(journal)]
     findings += [Finding("idle instances stop", name, "it runs on") for name in journal.lingering]
     findings += [
-        Finding("statistics are exact", each.of, f"{each.told}, but {each.in_feed} in the feed")
+        Finding("counts are exact", each.of, f"{each.told}, but {each.in_feed} in the feed")
         for each in journal.counts
         if each.told != each.in_feed
     ]
-    evidence = Counter({"statistics compared with the feed": len(journal.counts)})
+    evidence = Counter({"statistics and counts compared with the feed": len(journal.counts)})
+    evidence["objects under a cap over all instances"] = sum(
+        len(journal.spawned.get(type, ())) for type in ("prize", "medal")
+    )
     for name, instance in journal.instances.items():
         replay = Replay(journal, instance).run()
         found = replay.findings
@@ -90,3 +94,21 @@ def _saves(journal):
         possible = {save.boars} if journal.stands(save.span) else {save.boars, *possible}
     if journal.final_boars not in possible:
         yield "nothing lost", f"the last save is gone: it keeps {journal.final_boars} boars"
+
+
+def _caps(journal):
+    """More are always wanted than a cap over the game allows, so it must be met exactly."""
+    prizes = sorted(journal.spawned.get("prize", ()))
+    if len(prizes) != journal.final_prizes:
+        yield f"{len(prizes)} prizes were placed, of {journal.final_prizes}"
+    for number, time in enumerate(prizes, 1):
+        saved = (save.prizes for save in journal.saves if save.span.start <= time.timestamp() + 1)
+        if number > max(saved, default=0):
+            yield f"prize {number} came before a save allowed it"
+    medals, wanted = (
+        Counter(time.date() for time in journal.spawned.get(type, ()))
+        for type in ("medal", "ribbon")
+    )
+    for day in medals | wanted:
+        if medals[day] != min(wanted[day], game.MEDALS_PER_DAY):
+            yield f"{medals[day]} medals on {day}, when {wanted[day]} were wanted"

@@ -5,17 +5,17 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+import httpx
 import psutil
 import psycopg
 
 from spawnworker.local.folder import LOOPBACK, DataFolder, free_port
 from spawnworker.local.supervisor import Child
-from spawnworker.operations import people
-from spawnworker.operations.backend import Backend
 from spawnworker.settings import PREFIX, Settings
 from spawnworker.store import redis_keys
 from tests import failovers
@@ -26,10 +26,15 @@ from tests.servers import Servers, all_ended, eventually
 
 # With one process, a worker that has lost the use of it cannot hide behind another.
 WORKERS = {"near worker": 2, "far worker": 1}
+PROGRAMS = ("web", *WORKERS, "beat")
+# A Python, and a working folder: what lies in that is imported first.
+_THIS_RELEASE = sys.executable, Path(__file__).parents[2]
 
 
 class Cluster:
-    def __init__(self, supervisor, path, *, worker_module="spawnworker", **settings):
+    def __init__(self, supervisor, path, *, worker_module="spawnworker", earlier=None, **settings):
+        """`earlier` is the Python of another release's environment, which then runs at first."""
+        self._worker_module = worker_module
         self._supervisor, self.folder = supervisor, DataFolder(path / "data")
         path.chmod(0o711)  # PostgreSQL's user reads its clock there
         self.clock, self.far_clock = Clock(path / "clock"), Clock(path / "far-clock")
@@ -37,23 +42,42 @@ class Cluster:
         if network.is_permitted():
             self.far_host = network.FarHost(supervisor, self.folder.log("namespace"))
         self._start_servers(path)
-        backend = Backend(self.settings)
-        self.token, self.redis = people.create_token(backend, "bots", "admin"), backend.redis
-        backend.db.dispose()
-
+        self.redis = redis_keys.connect_redis(self.settings)
         self._environment = {
             **{name: value for name, value in os.environ.items() if not name.startswith(PREFIX)},
             **{PREFIX + name.upper(): str(value) for name, value in settings.items()},
         }
-        port = free_port()
-        self.url = f"http://{LOOPBACK}:{port}"
-        self._define("web", "spawnworker", "web", f"--port={port}", "--processes=1")
-        self._children["web"].stop_signal = signal.SIGINT
-        for name, processes in WORKERS.items():
-            self._define(name, worker_module, "worker", f"--processes={processes}")
-        for name in ("beat", "second beat"):
-            self._define(name, "spawnworker", "beat")
-        self.start("web", *WORKERS, "beat")
+        self._port = free_port()
+        self.url = f"http://{LOOPBACK}:{self._port}"
+        self._python, self._cwd = (earlier, path) if earlier else _THIS_RELEASE
+        self._run("migrate")
+        every_game = [] if earlier else ["--all-games"]
+        self.token = self._run("token", "create", "bots", "--role=admin", *every_game).strip()
+        for name in (*PROGRAMS, "second beat"):
+            self._define(name)
+        self.start(*PROGRAMS)
+
+    def migrate_to_this_release(self):
+        self._python, self._cwd = _THIS_RELEASE
+        self._run("migrate")
+        self._define("second beat")
+
+    def restart_on_this_release(self, names):
+        for name in names:
+            self.stop(name)
+            self._define(name)
+            self.start(name)
+
+    def _run(self, *arguments):
+        urls = {"DATABASE_URL": self.primary_url, "REDIS_URL": self._redis_url}
+        command = [self._python, "-m", "spawnworker", *arguments]
+        return subprocess.check_output(
+            command,
+            cwd=self._cwd,
+            env=self._environment | urls,
+            text=True,
+            stderr=subprocess.DEVNULL,
+        )
 
     def close(self):
         self._postgres_address.close()
@@ -63,7 +87,7 @@ class Cluster:
         """PostgreSQL on a clock that can jump, and Redis with a replica. Each has two ports."""
         servers = Servers(self._supervisor, self.folder)
         self._children = {child.name: child for child in self._supervisor.children}
-        self.primary_url, self._redis_url = servers.new_database(), servers.redis_url
+        self.primary_url, self._redis_url = servers.new_database("template0"), servers.redis_url
         self.database = self.primary_url.rpartition("/")[2]
         self._standby_url = on_port(self.primary_url, free_port())
         self._replica_url = on_port(self._redis_url, free_port())
@@ -90,9 +114,14 @@ class Cluster:
             redis_url=on_port(self._redis_url, self._redis_address.port),
         )
 
-    def _define(self, name, *arguments):
+    def _define(self, name):
         """Web and the near worker use PostgreSQL's movable address. The others name both hosts."""
-        command, host, clock = [sys.executable, "-m", *arguments], LOOPBACK, {}
+        arguments = ["spawnworker", "beat"]
+        if name == "web":
+            arguments = ["spawnworker", "web", f"--port={self._port}", "--processes=1"]
+        elif name in WORKERS:
+            arguments = [self._worker_module, "worker", f"--processes={WORKERS[name]}"]
+        command, host, clock = [self._python, "-m", *arguments], LOOPBACK, {}
         if name in ("far worker", "beat"):
             clock = self.far_clock.environment
         if name == "far worker" and self.far_host:
@@ -105,8 +134,10 @@ class Cluster:
             "DATABASE_URL": database_url.replace(LOOPBACK, host),
             "REDIS_URL": self.settings.redis_url.replace(LOOPBACK, host),
         }
-        options = {"env": self._environment | urls | clock, "cwd": Path(__file__).parents[2]}
+        options = {"env": self._environment | urls | clock, "cwd": self._cwd}
         self._children[name] = Child(name, command, self.folder.log(name), options=options)
+        if name == "web":
+            self._children[name].stop_signal = signal.SIGINT
 
     def start_standby(self):
         """A new synchronous replica, in the place of the primary before this one."""
@@ -185,6 +216,12 @@ class Cluster:
             self.stop(child.name)
             self.start(child.name)
         return None
+
+    def web_is_down(self):
+        with suppress(httpx.TransportError):
+            httpx.get(f"{self.url}/healthz", trust_env=False)
+            return None
+        return "web"
 
     def workers_silent_since(self, moment):
         """Those that have completed no tick since, by the machine's clock."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tests import failovers
 from tests.chaos import backups, game
 from tests.chaos.catching import freeze_in_transaction, ports_of
-from tests.chaos.cluster import WORKERS, send
+from tests.chaos.cluster import PROGRAMS, WORKERS, send
 from tests.chaos.journal import Span
 from tests.servers import eventually
 
@@ -268,7 +268,7 @@ def stay_down(run):
     run.cluster.start("postgres", "redis")
 
 
-_EVERYTHING = ("postgres", "redis", "web", *WORKERS, "beat")
+_EVERYTHING = ("postgres", "redis", *PROGRAMS)
 
 
 @fault("kill everything, and start it 6 hours later", 0.8, *_EVERYTHING, needs="libfaketime")

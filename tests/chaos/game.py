@@ -11,9 +11,18 @@ GEMS_IN_INSTANCE = 6  # every scene competes for these, across the shards
 RELICS_PER_HOUR = 10
 WOLVES, WOLF_RESPAWN_SECONDS = 4, 2
 BOARS = range(2, 7)  # saves choose among these
+KEYS_IN_INSTANCE = 5  # a cap on contents, across the shards
+PACK = 2  # which comes again only when it is cleared
+BOARS_FOR_AN_ALPHA = 3
+# Over all instances. Each save allows more prizes, so that they are fought over again and again.
+MEDALS_PER_DAY, PRIZES_PER_SAVE = 25, 4
+
+_ITEMS = "beat coin gem relic bone chest crate key prize medal ribbon"
 
 
-def document(boars=BOARS[0]):
+def document(boars=BOARS[0], prizes=0):
+    """Without prizes, it has only what release 0.1.0 knows."""
+
     def every(interval, scene, type, count, lifetime, **limits):
         return {
             "scene": scene,
@@ -43,13 +52,33 @@ def document(boars=BOARS[0]):
         spawners[f"gems-{scene}"] = every(
             "2s", scene, "gem", 2, "3-6s", in_instance=GEMS_IN_INSTANCE
         )
-    items = {name: {} for name in ("beat", "coin", "gem", "relic", "bone", "chest")}
+    caps = {
+        "keys": {"of": "key", "in_instance": KEYS_IN_INSTANCE},
+        "prizes": {"of": "prize", "in_game": {"total": prizes}},
+        "medals": {"of": "medal", "in_game": {"per_day": MEDALS_PER_DAY}},
+    }
+    if prizes:
+        crate = {"type": "crate", "contains": [{"type": "key", "count": 2}]}
+        spawners |= {
+            "crates-north": every("2s", north, "crate", 1, "3-6s") | {"rules": [crate]},
+            "crates-west": every("2s", west, "crate", 1, "3-6s") | {"rules": [crate]},
+            "prizes": every("1s", east, "prize", 1, "2s"),
+            "medals": every("2s", west, "medal", 1, "1s")
+            | {"rules": [{"type": "medal"}, {"type": "ribbon"}]},
+            "pack": every("", north, "rat", PACK, "3s")
+            | {"when": {"cleared": "pack", "after": "1s"}},
+            "alpha": every("", west, "alpha", 1, "2s")
+            | {"when": {"kills": BOARS_FOR_AN_ALPHA, "of": "boar"}},
+        }
+    items = {name: {} for name in _ITEMS.split()}
+    mobs = {name: {"kind": "mob"} for name in ("wolf", "boar", "rat", "alpha")}
     return {
         "game": GAME,
         "shards": SHARDS,
         "world": {
-            "types": {**items, "wolf": {"kind": "mob"}, "boar": {"kind": "mob"}},
+            "types": items | mobs,
             "scenes": {scene: {"area": {"at": [0, 0], "radius": 100}} for scene in SCENES},
         },
         "spawners": spawners,
+        **({"caps": caps} if prizes else {}),
     }

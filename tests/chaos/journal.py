@@ -70,10 +70,11 @@ class Load(Struct):
 class Save(Struct):
     span: Span
     boars: int
+    prizes: int = 0
 
 
 class Count(Struct):
-    """One figure of the statistics, and the same counted in the stored feed."""
+    """A figure that the product keeps, and the same counted in the feed."""
 
     of: str
     told: int
@@ -98,6 +99,10 @@ class Journal(Struct):
     final_boars: int | None = None
     # Instances that nobody called after their start, and that still ran at the end.
     lingering: list[str] = []
+    final_prizes: int = 0
+    # From the stored feed, which a restore takes back with all else: the times of the spawns of
+    # some types in the whole game, and the product's own counts.
+    spawned: dict[str, list[datetime]] = {}
     counts: list[Count] = []
     # From each backup to its restore. What was acknowledged then may rightly be lost.
     undone: list[Span] = []

@@ -9,7 +9,13 @@ from tests.chaos import game
 from tests.chaos.journal import Snapshot
 
 LATE_SECONDS = 5  # work that is later than this is stamped with the present
-MOST_LIVE = {"coin": game.COINS_IN_SCENE, "wolf": game.WOLVES, "boar": max(game.BOARS)}
+MOST_LIVE = {
+    "coin": game.COINS_IN_SCENE,
+    "wolf": game.WOLVES,
+    "boar": max(game.BOARS),
+    "rat": game.PACK,
+}
+MOST_OVER_SHARDS = {"gem": game.GEMS_IN_INSTANCE, "key": game.KEYS_IN_INSTANCE}
 
 
 class Replay:
@@ -79,7 +85,7 @@ class Replay:
     def _check_moment(self, live, span, answered_gone):
         """For the objects of all shards, as they were at one moment."""
         counts = Counter(thing.type for thing in live.values())
-        for type, most in {**MOST_LIVE, "gem": game.GEMS_IN_INSTANCE}.items():
+        for type, most in (MOST_LIVE | MOST_OVER_SHARDS).items():
             if counts[type] > most:
                 self._found("no limit passed", f"{counts[type]} of {type} are live")
         for id in live:

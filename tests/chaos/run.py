@@ -12,11 +12,12 @@ from tests.chaos import clocks, game, network
 from tests.chaos.books import close_books
 from tests.chaos.bots import Bots
 from tests.chaos.calls import Caller
-from tests.chaos.cluster import Cluster
+from tests.chaos.cluster import PROGRAMS, WORKERS, Cluster
 from tests.chaos.faults import FAULTS
 from tests.chaos.rounds import deal
 
 PATIENCE_SECONDS = 90
+_MIXED_SECONDS = 5  # for which the bots play after each step of an upgrade
 
 
 class Stuck(Exception):
@@ -32,6 +33,7 @@ class Plan:
     outage_seconds: float = 30
     stalled_seconds: float | None = None
     unfenced: bool = False
+    upgrade_from: str | None = None  # the Python of an earlier release's environment
 
 
 @dataclass
@@ -43,6 +45,7 @@ class Tally:
     resumed: list[float] = field(default_factory=list)
     rejoined: list[float] = field(default_factory=list)
     failed_over: list[float] = field(default_factory=list)  # `resumed`, of the rounds with one
+    upgraded: list[float] = field(default_factory=list)  # the same, after each step of an upgrade
     # Seconds from the start of a lasting freeze or cut until every scene had spawned.
     taken_over: list[float] = field(default_factory=list)
 
@@ -61,16 +64,25 @@ class Run:
         settings = {"feed_hours": 24 * 365, "stalled_seconds": plan.stalled_seconds or ""}
         module = "tests.chaos.unfenced" if plan.unfenced else "spawnworker"
         with Supervisor() as supervisor:
-            self.cluster = Cluster(supervisor, self._folder, worker_module=module, **settings)
+            self.cluster = Cluster(
+                supervisor,
+                self._folder,
+                worker_module=module,
+                earlier=plan.upgrade_from,
+                **settings,
+            )
             caller = Caller(self.cluster.url, self.cluster.token, self.cluster.clock)
-            self.bots = Bots(caller, plan.instances, plan.seed)
+            self.bots = Bots(caller, plan.instances, plan.seed, plain=bool(plan.upgrade_from))
             with closing(self.cluster), closing(self.bots), closing(caller.http):
+                self._await(self.cluster.web_is_down, "no answer came from")
                 self.bots.set_up()
                 yield
 
     def play(self):
         """What the bots saw is in their journal afterwards, even if it raises Stuck."""
         rounds = list(deal(self._possible_kinds(), self.plan.faults, self.random))
+        if self.plan.upgrade_from:
+            self._upgrade()
         with self.bots.following():
             with self.bots.playing():
                 self._await_recovery()
@@ -83,12 +95,31 @@ class Run:
                 self._await(self.bots.lingering, "")
             self.bots.journal.lingering = self.bots.lingering()
         self.bots.read_final_state()
-        close_books(self.cluster, self.bots)
+        close_books(self.cluster, self.bots, from_the_start=not self.plan.upgrade_from)
 
     def await_takeover(self):
         moment, stopped = self.cluster.clock.now(), self.bots.stopped()
         silent = partial(self.bots.silent_since, moment, but=stopped)
         self.tally.taken_over.append(self._await(silent, "nobody took over"))
+
+    def _upgrade(self):
+        """As the manual says, while the bots play: migrate, restart web and a worker, then all."""
+        first = ("web", self.random.choice(list(WORKERS)))
+        others = [[name] for name in PROGRAMS if name not in first]
+        steps = {"migrated": self.cluster.migrate_to_this_release} | {
+            f"restarted {' and '.join(names)}": partial(self.cluster.restart_on_this_release, names)
+            for names in (first, *self.random.sample(others, len(others)))
+        }
+        with self.bots.following(), self.bots.playing():
+            self._await_spawning(self.cluster.clock.now() + _MIXED_SECONDS)
+            for done, step in steps.items():
+                step()
+                resumed = self._await_spawning(self.cluster.clock.now())
+                self.tally.upgraded.append(resumed)
+                self._say(f"Upgrading: {done}, and spawning after {resumed:.1f} s")
+                self._await_spawning(self.cluster.clock.now() + _MIXED_SECONDS)
+        self.bots.plain = False
+        self.bots.save(game.BOARS[0])
 
     def _possible_kinds(self):
         lacking = {

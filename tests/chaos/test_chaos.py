@@ -13,7 +13,7 @@ def test_every_promise_holds_through_every_kind_of_fault(short_run):
     findings, evidence = check(journal)
     assert findings == []
     assert evidence["snapshots compared with the feed"] >= len(journal.instances)
-    assert evidence["removals contested"] and evidence["statistics compared with the feed"]
+    assert evidence["removals contested"] and journal.counts and journal.final_prizes
     if left_out := {fault.name for fault in FAULTS} - set(run.tally.faults):
         pytest.skip(f"passed, but without root or libfaketime it left out: {sorted(left_out)}")
 

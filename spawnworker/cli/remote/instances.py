@@ -1,6 +1,6 @@
 """Starting, stopping and listing instances."""
 
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -117,7 +117,13 @@ def show(instance: RemoteInstance, as_json: bool) -> None:
     say(f"Facts: {_pairs(view['facts']) or 'none'}")
     for rate in view["rates"]:
         scope = rate["scene"] or "every scene"
-        say(f"Rate: {rate['rate']:g} in {scope}, until {local_time(rate['until'])}")
+        of = f" for {rate['type']}" if rate.get("type") else ""
+        start = f" from {local_time(rate['from'])}" if rate.get("from") else ""
+        say(f"Rate: {rate['rate']:g}{of} in {scope},{start} until {local_time(rate['until'])}")
+    for cap in cast("Json", view).get("caps", ()):
+        scope = f"in {cap['scene']}" if cap["scene"] else cap["limit"]
+        left = max(0, cap["most"] - cap["found"])
+        say(f"Cap: {cap['cap']} ({scope}) has {left:,} of {cap['most']:,} left")
     say()
     rows = (
         (name, scene["players"], sum(scene["objects"].values()), _pairs(scene["facts"]))
