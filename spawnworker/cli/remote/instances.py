@@ -1,6 +1,6 @@
 """Starting, stopping and listing instances."""
 
-from typing import Any, cast
+from typing import Any
 
 import click
 
@@ -120,7 +120,7 @@ def show(instance: RemoteInstance, as_json: bool) -> None:
         of = f" for {rate['type']}" if rate.get("type") else ""
         start = f" from {local_time(rate['from'])}" if rate.get("from") else ""
         say(f"Rate: {rate['rate']:g}{of} in {scope},{start} until {local_time(rate['until'])}")
-    for cap in cast("Json", view).get("caps", ()):
+    for cap in view["caps"]:
         scope = f"in {cap['scene']}" if cap["scene"] else cap["limit"]
         left = max(0, cap["most"] - cap["found"])
         say(f"Cap: {cap['cap']} ({scope}) has {left:,} of {cap['most']:,} left")
