@@ -19,6 +19,7 @@ from spawnworker.definition import Document, InvalidGame
 from spawnworker.definition.revision import Revision
 from spawnworker.errors import Conflict, Invalid
 from spawnworker.operations import games
+from spawnworker.operations.games import parts
 
 
 @blueprint.route("/games/<game>/new-spawner", methods=["GET", "POST"])
@@ -53,7 +54,8 @@ def _starting_point(revision: Revision) -> Document:
 
 
 def _page(edit: Edit) -> str:
-    return render_template("editor/edit.html", **_context(edit))
+    is_played = bool(parts.versions_played(current_backend(), edit.revision.name))
+    return render_template("editor/edit.html", is_played=is_played, **_context(edit))
 
 
 def _respond(revision: Revision, original: str | None) -> ResponseReturnValue:

@@ -24,6 +24,10 @@ PLACE_FLAGS = {
     "no_roam": ("Keep mobs out", "No mob is put here at random"),
     "water": ("Water", "It is water: only mobs on a path are put here at random"),
 }
+_ONLY_SCATTER = (
+    "An excluded area stops only a rule’s scatter. To keep objects out of a part of the scene’s "
+    "area, cut a hole in that."
+)
 CAP_LIMITS = {
     ("in_scene",): ("In each scene", "live in any one scene"),
     ("in_instance",): ("In each instance", "live in an instance"),
@@ -76,14 +80,13 @@ def _slots(sheet: Sheet, section: Sentence, node: DocumentNode) -> None:
 def scene(sheet: Sheet, section: Sentence, root: DocumentNode) -> None:
     section.below.append(_title(sheet, root, "Misty forest"))
     _area(sheet, section, root["area"], "Objects land by default")
-    excluded = partial(placement.where, sheet, lead="Scatter stays out", kinds=placement.SHAPES)
+    if root["area"].exists:
+        section.below.append(_drawing(sheet, root["area"]["except"], "Cut a hole in its area"))
+    excluded = partial(placement.where, sheet, lead="No scatter ends", kinds=placement.SHAPES)
     section.below += sheet.items(root["no_spawn"], "excluded area", excluded)
-    drawing = Sentence("excluding", [], adds="Draw an excluded area")
-    drawing.additions += [
-        sheet.appender(root["no_spawn"], shape, shape.capitalize(), None, draws=shape)
-        for shape in placement.DRAWN[1:]
-    ]
-    section.below.append(drawing)
+    if root["no_spawn"].exists:
+        section.below.append(Sentence("excluded", [_ONLY_SCATTER], style="muted"))
+    section.below.append(_drawing(sheet, root["no_spawn"], "Draw an excluded area"))
     interval = root["repopulate_every"]
     _offer(sheet, section, interval, "Repopulation", "It repopulates every", example="15m")
     words = "It is a universe: nothing can spawn in it"
@@ -171,6 +174,15 @@ def _world_settings(sheet: Sheet, section: Sentence, root: DocumentNode) -> None
     sheet.offer(section, root["clock"], "Day and night", start, clock)
     words, levels = "The difficulties, lowest first, are", root["difficulties"]
     _offer(sheet, section, levels, "Difficulties", words, spelling=NAMES, example="easy, hard")
+
+
+def _drawing(sheet: Sheet, areas: DocumentNode, label: str) -> Sentence:
+    """A menu of shapes to draw and add to a list."""
+    shapes = [
+        sheet.appender(areas, shape, shape.capitalize(), None, draws=shape)
+        for shape in placement.DRAWN[1:]
+    ]
+    return Sentence(f"{areas.name}:drawing", [], additions=shapes, adds=label, style="menu-only")
 
 
 def _area(sheet: Sheet, section: Sentence, node: DocumentNode, lead: str) -> None:

@@ -76,7 +76,6 @@ def overlay(edit: WorldEdit) -> dict[str, Any]:
             if (place := scene.places.get(stop)) and place.area
         ],
         "picks": (edit.sheet and edit.sheet.on_pick) or "@pick",
-        "open": view.name if opened else None,
         "hasMap": not scene.places
         or bool(scene.area or any(place.area for place in scene.places.values())),
     }

@@ -12,6 +12,7 @@ const HINTS = {
 };
 const NOTHING = { areas: [], hasMap: true, picture: null };
 const MOST_WITH_HANDLES = 8; // with more areas, only those of the line in hand have handles
+const LEAST_PIXELS = 24;
 const byId = (id) => document.getElementById(id);
 
 export class EditorMap {
@@ -27,18 +28,25 @@ export class EditorMap {
     // It is added before any drawing's own listener, and so still sees that one is under way.
     this.map.leaflet.on("click", ({ latlng }) => {
       const [, , name] = (this.overlay && !this.map.cancel && this.map.backdropAt(latlng)) || [];
-      if (name) editor.pick(name);
+      if (!name) return;
+      this.justUsed = true;
+      editor.pick(name);
     });
     document.addEventListener("done", async () => this.overlay && (await this.load()) && this.redraw(true));
   }
 
   /** Takes the scene's name and, as JSON, the areas by their line and a world edit's overlay. */
   async show({ scene, areas, overlay = "null" }) {
+    // Redrawing takes a while in a large scene, and would end a drag that has just begun.
+    const drawn = JSON.stringify([scene, areas, overlay, this.editable(Object.keys(JSON.parse(areas)))]);
+    if (drawn === this.drawn) return;
+    this.drawn = drawn;
     const moved = scene !== this.scene;
-    const openBefore = this.overlay?.open;
+    const changed = areas !== this.areas;
+    this.areas = areas;
     [this.scene, this.own, this.overlay] = [scene, JSON.parse(areas), JSON.parse(overlay)];
     if (moved) this.saved = null;
-    if (moved ? await this.load() : this.saved) this.redraw(moved, openBefore !== this.overlay?.open);
+    if (moved ? await this.load() : this.saved) this.redraw(moved, changed);
   }
 
   /** Says whether the scene is still the one that is wanted. */
@@ -47,7 +55,7 @@ export class EditorMap {
     const url = `${this.card.dataset.backdrop}?${new URLSearchParams({ scene })}`;
     const saved = scene ? await fetch(url).then((answer) => answer.json()).catch(() => null) : NOTHING;
     if (scene !== this.scene) return false;
-    if (!saved) this.scene = undefined; // the next answer tries again
+    if (!saved) this.scene = this.drawn = undefined; // the next answer tries again
     this.saved = { ...NOTHING, ...saved };
     // The saved spawners' areas are grey, unlike those that are being edited.
     for (const entry of this.saved.areas) if (entry[0] === "area") entry.splice(0, 3, "scene", entry[1], null, "spawner");
@@ -62,7 +70,7 @@ export class EditorMap {
     return this.saved.areas.filter(stands).concat(entries);
   }
 
-  redraw(moved, openedAnother) {
+  redraw(moved, changed) {
     const { map, saved, overlay } = this;
     const wasHidden = this.card.hidden;
     const hasMap = overlay ? overlay.hasMap : saved.hasMap && Boolean(this.scene || !byId("workbench"));
@@ -71,16 +79,23 @@ export class EditorMap {
     map.setPicture(saved.picture);
     this.drawOwn();
     this.drawHandles();
-    const [bounds, view] = [map.areas.getBounds(), map.leaflet.getBounds()];
     // The view stays put while somebody who has zoomed in is drawing or picking.
     if (moved || wasHidden) map.fit();
-    else if (bounds.isValid() && !this.justUsed) {
-      if (!overlay ? !view.contains(bounds) : !view.intersects(bounds)) {
-        openedAnother ? map.leaflet.panTo(bounds.getCenter(), { animate: false }) : map.fit();
-      }
-    }
+    else if (changed && !this.justUsed) this.reveal();
     this.justUsed = false;
     this.card.dataset.ready = "";
+  }
+
+  /** Brings the areas of the edit into view, unless they can be seen well where they are. */
+  reveal() {
+    const { leaflet, areas, geo } = this.map;
+    const bounds = areas.getBounds();
+    if (!bounds.isValid()) return;
+    const pixels = leaflet.project(bounds.getNorthEast()).distanceTo(leaflet.project(bounds.getSouthWest()));
+    const isInView = leaflet.getBounds().contains(bounds);
+    if (isInView && (!pixels || pixels > LEAST_PIXELS)) return;
+    const maxZoom = pixels ? (geo ? 19 : 4) : leaflet.getZoom();
+    leaflet.fitBounds(bounds.pad(pixels > LEAST_PIXELS ? 0.1 : 0.5), { maxZoom, animate: false });
   }
 
   drawOwn() {
@@ -114,11 +129,14 @@ export class EditorMap {
     if (line && Object.keys(this.own).length > MOST_WITH_HANDLES) this.drawHandles();
   }
 
+  editable(lines) {
+    return lines.filter((line) => byId(`do-${line}:draw`));
+  }
+
   drawHandles() {
     this.handles.clearLayers();
-    const editable = (lines) => lines.filter((line) => byId(`do-${line}:draw`));
-    const all = editable(Object.keys(this.own));
-    for (const line of all.length > MOST_WITH_HANDLES ? editable(this.inHand(this.lastInHand)) : all) {
+    const all = this.editable(Object.keys(this.own));
+    for (const line of all.length > MOST_WITH_HANDLES ? this.editable(this.inHand(this.lastInHand)) : all) {
       for (const handle of handlesOf(this.map, this.own[line])) this.handles.addLayer(this.marker(line, handle));
     }
   }
@@ -131,7 +149,7 @@ export class EditorMap {
     };
     const commit = (change) => {
       preview(change);
-      [this.dragging, this.justUsed] = [false, true];
+      [this.dragging, this.justUsed, this.drawn] = [false, true, null];
       this.editor.press(`${line}:draw`, spelled(change));
       this.editor.hold(false);
       this.drawHandles();
@@ -161,6 +179,7 @@ export class EditorMap {
     byId("stop-drawing").hidden = true;
     this.justUsed = Boolean(area);
     if (area) this.map.show(area); // until the answer comes
+    this.drawn = null;
     return area;
   }
 }

@@ -107,6 +107,7 @@ function showDialog(html) {
 }
 
 function press(name, drawn) {
+  typing = null; // a drag leaves the focus in a blank, and may change it
   steps.push([name, drawn ? JSON.stringify(drawn) : ""]);
   sendAfter(0);
 }

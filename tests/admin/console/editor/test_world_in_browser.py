@@ -6,10 +6,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from spawnworker.engine.model.inputs import Start
 from spawnworker.operations import feed, games
 from spawnworker.operations.games import parts, pictures
-from spawnworker.operations.running import instances
 from tests.admin.console.editor.driving import Editor, count, upload
 
 
@@ -36,9 +34,14 @@ def test_a_blank_game_becomes_a_spawning_world(visit, backend, game_name):
     editor.idle()
     editor.press("Draw its area")
     editor.draw("Box", (70, 70), (300, 260))
+    editor.press("Cut a hole in its area")
+    editor.draw("Box", (200, 200), (240, 240))
     editor.open("Places")
     editor.draw("Circle", (100, 100), (130, 100))
     page.keyboard.type("camp")
+    editor.fill("radius", "30")
+    editor.drag("Radius", 20, 0)
+    expect(editor.blank("radius")).not_to_have_value("30")
     editor.fill("tags", "den, north")
     editor.open("Types")
     editor.press("Add a type")
@@ -56,9 +59,13 @@ def test_a_blank_game_becomes_a_spawning_world(visit, backend, game_name):
     editor.fill("tags", "den")
     editor.press("Review and save")
     editor.save()
-    instances.start(backend, game_name, "one", Start(), "test")
+    editor.press("Start an instance")
+    editor.dialog.get_by_label("Name").fill("one")
+    editor.dialog.get_by_role("button", name="Start").click()
+    page.wait_for_url("**/instances/one")
     [wolf] = feed.snapshot(backend, game_name, "one").objects
     assert (wolf.type, wolf.place) == ("wolf", "camp")
+    assert games.current(backend, game_name)[1].game.world.scenes["meadow"].area.excepts
 
 
 def test_areas_are_moved_and_reshaped_and_places_picked_for_a_path(world, park, network):
