@@ -79,7 +79,7 @@ def migrate() -> None:
     from spawnworker.store.migrate import migrate
 
     # Redis plays no part in this, so it need not be named.
-    changed = migrate(connect(load_settings(REDIS_URL="redis://unused")))
+    changed = migrate(connect(load_settings(REDIS_URL="redis://unused", pool_size=2)))
     note("Migrated the database." if changed else "The database is up to date.")
 
 

@@ -71,13 +71,9 @@ class Cluster:
     def _run(self, *arguments):
         urls = {"DATABASE_URL": self.primary_url, "REDIS_URL": self._redis_url}
         command = [self._python, "-m", "spawnworker", *arguments]
-        return subprocess.check_output(
-            command,
-            cwd=self._cwd,
-            env=self._environment | urls,
-            text=True,
-            stderr=subprocess.DEVNULL,
-        )
+        with self.folder.log("commands").open("a") as log:
+            options = {"cwd": self._cwd, "env": self._environment | urls, "stderr": log}
+            return subprocess.check_output(command, text=True, **options)
 
     def close(self):
         self._postgres_address.close()
