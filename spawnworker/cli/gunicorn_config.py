@@ -5,7 +5,7 @@ It must not import psycopg, which cooperates with gevent only if it is imported 
 
 import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import gevent
@@ -37,7 +37,8 @@ class DrainingWorker(GeventWorker):  # type: ignore[misc]
         """Surrounds a connection's wait for its next request."""
         self._idle.add(connection := gevent.getcurrent())
         try:
-            with super().timeout_ctx():
+            # Gunicorn takes a wait that ends without a request for a client that has left.
+            with super().timeout_ctx(), suppress(gevent.GreenletExit):
                 yield
         finally:
             self._idle.discard(connection)

@@ -16,17 +16,20 @@ from spawnworker.engine.model.state import (
     ShardHead,
     props_key,
 )
-from spawnworker.errors import Damaged
+from spawnworker.errors import Damaged, Unavailable
 from spawnworker.store import ledgers
 from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.database import NOW
-from spawnworker.store.games import NewerFormat
 from spawnworker.store.objects import PAGES_BY_KEY
 from spawnworker.store.side_pages import restore_props
 
 decode_head = msgspec.msgpack.Decoder(ShardHead).decode
 _decoders = {kind: msgspec.msgpack.Decoder(page).decode for kind, page in PAGE_KINDS.items()}
+
+
+class NewerShard(Unavailable):
+    """A later release has written it. In an upgrade, another try may reach a process of that."""
 
 
 class ShardRow(NamedTuple):
@@ -50,6 +53,13 @@ class ShardRow(NamedTuple):
     game_revision: int = 0
     game_tag: int = 0
     now: int = 0
+
+    def check_format(self) -> None:
+        if self.format > FORMAT:
+            raise NewerShard(
+                f"An instance is stored in format {self.format} by a newer Spawnworker, and this "
+                f"one reads up to format {FORMAT}. Upgrade it."
+            )
 
 
 class StoredShard(Shard, kw_only=True):
@@ -132,11 +142,7 @@ def existing(connection: Connection, ids: Iterable[int]) -> set[int]:
 
 
 def opened(connection: Connection, row: ShardRow) -> StoredShard:
-    if row.format > FORMAT:
-        raise NewerFormat(
-            f"This instance is stored in format {row.format} by a newer Spawnworker, and this one "
-            f"reads up to format {FORMAT}. Upgrade it."
-        )
+    row.check_format()
     return StoredShard(
         row.number,
         decode_head(row.head),

@@ -19,7 +19,7 @@ from spawnworker.engine.context import ShardNeeded
 from spawnworker.engine.context.deadline import Deadline
 from spawnworker.engine.model.counts import CountsHeld
 from spawnworker.engine.model.events import encode
-from spawnworker.engine.model.state import Thing, shard_of_scene
+from spawnworker.engine.model.state import FORMAT, Thing, shard_of_scene
 from spawnworker.engine.prefetch import objects_among, pages_for_objects, pages_holding
 from spawnworker.engine.spawning.failures import SpawnerFailed
 from spawnworker.engine.step import StillBehind
@@ -34,7 +34,7 @@ from spawnworker.store.counts import Locks
 from spawnworker.store.database import transaction
 from spawnworker.store.idempotency import KeyRow, KeyTaken
 from spawnworker.store.instances import Found, Instance
-from spawnworker.store.shards import ShardRow, StoredShard
+from spawnworker.store.shards import NewerShard, ShardRow, StoredShard
 from spawnworker.store.tables import shard_id
 
 MOST_ADDRESSES = 50_000
@@ -172,6 +172,12 @@ class _Group:
         for visit in visits:
             visit.rows = [rows[id] for id in sorted(visit.shard_ids) if id in rows]
             address, whole = (self.game, visit.turn.instance), missing.isdisjoint(visit.shard_ids)
+            try:
+                for row in visit.rows:
+                    row.check_format()
+            except NewerShard as error:
+                self._fail(visit.turn.writes, error)
+                continue
             if whole and (not visit.remembered or visit.found.leads_to(visit.rows[0])):
                 locked.append(visit)
             elif held & visit.shard_ids:
@@ -236,7 +242,8 @@ class _Group:
             ids = [shard_id(first.row.instance_id, number) for number in lacking]
             rows = shards.select(connection, ids, shards.SKIP)
             known = loaded.rulebook.revision.number
-            loaded.shards += [shards.opened(connection, r) for r in rows if r.revision <= known]
+            usable = [row for row in rows if row.revision <= known and row.format <= FORMAT]
+            loaded.shards += [shards.opened(connection, row) for row in usable]
             loaded.shards.sort(key=attrgetter("number"))
 
     def _apply(

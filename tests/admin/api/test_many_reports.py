@@ -45,6 +45,15 @@ def test_a_report_that_breaks_the_transaction_fails_alone(api, monkeypatch):
     assert api.ids("crab") == [second]
 
 
+def test_an_instance_of_a_newer_release_asks_for_a_retry_and_fails_no_other(api):
+    api("PUT G/instances/two", expect=201)
+    with api.database() as connection:
+        connection.execute("UPDATE shards SET format = 99 WHERE id = ANY(%s)", [api.shard_ids()])
+
+    assert outcomes(api, ("one", {}), ("two", {})) == [503, {"removed": [], "gone": []}]
+    api("GET I", expect=503)
+
+
 def test_a_key_holds_within_a_call_and_across_carriers(api):
     report = {"removed": api.ids("crab")[:1]}
     entry, won = {"instance": "one", "key": "k", "report": report}, report | {"gone": []}

@@ -39,10 +39,10 @@ def listening(command, port, **options):
             process.terminate()
 
 
-def web_process(settings, port):
+def web_process(settings, port, **options):
     servers = {"DATABASE_URL": settings.database_url, "REDIS_URL": settings.redis_url}
     command = [SPAWNWORKER, "web", f"--port={port}", "--processes=1"]
-    return listening(command, port, env=os.environ | servers)
+    return listening(command, port, env=os.environ | servers, **options)
 
 
 @pytest.fixture(scope="module")
@@ -227,12 +227,18 @@ def test_a_message_may_come_in_pieces_but_not_past_16_mb(api, open_stream):
     assert line.socket.close_code == 1009
 
 
-def test_a_web_process_that_stops_says_so(api, api_settings, open_stream):
-    with web_process(api_settings, port := free_port()) as web:
+def test_a_web_process_that_stops_says_so_and_logs_no_error(api, api_settings, open_stream):
+    log = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with (
+        web_process(api_settings, port := free_port(), **log) as web,
+        httpx.Client(trust_env=False) as idle,
+    ):
         line = open_stream(port=port)
         line.ask(follow={"one": api.cursor()})
+        idle.get(f"http://127.0.0.1:{port}/readyz")
         web.terminate()
         assert line.close_code() == 1001
+        assert '"level": "error"' not in web.stdout.read()
 
 
 def test_it_works_through_nginx_as_the_manual_sets_it_up(api, open_stream, port, tmp_path):
