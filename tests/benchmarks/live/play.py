@@ -27,6 +27,10 @@ class Spell:
     own_cpu: float  # of the game servers
     p99: float
 
+    @property
+    def cores(self):
+        return self.cpu.total() / self.deaths * self.rate
+
 
 class Hunt:
     def __init__(self, service, servers):
@@ -61,6 +65,8 @@ class Hunt:
         best, passed, failed, rate = None, None, None, guess
         while not (passed and failed and failed / passed < 1.15):
             spell = await self.spell(rate, seconds, may_give_up=True)
+            if spell and spell.p99 > LONGEST_DELAY and spell.cores < 1:  # a stall, and no limit
+                spell = await self.spell(rate, seconds, may_give_up=True)
             if spell and spell.p99 <= LONGEST_DELAY:
                 best, passed = spell, rate
             else:

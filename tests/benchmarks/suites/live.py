@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from tests.benchmarks.harness.checks import require
 from tests.benchmarks.harness.figures import Figure, duration, number, ratios
 from tests.benchmarks.harness.measuring import interleaved, total_cpu
 from tests.benchmarks.harness.registry import quick_benchmark
@@ -47,6 +48,8 @@ def live_stream(lab):
         return
     with services.the_peer(lab) as peer:
         theirs = _fastest(peer, game_servers.http_loop, HTTP_RATE)
+    # On a busy machine the peer's limit is too low, which would flatter both ratios.
+    require(theirs.cores > 0.6, True, f"whether the peer got a core, at {theirs.rate:.0f} a second")
     for how, (connect, times) in _CLIENTS.items():
         own = _fastest(ours, connect, times * theirs.rate)
         yield Figure(
