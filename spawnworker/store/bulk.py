@@ -15,6 +15,7 @@ _ARRAYS = {
     int | None: "%s::bigint[]",
     float: "%s::float8[]",
     str: "%s::text[]",
+    str | None: "%s::text[]",
     bytes: "%b::bytea[]",
 }
 
@@ -32,7 +33,9 @@ def run(connection: Connection, statement: str, parameters: Sequence[Any]) -> li
 def array(values: Iterable[int | float | str | None]) -> str:
     """An array literal. psycopg adapts a list item by item, at ten times the cost."""
     values = list(values)
-    if values and isinstance(values[0], str):
+    if values and isinstance(values[0], str | None) and any(type(each) is str for each in values):
+        if None in values:
+            return "{" + ",".join(["NULL" if v is None else array([v])[1:-1] for v in values]) + "}"
         escaped = "\0".join(cast(list[str], values)).replace("\\", "\\\\").replace('"', '\\"')
         return '{"' + escaped.replace("\0", '","') + '"}'
     return "{" + msgspec.json.encode(values).decode()[1:-1] + "}"

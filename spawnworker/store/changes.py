@@ -22,12 +22,11 @@ from spawnworker.engine.model.state import (
     SidePage,
     SpawnerPage,
 )
-from spawnworker.store import ledgers, side_pages
+from spawnworker.store import ledgers, objects, side_pages
 from spawnworker.store.bodies import compress
 from spawnworker.store.bulk import columns, run, unnest
 from spawnworker.store.feed import FeedRow, Mark, News
 from spawnworker.store.idempotency import KeyRow, KeyTaken
-from spawnworker.store.objects import labels_of
 from spawnworker.store.shards import StoredShard
 
 EVENTS_PER_FEED_ROW = 500
@@ -41,7 +40,7 @@ class _Page(NamedTuple):
     key: str
     due_at: int | None
     body: bytes
-    labels: str  # empty but for object pages
+    labels: str | None = None
 
 
 class _Shard(NamedTuple):
@@ -192,7 +191,7 @@ class Changes:
         id, living = shard.row.id, page.living()
         if not living:
             sides = side_pages.make_whole(shard, key, page) if shard.stored.get(key) else None
-            self._rows["history"].append(_Page(id, key, None, compress(_encode(page)), ""))
+            self._rows["history"].append(_Page(id, key, None, compress(_encode(page))))
             if sides is not None:
                 self._rows["dead_pages"] += [(id, each) for each in [key, *sides]]
             return
@@ -202,12 +201,14 @@ class Changes:
             body = compress(body)
             if len(body) > side_pages.HEAVY_PAGE_BYTES and side_pages.lighten(shard, key, page):
                 body = compress(_encode(page))
-            self._add_page(shard, _Page(id, key, due, body, labels_of(living)))
+            is_large = shard.live * shard.head.shards >= objects.LABELLED_FROM
+            labels = objects.labels_of(shard.row.instance_id, living) if is_large else None
+            self._add_page(shard, _Page(id, key, due, body, labels))
 
     def _add_if_changed(self, shard: StoredShard, key: str, page: Page, due: int | None) -> None:
         body, before = _encode(page), shard.stored.get(key)
         if body != before and not (before is None and body in _BLANK_PAGES):
-            self._add_page(shard, _Page(shard.row.id, key, due, compress(body), ""))
+            self._add_page(shard, _Page(shard.row.id, key, due, compress(body)))
 
     def _add_page(self, shard: StoredShard, page: _Page) -> None:
         self._rows["changed_pages" if shard.stored.get(page.key) else "new_pages"].append(page)

@@ -1,17 +1,18 @@
 """Reading stored objects apart from any step: for snapshots, and for an object's history.
 
-Each object page carries labels: short hashes of the scenes, types and spawners of its live objects.
-PostgreSQL passes over the pages that lack a wanted label, so they are neither sent nor decoded.
+The object pages of a large instance carry labels: short hashes of the scenes, types and spawners
+of their live objects. An index of those leads a filtered snapshot to the pages of its answer. Small
+instances have none, since reading them whole costs less than keeping the index would.
 """
 
 from base64 import urlsafe_b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Index, func, text
 
 from spawnworker.engine.model.state import (
     ObjectPage,
@@ -25,9 +26,11 @@ from spawnworker.engine.model.state import (
     traces_key,
 )
 from spawnworker.store.bodies import expand
-from spawnworker.store.bulk import columns, run
+from spawnworker.store.bulk import array, columns, run
 from spawnworker.store.side_pages import restore_props, restore_traces
-from spawnworker.store.tables import shard_id
+from spawnworker.store.tables import pages, shard_id
+
+LABELLED_FROM = 500  # live objects in an instance
 
 _decode_objects = msgspec.msgpack.Decoder(ObjectPage).decode
 _decode_props = msgspec.msgpack.Decoder(PropsPage).decode
@@ -37,13 +40,24 @@ PAGES_BY_KEY = """
     SELECT w.id, w.key, p.body FROM unnest(%s::bigint[], %s::text[]) w(id, key),
     LATERAL (SELECT body FROM pages WHERE shard_id = w.id AND key = w.key COLLATE "C" LIMIT 1) p
 """
-# Pages that 0.1.0 wrote have no labels until they next change.
-_LABELLED = """
-    SELECT shard_id, key, body FROM pages
-    WHERE shard_id >= %s AND shard_id < %s AND key < 'p' AND (labels IS NULL OR (
-        strpos(labels, %s) > 0 AND strpos(labels, %s) > 0 AND strpos(labels, %s) > 0
-    ))
+_ALL = "SELECT shard_id, key, body FROM pages WHERE shard_id >= %s AND shard_id < %s AND key < 'p'"
+# A page that was written while its instance was small has no labels until it next changes.
+_WITH_LABELS = f"""
+    {_ALL} AND labels IS NULL
+    UNION ALL SELECT shard_id, key, body FROM pages
+    WHERE labels <> '' AND string_to_array(labels, ' ') @> %s::text[]
 """
+
+Index(
+    "pages_labels_idx",
+    func.string_to_array(pages.c.labels, text("' '::text")),
+    postgresql_using="gin",
+    postgresql_where=text("labels <> ''"),
+    postgresql_with={"gin_pending_list_limit": 64},  # kB, which every search reads whole
+)
+Index(
+    "pages_unlabelled_idx", pages.c.shard_id, postgresql_where=text("labels IS NULL AND key < 'p'")
+)
 
 
 class Filter(NamedTuple):
@@ -73,17 +87,20 @@ _decode_unread = msgspec.msgpack.Decoder(_Unread).decode
 _decode_thing = msgspec.msgpack.Decoder(Thing).decode
 
 
-def labels_of(things: list[Thing]) -> str:
+def labels_of(instance_id: int, things: list[Thing]) -> str:
     scenes, types = {thing.scene for thing in things}, {thing.type for thing in things}
-    spawners = {thing.spawner for thing in things}
-    return "".join([*map(_label, scenes), *map(_label, types), *map(_label, spawners)])
+    return " ".join(_labels(instance_id, {*scenes, *types, *{thing.spawner for thing in things}}))
+
+
+def _labels(instance_id: int, values: Iterable[str | int | None]) -> list[str]:
+    """In a fixed order, so that a page's labels change only with what it holds."""
+    prefix = f"{instance_id:x}"
+    return sorted([prefix + _hash(value) for value in values if value is not None])
 
 
 @lru_cache(maxsize=65_536)
-def _label(value: str | int | None) -> str:
+def _hash(value: str | int) -> str:
     """Two values may share one, which only costs the reading of a page."""
-    if value is None:
-        return ""
     return urlsafe_b64encode(crc32(repr(value).encode()).to_bytes(4)).decode()[:4]
 
 
@@ -93,12 +110,15 @@ def live_things(connection: Connection, instance_id: int, wanted: Filter) -> lis
         return []
     spawner = min(wanted.spawners) if wanted.spawners and len(wanted.spawners) == 1 else None
     shards = [shard_id(instance_id, 0), shard_id(instance_id + 1, 0)]
-    rows = run(connection, _LABELLED, [*shards, *map(_label, (wanted.scene, wanted.type, spawner))])
+    if labels := _labels(instance_id, (wanted.scene, wanted.type, spawner)):
+        rows = run(connection, _WITH_LABELS, [*shards, array(labels)])
+    else:
+        rows = run(connection, _ALL, shards)
     rows.sort(key=lambda row: (row[0], len(row[1]), row[1]))  # a shorter key is an older page
-    pages = {(shard, key): _decode_objects(expand(body)) for shard, key, body in rows}
-    for place, side in _props_pages(connection, [at for at in pages if pages[at].props_aside]):
-        restore_props(pages[place], side)
-    living = [thing for page in pages.values() for thing in page.living()]
+    read = {(shard, key): _decode_objects(expand(body)) for shard, key, body in rows}
+    for place, side in _props_pages(connection, [at for at in read if read[at].props_aside]):
+        restore_props(read[place], side)
+    living = [thing for page in read.values() for thing in page.living()]
     if wanted != Filter():
         living = list(filter(wanted.admits, living))
     things = {thing.id: thing for thing in living}
@@ -115,12 +135,12 @@ def things_by_id(
     """These live objects, in the same order. The others in their pages are not decoded."""
     homes = {id: (shard_id(instance_id, at[0]), at[1]) for id in ids if (at := locate(id, shards))}
     rows = run(connection, PAGES_BY_KEY, columns(list(set(homes.values()))))
-    pages = {(shard, key): _decode_unread(expand(body)) for shard, key, body in rows}
-    sides = dict(_props_pages(connection, [at for at in pages if pages[at].props_aside]))
+    read = {(shard, key): _decode_unread(expand(body)) for shard, key, body in rows}
+    sides = dict(_props_pages(connection, [at for at in read if read[at].props_aside]))
     things = []
     for id, home in homes.items():
         index = index_in_page(id)
-        things.append(thing := _decode_thing(pages[home].things[index]))
+        things.append(thing := _decode_thing(read[home].things[index]))
         if thing.props is None and home in sides:
             thing.props = sides[home].props[index]
     return things

@@ -135,7 +135,7 @@ def test_an_object_of_the_games_own_locks_only_the_shards_that_it_touches(start,
     [{"scene": "town"}, {"type": "coin"}, {"spawner": "chests"}, {"type": "coin", "scene": "town"}],
 )
 def test_a_filtered_snapshot_decodes_only_the_pages_of_its_answer(start, monkeypatch, wanted):
-    game = start(HERD + "more: {rules: [{type: wolf, count: 400}]}")
+    game = start(HERD + "more: {rules: [{type: wolf, count: 500}]}")
     game.report(moved=[{"id": game.live("wolf")[100].id, "scene": "town"}])
     expected = [each for each in game.snapshot() if wanted.items() <= each.items()]
     decoded, decode = [], objects._decode_objects
@@ -143,3 +143,20 @@ def test_a_filtered_snapshot_decodes_only_the_pages_of_its_answer(start, monkeyp
 
     assert expected and game.snapshot(**wanted) == expected
     assert len(decoded) == len({each.id[:-2] for each in expected})
+
+
+def test_a_filtered_snapshot_is_whole_as_an_instance_grows_large_and_small_again(start):
+    game, neighbour = start(HERD), start(HERD + "more: {rules: [{type: wolf, count: 500}]}")
+
+    def assert_whole():
+        for wanted in ({"type": "wolf"}, {"scene": "town"}, {"spawner": "wolves"}):
+            expected = [each for each in game.snapshot() if wanted.items() <= each.items()]
+            assert expected and game.snapshot(**wanted) == expected
+
+    assert_whole()
+    crowd = game.load(type="wolf", scene="town", count=objects.LABELLED_FROM)
+    game.report(moved=[{"id": game.live("wolf")[0].id, "scene": "town"}])
+    assert_whole()
+    game.report(removed=[each.id for each in crowd[100:]])
+    assert_whole()
+    assert neighbour.snapshot(type="wolf", scene="town") == []
