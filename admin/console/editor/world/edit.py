@@ -82,6 +82,7 @@ class WorldEdit:
         edit = cls(revision, saved, read_posted(form, "state", WorldState))
         edit.insist = form.get("do") == "review"
         steps = posted_steps(form)
+        blanks = ["name", *(edit._lay_out(edit._entry()).blanks if edit.keys is not None else ())]
         edit.replayed = edit._write([step for step in steps if not _is_for_page(step)])
         if any(step.name == "name" for step in steps):
             edit._rename(form.get("name", "").strip())
@@ -90,6 +91,8 @@ class WorldEdit:
             edit._follow(step, shown)
         if edit.insist and not edit.problems_here and edit.problems:
             edit._open(View.of(edit.problems[0].path))
+        if edit.view.entry != shown.entry:  # the same blanks are now another entry's
+            edit.replayed.moved = dict.fromkeys(blanks)
         return edit
 
     @property

@@ -99,6 +99,16 @@ def test_areas_are_moved_and_reshaped_and_places_picked_for_a_path(world, park, 
     assert games.current(park.backend, park.name)[1].version == 2
 
 
+def test_typing_does_not_spill_into_an_entry_that_opens_late(world, network):
+    editor = world("section=types&name=coin")
+    network.slow()
+    editor.page.get_by_role("link", name="gem").click()
+    editor.fill("title", "Penny")
+    expect(editor.blank("Name of the type")).to_have_value("gem")
+    expect(editor.blank("title")).to_have_value("")
+    expect(editor.page.get_by_role("link", name="coin")).to_contain_text("Penny")
+
+
 def test_a_save_can_upgrade_instances_and_meets_only_edits_of_the_same_part(world, park):
     editor, other = world("name=inn"), world("section=types&name=gem", "admin")
     editor.press("Add a detail", "Objects at the start")
