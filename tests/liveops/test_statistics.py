@@ -273,3 +273,16 @@ def test_the_longest_names_stop_no_fold(mine):
     mine("PUT G?prune", {"game": mine.game, "world": world, "spawners": spawners})
     mine.start()
     assert [(row["scene"], row["spawned"]) for row in mine.stats("by=scene")] == [(scene, 1)]
+
+
+@pytest.mark.parametrize("longitude", [0, 180])
+def test_a_heat_map_is_as_fine_on_the_date_line_as_anywhere(mine, longitude):
+    mine.game += "-geo"
+    scenes = {"sea": {"area": {"at": {"lat": 10, "lon": longitude}, "radius": 500}}}
+    world = {"coordinates": "geo", "types": {"fish": {}}, "scenes": scenes}
+    spawners = {"fish": {"scene": "sea", "rules": [{"type": "fish", "keep": 50}]}}
+    mine("PUT G", {"game": mine.game, "world": world, "spawners": spawners})
+    mine.start()
+    mine.take("fish")
+    settle(mine.backend)
+    assert 0.0001 < heat_of(mine.backend, mine.game, "sea").size < 0.001

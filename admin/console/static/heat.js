@@ -28,7 +28,7 @@ function draw() {
   if (scene === shown.scene) return;
   shown.scene = scene;
   map.setBackdrop(areas);
-  map.fit(cells.map(([x, y]) => point(x, y)));
+  map.fit(cells.flatMap(([x, y]) => [point(x, y), point(x + size, y + size)]));
 }
 
 document.addEventListener("htmx:afterSwap", draw);

@@ -1,7 +1,7 @@
 """Where in a scene objects were taken."""
 
 from collections import Counter
-from math import ldexp
+from math import ceil, ldexp
 
 import sqlalchemy as sa
 from msgspec import Struct
@@ -10,7 +10,6 @@ from spawnworker.definition.times import DAY
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.statistics.grid import Grid
 from spawnworker.operations.statistics.retention import floor
-from spawnworker.store import instances
 from spawnworker.store.database import transaction
 from spawnworker.store.statistics import heat, unpack
 
@@ -33,13 +32,17 @@ def heat_of(
     """From the day of `start`, in all instances."""
     query = sa.select(heat.c.body).where(heat.c.scene == scene, heat.c.start >= floor(start, DAY))
     with transaction(backend.db, snapshot=True) as connection:
-        game_id = instances.find(connection, game, "").game_id
+        game_id, revision = backend.games.find(connection, game)
         bodies = connection.scalars(query.where(heat.c.game_id == game_id)).all()
     grid = Grid()
     for body in bodies:
         grid.absorb(unpack(body, Grid))
     # One size for all types, so that their maps can be compared.
-    across = max(_extent([x for _, x, _ in grid.cells]), _extent([y for _, _, y in grid.cells]))
+    columns, rows = [x for _, x, _ in grid.cells], [y for _, _, y in grid.cells]
+    width = _extent(columns)
+    if revision.game.world.coordinates == "geo":  # it may be narrower across the date line
+        width = min(width, _extent([x % ceil(ldexp(360, -grid.scale)) for x in columns]))
+    across = max(width, _extent(rows))
     grid.coarsen(grid.scale + (across // MOST_ACROSS).bit_length())
     counts, scale = Counter[tuple[int, int]](), grid.scale
     for (own_type, x, y), count in grid.cells.items():
