@@ -27,7 +27,7 @@ class Ticker(Scheduler):  # type: ignore[misc]
         """Returns how long to sleep until the next."""
         next_at = time.monotonic() + TICK_SECONDS
         with self._outages.endured():
-            self._timer.run_once()
+            next_at = self._timer.run_once()
         return next_at - time.monotonic()
 
 

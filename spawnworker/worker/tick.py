@@ -1,7 +1,7 @@
 """A tick, from beat's timer to the last batch.
 
-1. Ten times a second, `TickTimer` asks PostgreSQL whether any shard is due. If so it sends a tick,
-   unless one is waiting.
+1. Ten times a second, `TickTimer` asks PostgreSQL whether any shard is due, or will be before the
+   next time. If so it sends a tick at that moment, unless one is waiting.
 2. The worker process that gets it runs `TickRunner`. That leases a batch of the due shards, sends
    ticks for idle processes if more are due, and works the batch in one transaction.
 3. It goes straight on to the next batch while there is a backlog. So no batch waits in a queue,
@@ -24,8 +24,9 @@ from spawnworker.operations.upkeep.housekeeping import keep_house
 from spawnworker.operations.upkeep.meter import Meter
 from spawnworker.store import redis_keys as keys
 from spawnworker.store import shards
-from spawnworker.store.database import ask, transaction
+from spawnworker.store.database import ask, now, transaction
 from spawnworker.store.pulse import Pulse
+from spawnworker.worker.app import TICK_SECONDS
 from spawnworker.worker.fair_queue import FairQueue
 from spawnworker.worker.leases import Leases
 
@@ -47,16 +48,30 @@ class TickTimer:
         self._send_tick = send_tick
         self._pulse = Pulse(backend.redis)
         self._next_pulse_at = 0.0
+        self._clock_offset = 0.0  # from our monotonic clock to the database's, in milliseconds
 
-    def run_once(self) -> None:
-        if time.monotonic() >= self._next_pulse_at:
+    def run_once(self) -> float:
+        """Returns when to run again, by the monotonic clock."""
+        started = time.monotonic()
+        is_pulse_due = started >= self._next_pulse_at
+        if is_pulse_due:
             self._pulse.beat()
-            self._next_pulse_at = time.monotonic() + _PULSE_SECONDS
         with transaction(self._backend.db, by_key=True) as connection:
-            due = shards.find_due(connection, None, 1, (), ())
+            if is_pulse_due:
+                self._clock_offset = now(connection) - 1000 * time.monotonic()
+                self._next_pulse_at = started + _PULSE_SECONDS
+            next_look = round(self._clock_offset + 1000 * (started + TICK_SECONDS))
+            due = shards.find_due(connection, next_look, 1, (), ())
+        if not due:
+            return started + TICK_SECONDS
+        # Work that falls due before the next look is waited for. A save is due as of `next_look`.
+        if due[0].due_at < next_look:
+            started = max(started, (due[0].due_at + 1 - self._clock_offset) / 1000)
+            time.sleep(max(0, started - time.monotonic()))
         # One waiting tick does all that more would, so none pile up while workers are down.
-        if due and (queue := self._pulse.beat()):
+        if queue := self._pulse.beat():
             self._send_tick(queue)
+        return started + TICK_SECONDS
 
 
 @dataclass(frozen=True)
