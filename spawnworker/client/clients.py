@@ -52,6 +52,7 @@ class _Client(Generic[AnyMode]):
         """Send the reports that are still queued, and close the connections."""
         try:
             for game in self._games.values():
+                game.end_background()
                 await Follower.flush.coroutine(game)
         finally:
             await self.mode.close()

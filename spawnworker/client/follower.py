@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Awaitable, Mapping
+from threading import Thread
 
 from spawnworker.client.courier import Courier
 from spawnworker.client.data import Receipt, Report
 from spawnworker.client.errors import ClientError, Refused, Unreachable
+from spawnworker.client.handover import Handover
 from spawnworker.client.instance import Instance
 from spawnworker.client.mirror import Mirror
-from spawnworker.client.modes import AnyMode, call
+from spawnworker.client.modes import AnyMode, Blocking, call
 from spawnworker.client.outbox import Outbox, log
 from spawnworker.client.resource import Resource
 from spawnworker.client.stream import NoStream, Stream, streaming
@@ -26,6 +28,8 @@ class Follower(Resource[AnyMode]):
         self._mirrors: dict[str, Mirror[AnyMode]] = {}
         self._courier = Courier(wire, self._path, self._outboxes)
         self._news = wire.mode.bell()
+        self._handover: Handover | None = None
+        self._thread: Thread | None = None
         self._following = False
         self._mirrors_changed = False
 
@@ -79,7 +83,16 @@ class Follower(Resource[AnyMode]):
 
     @call
     async def poll(self, wait: float = 0) -> None:
-        """Flush, then fetch one round of news and call back. For a game with a loop of its own."""
+        """Flush, then fetch one round of news and call back. For a game with a loop of its own.
+
+        After `follow_in_background` it only calls back with what has come, and sends nothing.
+        """
+        if handover := self._handover:
+            await handover.take(wait)
+            if handover.error:
+                self.end_background()
+                raise handover.error
+            return
         await Follower.flush.coroutine(self)
         await self._deliver()
         await self._long_poll(wait)
@@ -93,6 +106,38 @@ class Follower(Resource[AnyMode]):
         seconds take over, during which a stop or a new mirror from elsewhere goes unnoticed.
         """
         self._following = True
+        await self._follow(wait)
+
+    def follow_in_background(self: "Follower[Blocking]", wait: float = WAIT_SECONDS) -> None:
+        """Follow on a thread, until `end_background`. Callbacks still run only inside `poll`."""
+        if self._handover:
+            return
+        handover = self._handover = Handover(self.mode)
+
+        def follow() -> None:
+            try:
+                self.mode.deliver(self._follow(wait))
+            except Exception as error:
+                handover.error = error
+
+        self._following = True
+        self._thread = Thread(target=follow, name="spawnworker", daemon=True)
+        self._thread.start()
+
+    def end_background(self) -> None:
+        """Wait for the thread of `follow_in_background` to end. Closing the client does so too."""
+        if self._handover and self._thread:
+            self.stop_following()
+            self._handover.close()
+            self._thread.join()
+            self._handover = self._thread = None
+
+    def stop_following(self) -> None:
+        """Make `follow` return after the round that it is in."""
+        self._following = False
+        self._news.ring()
+
+    async def _follow(self, wait: float) -> None:
         backoff, stream_at = Backoff(LONGEST_WITHOUT_STREAM), 0.0
         async with self._courier.working():
             await self._deliver()
@@ -102,18 +147,15 @@ class Follower(Resource[AnyMode]):
                     if time.monotonic() > started + LONGEST_WITHOUT_STREAM:
                         backoff = Backoff(LONGEST_WITHOUT_STREAM)
                     stream_at = time.monotonic() + backoff.next()
-                else:
+                elif self._mirrors:
                     await self._patiently(self._long_poll(wait))
+                else:
+                    await self._news.wait(wait)
                 await self._deliver()
-
-    def stop_following(self) -> None:
-        """Make `follow` return after the round that it is in."""
-        self._following = False
-        self._news.ring()
 
     @property
     def _goes_on(self) -> bool:
-        return self._following and bool(self._mirrors)
+        return self._following and bool(self._mirrors or self._handover)
 
     def _outboxes(self) -> list[Outbox]:
         return [mirror.outbox for mirror in list(self._mirrors.values())]
@@ -149,8 +191,7 @@ class Follower(Resource[AnyMode]):
             mirrors, changed = stream.read()
             if changed:
                 self._mirrors_changed = True
-            for mirror in mirrors:
-                await mirror.deliver()
+            await self._deliver(mirrors)
         else:
             await self._news.wait(min(self._wire.timeout, WAIT_SECONDS))
         stream.end_if_silent_for(self._wire.timeout)
@@ -189,6 +230,10 @@ class Follower(Resource[AnyMode]):
             return False
         return True
 
-    async def _deliver(self) -> None:
-        for mirror in list(self._mirrors.values()):
-            await mirror.deliver()
+    async def _deliver(self, mirrors: list[Mirror[AnyMode]] | None = None) -> None:
+        mirrors = list(self._mirrors.values()) if mirrors is None else mirrors
+        if self._handover:
+            await self._handover.give(mirrors)
+        else:
+            for mirror in mirrors:
+                await mirror.deliver()

@@ -1,5 +1,6 @@
 """A live copy of one instance's objects."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -82,13 +83,20 @@ class Mirror(Generic[AnyMode]):
             self._undelivered.append({"kind": "stopped"})
             self.stopped = True
 
-    async def deliver(self) -> None:
-        """If a callback raises, the changes after its own wait here for the next call."""
-        while self._undelivered:
+    @property
+    def has_news(self) -> bool:
+        return bool(self._undelivered)
+
+    async def deliver(self, most: float = math.inf) -> int:
+        """Returns how many changes it made. If a callback raises, the later ones wait here."""
+        made = 0
+        while self._undelivered and made < most:
+            made += 1
             change = self._apply(self._undelivered.popleft())
             for kind, callback in self._callbacks:
                 if isinstance(change, kind):
                     await self.instance.mode.settle(callback(change))
+        return made
 
     def _apply(self, event: Json) -> Change:
         name, objects = self.instance.name, self._objects

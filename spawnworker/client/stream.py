@@ -76,14 +76,14 @@ class Stream:
             await self._send({"unfollow": dropped, "follow": cursors})
 
     def read(self) -> tuple[list[Mirror[Any]], bool]:
-        """Hand one message's feeds to their mirrors.
+        """Hand the feeds that have come to their mirrors.
 
         Returns those mirrors, and whether `follow` must be called again.
         """
-        size, feeds = self._unread.popleft()
-        self._bytes_read += size
+        messages = [self._unread.popleft() for _ in range(len(self._unread))]
+        self._bytes_read += sum(size for size, _ in messages)
         mirrors, followed = [], len(self._subscriptions)
-        for name, feed in feeds.items():
+        for name, feed in (entry for _, feeds in messages for entry in feeds.items()):
             if subscription := self._subscriptions.get(name):
                 mirror = subscription.mirror
                 if feed.get("from", subscription.reached) == mirror.cursor is not None:

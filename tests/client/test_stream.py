@@ -5,6 +5,7 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import pairwise
 
 import pytest
 
@@ -13,11 +14,13 @@ from spawnworker.client import (
     Client,
     Denied,
     Invalid,
+    NotFound,
     Receipt,
     Removed,
     Spawned,
     Stopped,
     Synced,
+    handover,
     stream,
 )
 from spawnworker.operations import people
@@ -225,6 +228,37 @@ def test_news_for_a_slow_callback_waits_on_the_server(direct, monkeypatch):
 
     direct.follow()
     assert [each.object.id for each in changes[8:]] == [f"g-{number}" for number in range(21)]
+
+
+@pytest.mark.parametrize("upgrades", [True, False])
+def test_in_the_background_a_poll_only_calls_back(stack, relay, direct, monkeypatch, upgrades):
+    monkeypatch.setattr(handover, "MOST_CHANGES", 3)
+    relay.upgrades, relay.away, threads, polled = upgrades, True, set(), []
+    with Client(relay.url, stack.token) as client:
+        game = client.game(direct.name)
+        game.follow_in_background(wait=0.2)
+        world = game.mirror("one")
+        changes = recorded(world)
+        world.on(Spawned)(lambda _: threads.add(threading.current_thread()))
+        receipt = world.report(added=egg(1))
+
+        def polls_until(condition):
+            eventually(lambda: game.poll() or polled.append(len(changes)) or condition())
+
+        polls_until(lambda: relay.to("/objects"))  # It returns, though the server is away.
+        relay.away = False
+        assert receipt.result(60) == Receipt([], []) and not changes
+        polls_until(lambda: world.objects == live(direct.instance("one")))
+        assert threads == {threading.current_thread()}
+        assert max(after - before for before, after in pairwise(polled)) == 3
+        assert game.streaming == upgrades
+
+        game.mirror("absent")
+        with pytest.raises(NotFound):
+            polls_until(lambda: False)
+        game.follow_in_background(wait=0.2)
+        last = world.report(added=egg(2))
+    assert last.result(0) == Receipt([], [])
 
 
 def test_revoking_the_token_ends_follow(following, stack, direct):

@@ -46,10 +46,8 @@ def clients(lab):
             require(len(dump["objects"]), OBJECTS, "objects in the mirror")
             cpu, delays = _hunt(player, list(dump["objects"]), round(lab.seconds * DEATHS_A_SECOND))
             require(set(player.dump()["objects"]), set(game.ids(instance)), "the mirror's objects")
-        longest = dump["longest_poll"] and f"its longest poll took {duration(dump['longest_poll'])}"
-        yield Figure(
-            f"{name}: from its launch until it has the snapshot", [synced], longest or "", " s"
-        )
+        longest = f"its longest poll took {duration(dump['longest_poll'])}"
+        yield Figure(f"{name}: from its launch until it has the snapshot", [synced], longest, " s")
         detail = f"p99 from report to delivery {duration(p99(delays))}"
         yield Figure(f"{name}: its CPU time for a death", [1000 * cpu], detail, " ms")
 

@@ -1,8 +1,9 @@
-"""The Python client, as a game uses it. players.py describes what it reads and prints."""
+"""The Python client, as a game's main loop uses it. players.py has what it reads and prints."""
 
 import json
 import sys
 import threading
+import time
 from functools import partial
 
 from msgspec import to_builtins
@@ -10,7 +11,7 @@ from msgspec import to_builtins
 from spawnworker.client import Change, Client, ClientError
 
 url, token, game_name, instance, *start = sys.argv[1:]
-printing = threading.Lock()
+printing, dump, over = threading.Lock(), threading.Event(), threading.Event()
 
 
 def say(**line):
@@ -32,16 +33,15 @@ def tell_answer(tag, answer):
         say(tag=tag, status=getattr(error, "status", 400), body=None)
 
 
-def follow():
-    try:
-        game.follow()
-    except ClientError:
-        say(change="failed", id=None)
+def take_orders():
+    for line in sys.stdin:
+        take(json.loads(line))
+    over.set()
 
 
 def take(order):
     if "dump" in order:
-        say(objects=dict(mirror.objects), longest_poll=None)
+        dump.set()
     elif order["path"] == "events":
         send = game.instance(instance).send_event
         tell_answer(order["tag"], lambda: {"objects": send(**order["body"])})
@@ -57,6 +57,17 @@ for options in start:
     game.instance(instance).start(**json.loads(options))
 mirror = game.mirror(instance)
 mirror.on(Change)(tell_change)
-threading.Thread(target=follow, daemon=True).start()
-for line in sys.stdin:
-    take(json.loads(line))
+game.follow_in_background()
+threading.Thread(target=take_orders).start()
+longest = 0
+while not over.wait(0.01):
+    started = time.monotonic()
+    try:
+        game.poll()
+    except ClientError:
+        say(change="failed", id=None)
+        over.wait()
+    longest = max(longest, time.monotonic() - started)
+    if dump.is_set():
+        dump.clear()
+        say(objects=dict(mirror.objects), longest_poll=longest)
