@@ -58,3 +58,22 @@ def test_an_unknown_certificate_or_a_wrong_name_is_refused(settings_for, url):
         require_redis(settings_for(url))
     with pytest.raises(OperationalError, match="certificate verify failed"):
         send_tick(settings_for(url))
+
+
+def test_sentinel_is_verified_too(settings_for, tls_redis, tmp_path):
+    (port, cert), own_port = tls_redis, free_port()
+    (tmp_path / "sentinel.conf").write_text(
+        f"bind 127.0.0.1\nport 0\ntls-port {own_port}\ntls-auth-clients no\ntls-replication yes\n"
+        f"tls-cert-file {cert}\ntls-key-file {cert.with_name('key')}\ntls-ca-cert-file {cert}\n"
+        "sentinel resolve-hostnames yes\nsentinel announce-hostnames yes\n"
+        f"sentinel monitor spawns localhost {port} 1\n"
+    )
+    command = [redis_program(), tmp_path / "sentinel.conf", "--sentinel"]
+    url = f"rediss+sentinel://localhost:{own_port}/spawns/0"
+    with Supervisor() as supervisor:
+        sentinel = supervisor.start(Child("sentinel", command, tmp_path / "log"))
+        sentinel.wait_until(lambda: "+monitor" in sentinel.log.read_text())
+        require_redis(settings_for(url + "?ssl_ca_certs={cert}"))
+        assert send_tick(settings_for(url + "?ssl_ca_certs={cert}")).id
+        with pytest.raises(Unavailable, match="certificate verify failed"):
+            require_redis(settings_for(url))
