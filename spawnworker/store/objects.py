@@ -104,29 +104,48 @@ def _hash(value: str | int) -> str:
     return urlsafe_b64encode(crc32(repr(value).encode()).to_bytes(4)).decode()[:4]
 
 
-def live_things(connection: Connection, instance_id: int, wanted: Filter) -> list[Thing]:
-    """An instance's live objects, each parent before its contents."""
+def live_things(connection: Connection, instance_id: int, wanted: Filter) -> Iterator[Thing]:
+    """An instance's live objects, each parent before its contents.
+
+    Pages are decoded one at a time, so that a large instance is never in memory twice over.
+    """
+    holders: list[Thing] = []
+    inside: dict[str, Thing] = {}
+    for page in _pages_for(connection, instance_id, wanted):
+        living = page.living()
+        for thing in living if wanted == Filter() else filter(wanted.admits, living):
+            if thing.parent is not None:
+                inside[thing.id] = thing
+                continue
+            if thing.children:
+                holders.append(thing)
+            yield thing
+    # Contents whose parent the filter has left out.
+    wanted_parents = inside.keys() | {thing.id for thing in holders}
+    orphans = [thing for thing in inside.values() if thing.parent not in wanted_parents]
+    yield from orphans
+    holders += orphans
+    for thing in holders:
+        contents = [inside[id] for id in thing.children or () if id in inside]
+        yield from contents
+        holders += contents
+
+
+def _pages_for(connection: Connection, instance_id: int, wanted: Filter) -> Iterator[ObjectPage]:
+    """Those that may hold what is wanted, the oldest of each shard first."""
     if wanted.spawners == frozenset():
-        return []
+        return
     spawner = min(wanted.spawners) if wanted.spawners and len(wanted.spawners) == 1 else None
     shards = [shard_id(instance_id, 0), shard_id(instance_id + 1, 0)]
     if labels := _labels(instance_id, (wanted.scene, wanted.type, spawner)):
         rows = run(connection, _WITH_LABELS, [*shards, array(labels)])
     else:
         rows = run(connection, _ALL, shards)
-    rows.sort(key=lambda row: (row[0], len(row[1]), row[1]))  # a shorter key is an older page
-    read = {(shard, key): _decode_objects(expand(body)) for shard, key, body in rows}
-    for place, side in _props_pages(connection, [at for at in read if read[at].props_aside]):
-        restore_props(read[place], side)
-    living = [thing for page in read.values() for thing in page.living()]
-    if wanted != Filter():
-        living = list(filter(wanted.admits, living))
-    things = {thing.id: thing for thing in living}
-    ordered = [thing for thing in things.values() if thing.parent not in things]
-    for thing in ordered:
-        if thing.children:
-            ordered += [things[id] for id in thing.children if id in things]
-    return ordered
+    for shard, key, body in sorted(rows, key=lambda row: (row[0], len(row[1]), row[1])):
+        page = _decode_objects(expand(body))
+        for _, side in _props_pages(connection, [(shard, key)]) if page.props_aside else ():
+            restore_props(page, side)
+        yield page
 
 
 def things_by_id(

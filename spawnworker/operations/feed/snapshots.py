@@ -1,6 +1,6 @@
 """A snapshot and the events after its cursor are exactly the live objects."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from msgspec import Struct
@@ -38,8 +38,7 @@ def snapshot(
 ) -> Snapshot:
     with one_moment(backend, game, instance) as (connection, revision, end):
         wanted = Filter(scene, type, ids_named(spawner, revision), player)
-        things = live_things(connection, end.instance_id, wanted)
-    return as_snapshot(things, revision, end)
+        return as_snapshot(live_things(connection, end.instance_id, wanted), revision, end)
 
 
 @contextmanager
@@ -64,6 +63,6 @@ def ids_named(spawner: str | None, revision: Revision) -> frozenset[int] | None:
     return frozenset([saved.id for saved in revision.spawners.values() if saved.name == spawner])
 
 
-def as_snapshot(things: list[Thing], revision: Revision, end: FeedEnd) -> Snapshot:
+def as_snapshot(things: Iterable[Thing], revision: Revision, end: FeedEnd) -> Snapshot:
     views = [view_in(revision, thing) for thing in things]
     return Snapshot(views, str(Cursor(end.instance_id, end.marks)))
