@@ -5,6 +5,7 @@ MOST_IN_INSTANCE = 500_000  # live objects, contents included
 MOST_FILE_BYTES = 64 * 1024 * 1024
 MOST_FILES = 10_000  # that one game includes
 MOST_SPAWNERS = 100_000
+MOST_COPIES_AWAKE = 200_000  # in one game, of the spawners that do not wait for players
 MOST_PLACES = 500_000  # of one scene
 MOST_TAGS = 100  # of one type, place or selector
 MOST_NESTING = 16  # of rules, kits, conditions and areas

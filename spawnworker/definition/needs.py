@@ -11,6 +11,7 @@ from spawnworker.definition.model import (
     Where,
     World,
 )
+from spawnworker.definition.model.copies import is_pattern
 from spawnworker.definition.model.mentions import Mention
 
 
@@ -107,9 +108,8 @@ def missing(spawner: Spawner, kits: Kits, world: World) -> list[str]:
     needs = Survey(kits).of_spawner(spawner)
     types = needs.types | needs.counted
     lacking = {"type": {name for name in types if name not in world.types}}
-    if scene := world.scenes.get(spawner.scene):
-        lacking["place"] = {name for name in needs.places if name not in scene.places}
-        lacking["path"] = {name for name in needs.paths if name not in scene.paths}
-    else:
-        lacking["scene"] = {spawner.scene}
+    scenes = [world.scenes[name] for name in spawner.scenes_in(world)]
+    lacking["place"] = {name for s in scenes for name in needs.places if name not in s.places}
+    lacking["path"] = {name for s in scenes for name in needs.paths if name not in s.paths}
+    lacking["scene"] = {n for n in spawner.scenes if not (n in world.scenes or is_pattern(n))}
     return [f"{what} {name!r}" for what, names in lacking.items() for name in sorted(names)]

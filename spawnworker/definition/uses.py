@@ -21,7 +21,9 @@ def used_by_spawners(game: Game) -> dict[Named, list[Named]]:
     direct, through_kits = Survey({}), Survey(game.kits)
     for name, spawner in game.spawners.items():
         needs = direct.of_spawner(spawner), through_kits.of_spawner(spawner)
-        for used in (Named("scene", spawner.scene), *_named(spawner.rules, spawner.scene, *needs)):
+        scenes = (spawner.scenes_in(game.world) if spawner.has_copies else None) or spawner.scenes
+        named = (_named(spawner.rules, scene, *needs) | {Named("scene", scene)} for scene in scenes)
+        for used in set[Named]().union(*named):
             users[used].append(Named("spawner", name))
     return dict(users)
 
@@ -52,7 +54,7 @@ def drawing_by_tags(game: Game, scene: str, name: str, spawners: Iterable[str]) 
     for each in spawners:
         spawner = game.spawners[each]
         wheres = [spawner.where, *(rule.where for rule in reach(spawner.rules, game.kits))]
-        spots = (where.spots for where in wheres if isinstance(where, Spots))
+        spots = [spawner.for_each, *(where.spots for where in wheres if isinstance(where, Spots))]
         if place and any(isinstance(one, Tagged) and one.matches(place.tags) for one in spots):
             yield Named("spawner", each)
 

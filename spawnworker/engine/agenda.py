@@ -4,7 +4,10 @@ from collections import Counter
 from heapq import heapify
 from typing import cast
 
+from spawnworker.definition.model.topics import Topic, of_any_copy
+from spawnworker.definition.revision import Saved
 from spawnworker.definition.times import SECOND
+from spawnworker.engine.changes import copies
 from spawnworker.engine.changes.reports import set_players
 from spawnworker.engine.context import (
     LiveSpawner,
@@ -20,8 +23,17 @@ from spawnworker.engine.context.work_queue import (
     phase_of,
 )
 from spawnworker.engine.model import standby
-from spawnworker.engine.model.state import ObjectPage, ScenePage, SpawnerPage, Thing
-from spawnworker.engine.spawning import announcements, population, runs, tallies, triggers
+from spawnworker.engine.model.copies import Ref, spawner_of_page
+from spawnworker.engine.model.state import CopyPage, ObjectPage, ScenePage, SpawnerPage, Thing
+from spawnworker.engine.spawning import (
+    announcements,
+    population,
+    proximity,
+    rosters,
+    runs,
+    tallies,
+    triggers,
+)
 from spawnworker.engine.spawning.failures import attempt
 
 LATE_AFTER = 5 * SECOND
@@ -33,7 +45,7 @@ class Agenda:
         self.context = context
         self.outcomes = Counter[str]()
         # For each spawner, the moment of its last despawn and how many it had then.
-        self.despawns: dict[int, tuple[int, int]] = {}
+        self.despawns: dict[Ref, tuple[int, int]] = {}
         entries, spawners = context.queue, context.rulebook.revision.spawners
         ranks = context.dependencies.ranks
         for shard in context.shards.values():
@@ -42,6 +54,14 @@ class Agenda:
                     entries += [
                         (state.due, order_of(state.phase, ranks.get(id, 0)), spawners[id].name, id)
                         for id, state in page.spawners.items()
+                        if state.due is not None
+                    ]
+                elif isinstance(page, CopyPage):
+                    id = spawner_of_page(key)
+                    name, rank = spawners[id].name, ranks.get(id, 0)
+                    entries += [
+                        (state.due, order_of(state.phase, rank), f"{name} {copy}", id)
+                        for copy, state in page.copies.items()
                         if state.due is not None
                     ]
                 elif (due := page.due()) is not None:
@@ -90,16 +110,29 @@ class Agenda:
             topics, pending.topics = pending.topics, {}
             watchers, listeners = context.dependencies.watchers, context.dependencies.listeners
             for topic, times in topics.items() if watchers or listeners else ():
-                for spawner in context.spawners(listeners[topic]) if topic in listeners else ():
-                    triggers.hear(context, spawner, topic, times)
-                for spawner in context.peek_all(watchers[topic]) if topic in watchers else ():
+                general = of_any_copy(topic)
+                for spawner in (
+                    self._told(listeners[general], topic) if general in listeners else ()
+                ):
+                    triggers.hear(context, context.spawner(spawner.ref), topic, times)
+                for spawner in self._told(watchers[general], topic) if general in watchers else ():
                     if runs.is_watching(spawner):
                         context.wake(spawner)
         for spawner in pending.spawners.values():
             if spawner.definition.announce is not None:
                 spawner.state.announce_at = context.clock.time
+            if spawner.definition.despawn_beyond is not None:
+                proximity.plan_sweep(context, spawner)
+            if spawner.copy is not None:
+                rosters.note_watching(context, spawner, runs.is_watching(spawner))
             self._queue(spawner, runs.next_work(spawner))
         pending.spawners.clear()
+
+    def _told(self, chosen: list[Saved], topic: Topic) -> list[LiveSpawner]:
+        found = self.context.peek_all([saved for saved in chosen if not saved.spawner.has_copies])
+        for saved in chosen if len(found) < len(chosen) else ():
+            found += copies.hearing(self.context, saved, topic) if saved.spawner.has_copies else ()
+        return found
 
     def _queue(self, spawner: LiveSpawner, work: tuple[int, int] | None) -> None:
         state = spawner.state
@@ -110,15 +143,16 @@ class Agenda:
             if work != spawner.queued:
                 rank = self.context.dependencies.ranks.get(spawner.id, 0)
                 order = order_of(state.phase, rank)
-                self.context.queue.add(state.due, order, spawner.blueprint.name, spawner.id)
+                self.context.queue.add(state.due, order, spawner.title, spawner.id)
         spawner.queued = work
 
     def _visit(self, due: int, phase: int, name: str, spawner_id: int, time: int) -> None:
         context = self.context
         saved = context.rulebook.revision.spawners[spawner_id]
+        name, _, copy = name.partition(" ")
         if saved.deleted or saved.name != name:
             return
-        spawner = context.peek(spawner_id)
+        spawner = context.peek((spawner_id, copy) if copy else spawner_id)
         state, shard = spawner.state, spawner.shard
         if state.due != due or state.phase != phase:
             return
@@ -126,7 +160,7 @@ class Agenda:
             shard.time = time
         context.clock.move_to(shard.time)
         spawner.queued = None
-        context.pending.spawners[spawner_id] = spawner
+        context.pending.spawners[spawner.ref] = spawner
         if spawner_id in context.failed:
             self.outcomes["error"] += 1
         context.deadline.begin_piece()
@@ -141,16 +175,18 @@ class Agenda:
     def _announce(self, context: StepContext, spawner: LiveSpawner) -> None:
         announcements.announce(context, spawner)
         # Following it up would have it announce again.
-        del context.pending.spawners[spawner.id]
+        del context.pending.spawners[spawner.ref]
         self._queue(spawner, runs.next_work(spawner))
 
     def _despawn(self, context: StepContext, spawner: LiveSpawner) -> None:
         state = spawner.state
         state.error = state.retry_at = None
+        if state.sweep_at is not None and state.sweep_at <= context.clock.time:
+            proximity.sweep(context, spawner)
         if runs.despawn_if_unwanted(context, spawner):
-            self.despawns[spawner.id] = context.clock.time, self._despawns_now(spawner) + 1
+            self.despawns[spawner.ref] = context.clock.time, self._despawns_now(spawner) + 1
         # What else it has to do comes after the other spawners' despawns.
-        del context.pending.spawners[spawner.id]
+        del context.pending.spawners[spawner.ref]
         self._queue(spawner, (state.due or context.clock.time, RESPAWN))
 
     def _settle(self, context: StepContext, spawner: LiveSpawner) -> None:
@@ -163,7 +199,7 @@ class Agenda:
             runs.settle(context, spawner)
 
     def _despawns_now(self, spawner: LiveSpawner) -> int:
-        time, number = self.despawns.get(spawner.id, (None, 0))
+        time, number = self.despawns.get(spawner.ref, (None, 0))
         return number if time == self.context.clock.time else 0
 
     def _expire(self, due: int, key: str, number: int, time: int) -> None:

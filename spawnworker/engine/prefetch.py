@@ -3,10 +3,11 @@
 A wrong guess costs a read, and never changes a result.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from weakref import WeakKeyDictionary
 
 from spawnworker.definition.model.topics import FactChange
+from spawnworker.engine.model import copies
 from spawnworker.engine.model.state import (
     ObjectPage,
     Shard,
@@ -42,11 +43,19 @@ def _homes(shard: Shard, ids: Iterable[str]) -> Iterator[tuple[str, str]]:
             yield id, place[1]
 
 
-def pages_for_objects(things: Iterable[Thing]) -> set[str]:
+def pages_for_objects(things: Collection[Thing]) -> set[str]:
     """Those that change when these objects go."""
-    ties = {(thing.scene, thing.spawner) for thing in things if thing.removed_at is None}
+    ties = {
+        (thing.scene, thing.spawner)
+        for thing in things
+        if thing.removed_at is None and not thing.copy
+    }
     scenes, spawners = {scene for scene, _ in ties}, {id for _, id in ties if id is not None}
-    return {*map(scene_key, scenes), *map(spawner_key, spawners)}
+    owners = {(t.spawner, t.copy) for t in things if t.copy and t.spawner is not None}
+    of_copies = (
+        k for id, key in owners for k in (copies.page_key(id, key), scene_key(copies.scene_in(key)))
+    )
+    return {*map(scene_key, scenes), *map(spawner_key, spawners), *of_copies}
 
 
 def pages_for_work(rulebook: Rulebook, shard: Shard, now: int) -> set[str]:

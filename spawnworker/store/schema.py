@@ -9,6 +9,7 @@ import spawnworker.store.idempotency
 import spawnworker.store.ledgers
 import spawnworker.store.people
 import spawnworker.store.pictures
+import spawnworker.store.positions
 import spawnworker.store.statistics
 import spawnworker.store.webhooks
 from spawnworker.store.tables import metadata

@@ -80,9 +80,10 @@ class StoredShard(Shard, kw_only=True):
         read_pages(self.connection, [(self, keys)])
         self.check()
 
-    def read_all(self, kind: str) -> None:
+    def read_all(self, prefix: str) -> None:
+        end = prefix[:-1] + chr(ord(prefix[-1]) + 1)
         query = "SELECT key, body FROM pages WHERE shard_id = %s AND key >= %s AND key < %s"
-        for key, body in run(self.connection, query, [self.row.id, kind, chr(ord(kind) + 1)]):
+        for key, body in run(self.connection, query, [self.row.id, prefix, end]):
             self.take(key, body)
         _restore_props(self.connection, [self])
         self.check()

@@ -109,6 +109,7 @@ def forget_older(connection: Connection, age: int, limit: int) -> bool:
             ))
             RETURNING (instance->>'id')::bigint AS id, (instance->>'shards')::int AS shards
         ),
+        unplaced AS (DELETE FROM positions WHERE instance_id IN (SELECT id FROM gone)),
         noted AS (
             INSERT INTO stopped_shards
             SELECT id * {SHARD_IDS_PER_INSTANCE} + generate_series(0, shards - 1) FROM gone

@@ -32,7 +32,7 @@ from spawnworker.engine.model.inputs import (
     Upgrade,
 )
 from spawnworker.engine.model.state import SALT_LENGTH, locate
-from spawnworker.engine.queries import explain
+from spawnworker.engine.queries import totals
 from spawnworker.engine.queries.history import history_of
 from spawnworker.engine.queries.instance import view_of
 from spawnworker.engine.rules.rulebook import Rulebook
@@ -183,6 +183,10 @@ class Played:
     def report(self, **parts):
         return self.perform(TakeReport(Report(**parts)))
 
+    def stand(self, scene="park", **players):
+        """Report where these players are."""
+        self.report(positions=[{"id": id, "scene": scene, "at": at} for id, at in players.items()])
+
     def send(self, name, **keys):
         return self.perform(SendEvent(GameEvent(name=name, **keys))).objects
 
@@ -234,9 +238,9 @@ class Played:
         """Lay these keys over the game file and apply it. A null takes a key away."""
         return self.apply(game_file(spawners, rest, self.document), **flags)
 
-    def why(self, spawner):
+    def why(self, spawner, copy=None):
         """The code, the sentence, and when that changes."""
-        why = self.detail(spawner).why
+        why = self.detail(spawner, copy).why
         return why.code, why.text, self.since_start(why.changes_at)
 
     def seats(self, spawner):
@@ -285,9 +289,9 @@ class InMemory(Played):
         if work:
             self.work()
 
-    def detail(self, spawner):
-        id = self.rulebook.named(spawner).id
-        return as_json(self._step.look(lambda context: explain.detail(context, context.peek(id))))
+    def detail(self, spawner, copy=None):
+        saved = self.rulebook.named(spawner)
+        return as_json(self._step.look(lambda context: totals.detail(context, saved, copy)))
 
     def next_due(self):
         return self._step.next_due()

@@ -217,7 +217,6 @@ def test_a_place_gives_its_heading_props_and_weight():
     assert (own.heading, own.props.b) == (5, "place")
 
 
-@pytest.mark.xfail(strict=True, reason="It keeps the heading")
 def test_an_object_that_comes_back_elsewhere_keeps_nothing_of_its_old_place():
     world = SPOTS.replace("9]}, tags: ore}, south", "9]}, heading: 90, props: {a: 1}}, south")
     rules = "[{type: gem, keep: 1, where: {spots: [north, south]}}]"

@@ -9,7 +9,7 @@ import pytest
 import spawnworker
 from spawnworker.definition import parse_rule
 from spawnworker.definition.model import Condition
-from spawnworker.definition.model.topics import FactChange, Life, ObjectCount, PlayerCount
+from spawnworker.definition.model.topics import FactChange, Life, Nearness, ObjectCount, PlayerCount
 from tests.engine.harness import moment, yaml
 
 EVERY_KIND = parse_rule(
@@ -17,6 +17,7 @@ EVERY_KIND = parse_rule(
     type: coin
     only_if:
       - {players_at_least: 2}
+      - {player_within: 10}
       - {objects: wolf, at_least: 1}
       - {alive: boss}
       - {fact: open}
@@ -47,6 +48,9 @@ class Spy:
 
     def players(self):
         return self.read.add(PlayerCount("park")) or 0
+
+    def is_player_near(self, within, stay):
+        return self.read.add(Nearness("park")) or False
 
     def objects(self, type):
         return self.read.add(ObjectCount("park", type)) or 0
@@ -85,6 +89,8 @@ def test_a_condition_waits_for_exactly_what_it_reads(condition):
 
 
 def test_only_standby_changes_what_a_spawner_stands_by_for():
-    move = re.compile(r"state\.(waiting|resting|withdrawn|emptied|recheck|held)\b[\w., ]* = ")
+    move = re.compile(
+        r"state\.(waiting|resting|withdrawn|emptied|recheck|held|asleep)\b[\w., ]* = "
+    )
     sources = Path(spawnworker.__file__).parent.rglob("*.py")
     assert [path.name for path in sources if move.search(path.read_text())] == ["standby.py"]

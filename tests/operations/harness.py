@@ -104,8 +104,8 @@ class Stored(Played):
             self.work()
         return applied
 
-    def detail(self, spawner):
-        return as_json(status.spawner(*self.address, spawner))
+    def detail(self, spawner, copy=None):
+        return as_json(status.spawner(*self.address, spawner, copy))
 
     def describe(self):
         return as_json(instances.describe(*self.address))

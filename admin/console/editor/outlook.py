@@ -42,7 +42,7 @@ def odds_of(edit: Edit) -> Odds | None:
 def odds_of_kit(game: Game, kit: str) -> Odds | None:
     """Those of a spawner with the same rules, in a scene of its own."""
     world = replace(game.world, scenes={"": Scene()})
-    return _odds(replace(game, world=world, spawners={"": Spawner("", game.kits[kit])}), "")
+    return _odds(replace(game, world=world, spawners={"": Spawner(("",), game.kits[kit])}), "")
 
 
 def _odds(game: Game, name: str) -> Odds | None:

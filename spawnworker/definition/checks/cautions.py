@@ -6,6 +6,7 @@ from itertools import islice
 
 from spawnworker.definition.checks.graphs import order_and_cycles
 from spawnworker.definition.checks.quantities import Found, Quantities
+from spawnworker.definition.copies import first_copy
 from spawnworker.definition.geometry import surface
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.model import (
@@ -46,6 +47,9 @@ class Cautions:
         self._of_targets: dict[tuple[str, object, bool, bool], list[Found]] = {}
 
     def of_spawner(self, name: str, spawner: Spawner) -> list[Caution]:
+        if (copy := first_copy(spawner, self._world)) is None:
+            return [Caution(code, name, text) for code, text in self._no_copies(spawner)]
+        spawner = copy
         found = [
             *self._quantities.of_spawner(spawner),
             *self._triggers(name, spawner.when),
@@ -62,6 +66,13 @@ class Cautions:
             for name, cap in self._game.caps.items()
             for code, text in self._subject(cap.of)
         ]
+
+    def _no_copies(self, spawner: Spawner) -> Iterator[Found]:
+        scenes = spawner.scenes_in(self._world)
+        if scenes and isinstance(spawner.for_each, Tagged):
+            yield no_match(spawner.for_each, self._index(scenes[0]), "place")
+        else:
+            yield "no_match", f"No scene matches {spawner.scene}, so it has no copies."
 
     def _subject(self, subject: Subject) -> Iterator[Found]:
         if isinstance(subject, Tagged) and not self._types.matching(subject):

@@ -8,6 +8,7 @@ from spawnworker.definition.checks.sizes import Sizes
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.model import (
     Kits,
+    NearPlayers,
     OnEvent,
     Repopulate,
     Rule,
@@ -18,6 +19,7 @@ from spawnworker.definition.model import (
     World,
 )
 from spawnworker.definition.model.caps import Cap, mentions_in
+from spawnworker.definition.model.copies import is_pattern
 from spawnworker.definition.needs import Needs, Survey
 from spawnworker.definition.problems import Findings, Path
 from spawnworker.definition.wording import show
@@ -57,11 +59,9 @@ class GameChecks:
             self._checks.mentions(mentions_in(cap.of), ("caps", name), Setting())
 
     def spawner(self, spawner: Spawner, path: Path) -> None:
-        setting = Setting(spawner.scene, isinstance(spawner.when, OnEvent), path)
-        scene = self._spawning_scene(spawner.scene, (*path, "scene"))
-        if scene and isinstance(spawner.when, Repopulate) and not scene.repopulate_every:
-            text = f"repopulate needs a repopulate_every on the scene {show(spawner.scene)}"
-            self._fail((*path, "when"), text, (*_SCENES, spawner.scene, "repopulate_every"))
+        scenes = self._scenes(spawner, path)
+        setting = Setting(scenes[0] if scenes else None, isinstance(spawner.when, OnEvent), path)
+        self._distances(spawner, path)
         self._checks.mentions(spawner.when.mentions(), (*path, "when"), setting)
         if spawner.where:
             self._checks.where(spawner.where, (*path, "where"), setting)
@@ -71,6 +71,10 @@ class GameChecks:
         self._seats(spawner, (*path, "rules"))
         if spawner.otherwise == "despawn":
             self._despawn(spawner, (*path, "otherwise"))
+        if len(scenes) > 1:
+            needs = self.survey.of_spawner(spawner)
+            for scene in scenes[1:]:
+                self._checks.needs_in_scene(needs, path, Setting(scene), f"in {show(scene)}")
 
     def loaded_rule(self, rule: Rule, scene: str | None, has_player: bool) -> None:
         if scene is not None:
@@ -86,18 +90,52 @@ class GameChecks:
             if (names := self.survey.of_spawner(spawner).spawners)
         }
         for name, others in watched.items():
-            here = spawners[name].scene
+            here = spawners[name]
             for other in others:
-                if other in spawners and (there := spawners[other].scene) != here:
+                if (there := spawners.get(other)) and self._are_apart(here, there):
                     text = (
-                        f"alive works within one scene, but {show(name)} is in {show(here)} "
-                        f"and {show(other)} in {show(there)}"
+                        f"alive works within one scene, as around does, but {show(name)} is in "
+                        f"{show(here.scene)} and {show(other)} in {show(there.scene)}"
                     )
                     both = [("spawners", each, "scene") for each in (name, other)]
                     self._fail(("spawners", name), text, *both)
         _, cycles = order_and_cycles(watched)
         for name, cycle in cycles.items():
             self._fail(("spawners", name), f"alive conditions form a cycle: {cycle}")
+
+    def _are_apart(self, one: Spawner, other: Spawner) -> bool:
+        if not (one.has_copies or other.has_copies):
+            return one.scenes != other.scenes
+        scenes = one.scenes_in(self._world)
+        return bool(scenes) and not any(map(other.is_in, scenes))
+
+    def _scenes(self, spawner: Spawner, path: Path) -> list[str]:
+        """A pattern that matches nothing is no error: the next world may have such scenes."""
+        for name in spawner.scenes:
+            if not is_pattern(name):
+                self._spawning_scene(name, (*path, "scene"))
+        scenes = spawner.scenes_in(self._world)
+        for name in scenes if isinstance(spawner.when, Repopulate) else ():
+            if not self._world.scenes[name].repopulate_every:
+                text = f"repopulate needs a repopulate_every on the scene {show(name)}"
+                self._fail((*path, "when"), text, (*_SCENES, name, "repopulate_every"))
+        return scenes
+
+    def _distances(self, spawner: Spawner, path: Path) -> None:
+        """The ground that is far enough from players must not be too far from them."""
+        least, most = spawner.away_from_players or 0, spawner.despawn_beyond
+        if most is not None and most <= least:
+            text = f"nothing could appear: despawn_beyond must be above {least:g}"
+            self._fail((*path, "despawn_beyond"), text)
+        for where in (
+            {spawner.where, *(rule.where for rule in spawner.rules)} if least or most else ()
+        ):
+            if isinstance(where, NearPlayers) and least >= where.ring.high:
+                text = f"nothing could appear: near_players reaches only {where.ring.high:g}"
+                self._fail((*path, "away_from_players"), text)
+            elif isinstance(where, NearPlayers) and most and most <= where.ring.low:
+                text = f"nothing could appear: near_players starts at {where.ring.low:g}"
+                self._fail((*path, "despawn_beyond"), text)
 
     def _scene(self, name: str, scene: Scene, path: Path) -> None:
         if scene.area:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from spawnworker.definition.copies import first_copy
 from spawnworker.definition.model import (
     ONCE,
     AtPlace,
@@ -120,7 +121,9 @@ class IdleKeys:
 
     def _in_spawner(self, spawner: Spawner) -> list[_Idle]:
         idle: list[_Idle] = []
-        use = self._in_scene(spawner.scene).under(spawner.where)
+        if (copy := first_copy(spawner, self._game.world)) is None:
+            return idle
+        use = self._in_scene(copy.scene).under(copy.where)
         read = self._rules(spawner.rules, ("rules",), use, idle)
         limits = spawner.limits
         for path, value in (

@@ -17,7 +17,7 @@ from spawnworker.definition.model import (
     World,
 )
 from spawnworker.definition.model.mentions import Mention
-from spawnworker.definition.needs import Survey
+from spawnworker.definition.needs import Needs, Survey
 from spawnworker.definition.problems import Findings, Path
 from spawnworker.definition.wording import show, unknown
 
@@ -90,6 +90,11 @@ class RuleChecks:
                 case "player":
                     self._needs_player(name, at, setting)
 
+    def needs_in_scene(self, needs: Needs, path: Path, setting: Setting, whose: str) -> None:
+        for what, names in (("place", needs.places), ("path", needs.paths)):
+            for each in sorted(names):
+                self._in_scene(what, each, path, setting, label=f"{what} {whose}:")
+
     def area(self, area: Area, path: Path) -> None:
         check_area(area, path, self._findings, geo=self._world.coordinates == "geo")
 
@@ -155,9 +160,7 @@ class RuleChecks:
         self.met_alive |= bool(needs.spawners)
         if (name, setting.scene) not in self._kits_in_scenes:
             self._kits_in_scenes.add((name, setting.scene))
-            for what, names in (("place", needs.places), ("path", needs.paths)):
-                for each in sorted(names):
-                    self._in_scene(what, each, path, setting, label=f"{what} of {within}:")
+            self.needs_in_scene(needs, path, setting, f"of {within}")
         if needs.player:
             self._needs_player(f"{within} has where: player or species, which", path, setting)
 

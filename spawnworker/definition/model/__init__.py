@@ -2,16 +2,24 @@
 
 from spawnworker.definition.model.areas import (
     Area,
+    Around,
     AtOrigin,
     AtPlace,
+    NearPlayers,
     OnPath,
+    OwnPlace,
     Spots,
     ToPlayer,
     Where,
 )
 from spawnworker.definition.model.caps import Cap
 from spawnworker.definition.model.conditions.base import Condition
-from spawnworker.definition.model.conditions.counts import Alive, Objects, PlayersAtLeast
+from spawnworker.definition.model.conditions.counts import (
+    Alive,
+    Objects,
+    PlayersAtLeast,
+    PlayerWithin,
+)
 from spawnworker.definition.model.conditions.dates import Between, Recurring, TimeBetween
 from spawnworker.definition.model.conditions.facts import Difficulty, Fact, Op, Period, Species
 from spawnworker.definition.model.conditions.logic import All, AnyOf, Not
@@ -49,6 +57,7 @@ __all__ = [
     "All",
     "AnyOf",
     "Area",
+    "Around",
     "AtOrigin",
     "AtPlace",
     "Between",
@@ -71,6 +80,7 @@ __all__ = [
     "Kits",
     "Limits",
     "More",
+    "NearPlayers",
     "NextMatch",
     "Not",
     "ObjectType",
@@ -79,8 +89,10 @@ __all__ = [
     "OnPath",
     "OnceAfter",
     "Op",
+    "OwnPlace",
     "Period",
     "Place",
+    "PlayerWithin",
     "PlayersAtLeast",
     "Point",
     "Recurring",

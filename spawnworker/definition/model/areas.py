@@ -13,7 +13,8 @@ from spawnworker.definition.limits import MOST_POLYGON_POINTS
 from spawnworker.definition.model.mentions import Mention
 from spawnworker.definition.model.record import LIST, WORD, Forms, Record, key, record
 from spawnworker.definition.model.tags import Tagged
-from spawnworker.definition.values import Band, Longest, Name, PointValue, Radius, choice
+from spawnworker.definition.model.topics import Life, PlayerCount, Topic
+from spawnworker.definition.values import Band, Longest, Name, PointValue, Radius, Span, choice
 from spawnworker.definition.wording import show
 
 Corners = Annotated[tuple[PointValue, ...], Field(min_length=2, max_length=2)]
@@ -68,6 +69,10 @@ class Where(ABC):
 
     def areas(self) -> Iterable[tuple[tuple[str | int, ...], "Area"]]:
         """The areas that it spells out, each with the keys that lead there."""
+        return ()
+
+    def topics(self, scene: str) -> Iterable[Topic]:
+        """What decides whether it has any position at all."""
         return ()
 
 
@@ -172,6 +177,71 @@ class AtOrigin(Record, Where):
         return ["origin", self.origin]
 
 
+@record
+class NearPlayers(Record, Where):
+    """In the scene's area, in a ring round the players."""
+
+    ring: Radius = key(
+        "A range: at least its start from every player, and at most its end from one.",
+        spelled="near_players",
+    )
+
+    def sites(self, land: Land) -> list[Site]:
+        return [Site(None)]
+
+    def mentions(self) -> tuple[()]:
+        return ()
+
+    def topics(self, scene: str) -> Iterator[Topic]:
+        yield PlayerCount(scene)
+
+    def label(self) -> str:
+        return "the ground round the players"
+
+    def outline(self) -> object:
+        return ["near_players", [end + 0.0 for end in self.ring]]
+
+
+@record
+class Around(Record, Where):
+    """Round a live object of another spawner. With none, it waits."""
+
+    spawner: Name = key("Another spawner of the same scene.", spelled="around")
+    radius: Radius = key("A number makes a circle and a range makes a ring.", default=Span(0, 0))
+
+    def sites(self, land: Land) -> list[Site]:
+        return [Site(None)]
+
+    def mentions(self) -> Iterator[Mention]:
+        yield Mention("spawner", self.spawner, ("around",))
+
+    def topics(self, scene: str) -> Iterator[Topic]:
+        yield Life(self.spawner)
+
+    def label(self) -> str:
+        return f"the ground round {show(self.spawner)}"
+
+    def outline(self) -> object:
+        return ["around", self.spawner, [end + 0.0 for end in self.radius]]
+
+
+@dataclass(frozen=True, slots=True)
+class OwnPlace(Where):
+    """The place that a copy is for. No file spells it: it is the default under `for_each`."""
+
+    def sites(self, land: Land) -> list[Site]:
+        return []
+
+    def mentions(self) -> tuple[()]:
+        return ()
+
+    def label(self) -> str:
+        return "its place"
+
+    def outline(self) -> object:
+        return ["own place"]
+
+
 @dataclass(frozen=True, slots=True)
 class ToPlayer(Where):
     """Handed to the event's player."""
@@ -257,6 +327,8 @@ WhereValue = Annotated[
             "path": OnPath,
             "origin": AtOrigin,
             "spots": Spots,
+            "near_players": NearPlayers,
+            "around": Around,
         },
     ),
 ]

@@ -13,11 +13,13 @@ from spawnworker.definition.limits import (
 from spawnworker.definition.model.areas import WhereValue
 from spawnworker.definition.model.caps import Cap
 from spawnworker.definition.model.conditions.logic import ConditionValue
+from spawnworker.definition.model.copies import ForEach, Scenes, is_pattern, matches
 from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.model.rules import RULES_OF_ONE_RUN, Rule
 from spawnworker.definition.model.schedules import START, WhenValue
 from spawnworker.definition.model.world import World
 from spawnworker.definition.values import (
+    Amount,
     Duration,
     Lifetime,
     Longest,
@@ -53,6 +55,9 @@ class Limits(Record):
     total: Whole | None = key(
         "Most objects from this spawner in the life of an instance.", default=None
     )
+    per_player: Whole | None = key(
+        "Most live objects of this spawner, for each player in the scene.", default=None
+    )
 
 
 @record
@@ -67,7 +72,10 @@ class Crowd(Record):
 class Spawner(Record):
     """A scene, a schedule and rules, with optional limits, lifetime and conditions."""
 
-    scene: Name = key("The scene that it fills.")
+    scenes: Scenes = key(
+        "The scene that it fills. A list, or a pattern such as forest-*, gives a copy in each.",
+        spelled="scene",
+    )
     rules: Annotated[
         tuple[Rule, ...], Field(min_length=1, max_length=MOST_FROM_ONE_RUN), RULES_OF_ONE_RUN
     ] = key("What each run places, in order.")
@@ -103,6 +111,39 @@ class Spawner(Record):
     renamed_from: Name | None = key(
         "Its former name, whose objects, timers and counters it takes over.", default=None
     )
+    for_each: ForEach | None = key(
+        "Gives a copy for each matching place of the scene, or for each player in it.", default=None
+    )
+    away_from_players: Amount | None = key("Nothing appears this near any player.", default=None)
+    despawn_beyond: Amount | None = key(
+        "An object with no player this near is despawned, and nothing appears farther out.",
+        default=None,
+    )
+
+    @property
+    def scene(self) -> str:
+        """Its scene; or its list of scenes and patterns, as one text."""
+        return ", ".join(self.scenes)
+
+    @property
+    def has_copies(self) -> bool:
+        return self.for_each is not None or len(self.scenes) > 1 or is_pattern(self.scenes[0])
+
+    @property
+    def kind_of_copy(self) -> Literal["scene", "place", "player"] | None:
+        if self.for_each is None:
+            return "scene" if self.has_copies else None
+        return "player" if self.for_each == "player" else "place"
+
+    def is_in(self, scene: str) -> bool:
+        return any(matches(scene, each) for each in self.scenes)
+
+    def scenes_in(self, world: World) -> list[str]:
+        """Those of the world that it names or matches. No pattern matches a universe."""
+        found = {name for name in self.scenes if name in world.scenes}
+        if any(map(is_pattern, self.scenes)):
+            found.update(n for n, s in world.scenes.items() if not s.universe and self.is_in(n))
+        return sorted(found)
 
 
 @record

@@ -34,6 +34,9 @@ class Surroundings(Protocol):
     def players(self) -> int:
         """PlayerCount."""
 
+    def is_player_near(self, within: float, stay: float) -> bool:
+        """Nearness."""
+
     def objects(self, type: str) -> int:
         """ObjectCount."""
 

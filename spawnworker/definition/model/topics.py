@@ -11,6 +11,12 @@ class PlayerCount(Topic, frozen=True):
     scene: str
 
 
+class Nearness(Topic, frozen=True):
+    """A player has come near a spawner or left it. Only that spawner is told."""
+
+    scene: str
+
+
 class ObjectCount(Topic, frozen=True):
     """The number of a scene's top-level objects of a type has changed."""
 
@@ -36,12 +42,14 @@ class Life(Topic, frozen=True):
     """A spawner has got its first live object, or lost its last."""
 
     spawner: str
+    copy: str | None = None
 
 
 class Clearing(Topic, frozen=True):
     """The game has removed a spawner's last live object, or that has expired."""
 
     spawner: str
+    copy: str | None = None
 
 
 class Kill(Topic, frozen=True):
@@ -49,3 +57,10 @@ class Kill(Topic, frozen=True):
 
     scene: str
     type: str
+
+
+def of_any_copy(topic: Topic) -> Topic:
+    """As conditions and schedules name it, which know nothing of copies."""
+    return (
+        type(topic)(topic.spawner) if isinstance(topic, Life | Clearing) and topic.copy else topic
+    )

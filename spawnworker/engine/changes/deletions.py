@@ -21,12 +21,12 @@ def put_to_sleep(context: StepContext, spawner: LiveSpawner) -> None:
         for thing in things:
             if thing.expires_at is not None:
                 state.expiries[thing.id], thing.expires_at = thing.expires_at, None
-    context.wake(Life(spawner.blueprint.name))
+    context.wake(Life(spawner.blueprint.name, spawner.copy))
 
 
 def wake(context: StepContext, spawner: LiveSpawner) -> None:
     _restore_expiries(context, spawner)
-    context.wake(Life(spawner.blueprint.name))
+    context.wake(Life(spawner.blueprint.name, spawner.copy))
 
 
 def _restore_expiries(context: StepContext, spawner: LiveSpawner) -> None:

@@ -1,19 +1,17 @@
 """Bringing a shard up to a newer revision of its game, with nothing lost or doubled."""
 
 from collections.abc import Collection
-from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from msgspec import structs
 
-from spawnworker.definition.model import Spawner
-from spawnworker.definition.revision import Rate, Saved, same
-from spawnworker.engine.changes import deletions, reseating, versions
+from spawnworker.definition.revision import Rate
+from spawnworker.engine.changes import copies, deletions, versions
+from spawnworker.engine.changes.take_up import follow_save
 from spawnworker.engine.context import LiveSpawner, StepContext
-from spawnworker.engine.model import standby
 from spawnworker.engine.model.state import Shard, spawner_key
 from spawnworker.engine.rules import rates
 from spawnworker.engine.rules.rulebook import Rulebook, home
+from spawnworker.engine.spawning import proximity, rosters
 from spawnworker.engine.spawning.schedule import first_run
 
 
@@ -30,10 +28,15 @@ def take_save(context: StepContext, rulebook: Rulebook, time: int) -> None:
         if is_new and version > revision.upgrade_above:
             version = target
     context.play(rulebook, version)
+    kits = revision.kits
+    same_kits = all(kits.get(name) is rules for name, rules in earlier.revision.kits.items())
     for shard in behind:
         shard.time = max(time, shard.time)
+    if behind:
+        _take_copies(context, behind, earlier, same_kits)
+    for shard in behind:
         context.clock.move_to(shard.time)
-        _take_spawners(context, shard, earlier)
+        _take_spawners(context, shard, earlier, same_kits)
     for shard in behind:
         context.clock.move_to(shard.time)
         if shard.version != version:
@@ -51,6 +54,8 @@ def take_save(context: StepContext, rulebook: Rulebook, time: int) -> None:
 def move_to_version(context: StepContext, shard: Shard) -> None:
     versions.change_world(context, shard)
     for spawner in _spawners_in(context, shard):
+        if context.dependencies.follows_players(spawner.blueprint.saved) and not spawner.dormant:
+            proximity.refresh(context, spawner)
         context.wake(spawner)
 
 
@@ -77,17 +82,38 @@ def change_rates(
 
 
 def _spawners_in(context: StepContext, shard: Shard) -> list[LiveSpawner]:
-    return context.spawners(
-        [s for s in context.rulebook.spawners if home(s, shard.head) == shard.number]
-    )
+    own = [s for s in context.rulebook.spawners if home(s, shard.head) == shard.number]
+    living = (saved for saved in context.dependencies.with_copies if not saved.deleted)
+    stored = (each for saved in living for each in rosters.stored(context, saved, [shard]))
+    return context.spawners(own) + [context.spawner(each.ref) for each in stored]
 
 
-def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook) -> None:
+def _take_copies(
+    context: StepContext, behind: list[Shard], earlier: Rulebook, same_kits: bool
+) -> None:
+    """A spawner's copies may lie in every shard, so they take a save in together."""
+    last, before = behind[-1], earlier.revision.spawners
+    changed = [
+        saved
+        for saved in context.rulebook.changed_since(behind[0].revision)
+        if saved.spawner.has_copies or before.get(saved.id, saved).spawner.has_copies
+        if not (saved.deleted and before.get(saved.id, saved) is saved)
+    ]
+    moves = last.version != context.version and context.dependencies.with_copies
+    if changed or moves:
+        context.clock.move_to(last.time)
+        for shard in behind:
+            shard.time = last.time
+    if moves:
+        copies.follow_world(context, last.version, {saved.id for saved in changed})
+    for saved in sorted(changed, key=lambda saved: saved.name):
+        copies.follow_save_of(context, saved, earlier, last.version, same_kits)
+
+
+def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook, same_kits: bool) -> None:
     changed = context.rulebook.changed_since(shard.revision)
-    own = [saved for saved in changed if home(saved, shard.head) == shard.number]
+    own = [s for s in changed if home(s, shard.head) == shard.number and not s.spawner.has_copies]
     context.pages.read((shard.number, spawner_key(saved.id)) for saved in own)
-    kits = context.rulebook.revision.kits
-    same_kits = all(kits.get(name) is rules for name, rules in earlier.revision.kits.items())
     for saved in sorted(own, key=lambda saved: saved.name):
         was = earlier.revision.spawners.get(saved.id, saved)
         known = saved.id in context.pages.spawner_page(shard, saved.id).spawners
@@ -97,51 +123,11 @@ def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook) -> Non
         spawner = context.spawner(saved.id)
         if forgotten:
             deletions.adopt_strays(context, spawner)
-        _take_up(context, spawner)
-        if not same_kits or _may_be_set_free(spawner, was):
-            _look_again(context, spawner)
-        spawner.state.error = spawner.state.retry_at = None
+        before = None
         if spawner.state.live and was.spawner is not saved.spawner:
-            reseating.replace_outdated(context, spawner, earlier.blueprint(saved.id, shard.version))
-        if saved.deleted:
-            deletions.put_to_sleep(context, spawner)
-        elif was.deleted:
-            deletions.wake(context, spawner)
-
-
-def _take_up(context: StepContext, spawner: LiveSpawner) -> None:
-    state, blueprint = spawner.state, spawner.blueprint
-    patterns = blueprint.spawner.only_instances
-    enabled = blueprint.spawner.enabled and (
-        patterns is None or any(fnmatchcase(context.head.instance, glob) for glob in patterns)
-    )
-    if enabled and (not state.enabled or state.restarts != blueprint.saved.restarts):
-        standby.schedule(state, first_run(context, spawner))
-    state.enabled, state.restarts = enabled, blueprint.saved.restarts
-    if state.seating != blueprint.seating:
-        reseating.reseat(context, spawner)
-        state.seating = blueprint.seating
-
-
-def _may_be_set_free(spawner: LiveSpawner, was: Saved) -> bool:
-    """Whether an edit bears on what may hold it back. A needless try could roll other dice."""
-    state, saved = spawner.state, spawner.blueprint.saved
-    whole_run_waits = state.returns or not standby.is_scheduled(state)
-
-    def bearing(definition: Spawner) -> Spawner:
-        rules = tuple(r for r in definition.rules if whole_run_waits or r.keep is not None)
-        return replace(definition, rules=rules, notes=None, source=None, renamed_from=None)
-
-    if was is saved or was.deleted or state.error or was.restarts != saved.restarts:
-        return True
-    return not same(bearing(was.spawner), bearing(saved.spawner))
-
-
-def _look_again(context: StepContext, spawner: LiveSpawner) -> None:
-    """A new spawner that is simply scheduled has nothing to look at."""
-    state = spawner.state
-    if state.runs or not standby.is_scheduled(state) or spawner.blueprint.otherwise == "despawn":
-        context.wake(spawner)
+            scene = saved.spawner.scene if was.spawner.has_copies else None
+            before = earlier.blueprint(saved.id, shard.version, scene)
+        follow_save(context, spawner, was, before, same_kits)
 
 
 def _change_time_zone(context: StepContext, shard: Shard) -> None:

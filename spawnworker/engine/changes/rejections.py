@@ -13,7 +13,7 @@ MOST_REJECTIONS = 5
 
 
 def reject(context: StepContext, thing: Thing, by: str | None) -> None:
-    spawner = None if thing.spawner is None else context.spawner(thing.spawner)
+    spawner = None if thing.spawner is None else context.spawner(thing.whose)
     node = _rule_of(context, thing, spawner)
     gives_up = thing.rejections >= MOST_REJECTIONS
     if node is not None:
@@ -29,9 +29,7 @@ def reject(context: StepContext, thing: Thing, by: str | None) -> None:
     shard = context.pages.shard_of(thing.id)
     shard.head.rejections += 1
     # A spawner's own count keeps its rolls from depending on another's rejections.
-    whose = (
-        f"{spawner.blueprint.name} {spawner.state.rejections}" if spawner else shard.head.rejections
-    )
+    whose = f"{spawner.title} {spawner.state.rejections}" if spawner else shard.head.rejections
     roll = dice(f"{context.head.seed} rejection {shard.number} {whose}")
     placer = Placer(context, shard, thing.scene, spawner)
     placed = not (spawner and spawner.halted) and returns.put_back(placer, node, claim, roll)

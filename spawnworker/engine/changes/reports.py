@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from math import isclose
 from typing import Any
 
+from spawnworker.definition.checks.areas import check_area
 from spawnworker.definition.geometry import read_point, spell_point
 from spawnworker.definition.geometry.points import on_map
-from spawnworker.definition.model import GeoPoint, Point
+from spawnworker.definition.model import Area, GeoPoint, Point
 from spawnworker.definition.model.topics import (
     FactChange,
     PlayerCount,
 )
+from spawnworker.definition.problems import Findings
 from spawnworker.definition.times import MINUTE
 from spawnworker.definition.values import read_props
 from spawnworker.definition.wording import unknown
+from spawnworker.engine.changes.positions import take_positions
 from spawnworker.engine.changes.rejections import reject
 from spawnworker.engine.context import StepContext
 from spawnworker.engine.context.facts import Facts
@@ -21,7 +24,7 @@ from spawnworker.engine.context.work_queue import LAPSE
 from spawnworker.engine.model.events import At, Event, Moved, Receipt, Spawned, Updated
 from spawnworker.engine.model.inputs import Addition, Correction, Move, Report, Update
 from spawnworker.engine.model.state import MOST_TRACES, ObjectPage, Thing, Trace, scene_key
-from spawnworker.engine.spawning import population, spots
+from spawnworker.engine.spawning import blocking, population, spots
 from spawnworker.errors import Conflict, Invalid, TooLarge
 
 PLAYERS_LAPSE_AFTER = 5 * MINUTE
@@ -38,6 +41,18 @@ def take_report(context: StepContext, report: Report, *, players_lapse: bool) ->
         _set_facts(context, context.pages.facts(known_scene(context, scene)), facts, scene)
     for scene, players in report.players.items():
         set_players(context, known_scene(context, scene), players, lapses=players_lapse)
+    if report.positions or report.left:
+        new = {
+            each.id: (known_scene(context, each.scene), known_point(context, each.at))
+            for each in report.positions
+        }
+        take_positions(context, new, report.left)
+    for scene, areas in report.blocked.items():
+        known_scene(context, scene)
+        for name, written in areas.items():
+            if written is not None:
+                _check_blocked(context, scene, name, written.area)
+            blocking.change(context, scene, name, written)
     entries = _Entries(context, report)
     for addition in report.added:
         entries.add(addition)
@@ -77,6 +92,13 @@ def set_players(context: StepContext, scene: str, players: int, *, lapses: bool)
     if players and lapses:
         page.players_lapse = lapse = context.clock.time + PLAYERS_LAPSE_AFTER
         context.queue.add(lapse, LAPSE, scene_key(scene), context.pages.scene_shard(scene).number)
+
+
+def _check_blocked(context: StepContext, scene: str, name: str, area: Area) -> None:
+    findings = Findings()
+    check_area(area, (), findings, geo=context.world.coordinates == "geo")
+    if findings.problems:
+        raise Invalid(f"blocked.{scene}.{name}: {findings.problems[0].text}")
 
 
 def _set_facts(context: StepContext, facts: Facts, new: dict[str, Any], scene: str | None) -> None:
@@ -151,7 +173,9 @@ class _Entries:
             except ValueError as error:
                 raise TooLarge(f"Object {thing.id}: {error}.") from None
             self._trace(thing, Trace(self.context.clock.time, self.by, None, updated=True))
-            self._publish(thing, Updated(self.context.clock.stamp, thing.id, props, thing.scene))
+            self._publish(
+                thing, Updated(self.context.clock.stamp, thing.id, props, thing.scene, thing.owner)
+            )
 
     def correct(self, correction: Correction) -> None:
         if thing := self.live(correction.id):
@@ -179,8 +203,8 @@ class _Entries:
                     population.disown(context, [child])
             population.disown(context, [thing])
             thing.rule, thing.packed = None, False
-        elif thing.spawner is not None and context.spawner(thing.spawner).state.owed:
-            context.wake(context.spawner(thing.spawner))
+        elif thing.spawner is not None and context.spawner(thing.whose).state.owed:
+            context.wake(context.spawner(thing.whose))
         whereabouts = (thing.scene, thing.place, thing.at, thing.parent)
         self._trace(thing, Trace(context.clock.time, self.by, whereabouts))
         for each in [thing, *inside] if thing.scene != origin else [thing]:
@@ -191,7 +215,13 @@ class _Entries:
                 population.count(context, thing.scene, each.type, 1, inside=True)
             each.scene = thing.scene
             event = Moved(
-                context.clock.stamp, each.id, each.scene, each.place, each.at, each.parent
+                context.clock.stamp,
+                each.id,
+                each.scene,
+                each.place,
+                each.at,
+                each.parent,
+                owner=each.owner,
             )
             if each.scene != origin:
                 event.from_scene = origin
@@ -204,7 +234,10 @@ class _Entries:
         thing.at, thing.z_range = at, None
         self._trace(thing, Trace(clock.time, self.by, (thing.scene, thing.place, at, thing.parent)))
         self._publish(
-            thing, Moved(clock.stamp, thing.id, thing.scene, thing.place, at, thing.parent)
+            thing,
+            Moved(
+                clock.stamp, thing.id, thing.scene, thing.place, at, thing.parent, owner=thing.owner
+            ),
         )
 
     def _publish(self, thing: Thing, event: Event, former_parent: str | None = None) -> None:

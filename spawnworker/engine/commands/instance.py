@@ -8,7 +8,7 @@ from spawnworker.definition.model import ToPlayer
 from spawnworker.definition.revision import Rate
 from spawnworker.definition.times import spell_duration
 from spawnworker.definition.wording import unknown
-from spawnworker.engine.changes import edits
+from spawnworker.engine.changes import copies, edits
 from spawnworker.engine.changes.reports import known_scene
 from spawnworker.engine.commands.base import (
     AuditNote,
@@ -140,7 +140,10 @@ class ChangeVersion(Command[InstanceView]):
 
     def apply(self, context: StepContext) -> InstanceView:
         version = context.rulebook.known_version(self.request.version)
+        before = context.version
         context.play(context.rulebook, version)
+        if version != before:
+            copies.follow_world(context, before, set())
         for number in all_shards(context.head.shards):
             if context.shards[number].version != version:
                 edits.move_to_version(context, context.shards[number])

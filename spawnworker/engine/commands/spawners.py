@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from spawnworker.definition.calendar import rfc3339, to_ms
 from spawnworker.definition.wording import unknown
+from spawnworker.engine.changes import copies
 from spawnworker.engine.commands.base import AuditNote, Command, PlacingCommand, placed_detail
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
@@ -63,7 +64,7 @@ class RepopulateScene(PlacingCommand):
         if self.scene not in context.world.scenes:
             lacking = unknown("scene", self.scene, context.world.scenes)
             raise NotFound(f"{context.head.instance}: {lacking}")
-        for spawner in context.spawners(context.rulebook.select(self.scene)):
+        for spawner in copies.with_copies(context, context.rulebook.select(self.scene), self.scene):
             if spawner.blueprint.seats and _owe_every_seat(context, spawner) and spawner.state.owed:
                 spawner.state.runs += 1
                 attempt(context, spawner, partial(runs.fill, cause="command"))
@@ -89,7 +90,7 @@ class DespawnObjects(Command[Despawned]):
         emptied = [
             spawner.blueprint.name for spawner, own in zip(chosen, owned, strict=True) if own
         ]
-        return Despawned(sum(map(len, owned)), emptied)
+        return Despawned(sum(map(len, owned)), list(dict.fromkeys(emptied)))
 
     def audit(self, result: Despawned) -> AuditNote | None:
         detail = {"spawners": result.spawners, "despawned": result.despawned}
@@ -105,11 +106,17 @@ class SetPaused(Command[Switched]):
 
     def apply(self, context: StepContext) -> Switched:
         chosen = _selected(context, self.selection)
-        changed = [spawner for spawner in chosen if spawner.state.paused != self.paused]
-        for spawner in changed:
-            spawner.state.paused = self.paused
-            context.wake(spawner)
-        return Switched([spawner.blueprint.name for spawner in changed])
+        changed = {}
+        for spawner in chosen:
+            if spawner.blueprint.has_copies and spawner.copy is None:
+                if copies.pause_new(
+                    context, spawner.blueprint.saved, self.selection.scene, self.paused
+                ):
+                    changed[spawner.id] = spawner.blueprint.name
+            elif spawner.state.paused != self.paused:
+                spawner.state.paused, changed[spawner.id] = self.paused, spawner.blueprint.name
+                context.wake(spawner)
+        return Switched(list(changed.values()))
 
     def audit(self, result: Switched) -> AuditNote | None:
         detail = _scope(self.selection) | {"spawners": result.spawners}
@@ -123,11 +130,17 @@ class RescheduleTimer(Command[MovedTimer]):
     spawner: str
     timer: str
     to: MoveTimer
+    copy: str | None = None
 
     result_type = MovedTimer
 
     def apply(self, context: StepContext) -> MovedTimer:
-        spawner = context.spawner(context.rulebook.named(self.spawner).id)
+        saved = context.rulebook.named(self.spawner)
+        if self.copy is None and saved.spawner.has_copies:
+            raise Invalid(f"{saved.name} has copies, each with its own timers: name a copy.")
+        spawner = context.spawner(
+            saved.id if self.copy is None else copies.named(context, saved, self.copy).ref
+        )
         state, due = spawner.state, max(to_ms(self.to.due_at), context.clock.time)
         timer = next((timer for timer in state.timers if timer.id == self.timer), None)
         if timer is not None:
@@ -146,13 +159,15 @@ class RescheduleTimer(Command[MovedTimer]):
         )
 
 
-def just(spawner: str) -> Selection:
+def just(spawner: str, copy: str | None = None) -> Selection:
     """Selects one spawner. The name is not validated, so that a wrong one is "not found"."""
-    return Selection.model_construct(spawners=[spawner])
+    return Selection.model_construct(spawners=[spawner], of_copy=copy)
 
 
 def _scope(selection: Selection) -> dict[str, object]:
-    return selection.model_dump(include={"scene", "type"}, exclude_none=True, warnings=False)
+    return selection.model_dump(
+        include={"scene", "type", "of_copy"}, by_alias=True, exclude_none=True, warnings=False
+    )
 
 
 def _selected(
@@ -172,7 +187,9 @@ def _selected(
         named = {saved.id: saved for saved in map(find, selection.spawners)}
         chosen = [saved for saved in chosen if saved.id in named]
         chosen += [saved for saved in named.values() if saved.deleted]
-    return context.spawners(chosen)
+    if selection.of_copy is not None:
+        return [context.spawner(copies.named(context, s, selection.of_copy).ref) for s in chosen]
+    return copies.with_copies(context, chosen, selection.scene)
 
 
 def _owe_every_seat(context: StepContext, spawner: LiveSpawner) -> bool:

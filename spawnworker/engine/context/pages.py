@@ -5,15 +5,21 @@ A page is read from its shard when it is first wanted, which for a stored shard 
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import cast
+from typing import TypeVar, cast
 
 from spawnworker.engine.context.facts import Facts
+from spawnworker.engine.context.live_spawner import LiveSpawner
+from spawnworker.engine.model import copies
 from spawnworker.engine.model.state import (
+    BlockedNames,
+    BlockedPage,
+    CopyPage,
     ObjectPage,
+    Roster,
     ScenePage,
     Shard,
     SpawnerPage,
-    SpawnerState,
+    SpotPage,
     Thing,
     locate,
     object_key,
@@ -22,14 +28,20 @@ from spawnworker.engine.model.state import (
     spawner_key,
 )
 
+Kind = TypeVar("Kind", ScenePage, CopyPage, Roster, SpotPage, BlockedNames, BlockedPage)
+
 
 class ShardNeeded(Exception):
-    """The step reached into a shard that it does not hold. Take it again, with all of them."""
+    """The step reached into a shard that it does not hold. Take it again, with more of them."""
+
+    def __init__(self, lacking: Iterable[int] = ()) -> None:
+        """With none named, it needs all."""
+        self.lacking = set(lacking)
 
 
 class Shards(dict[int, Shard]):
     def __missing__(self, number: int) -> Shard:
-        raise ShardNeeded
+        raise ShardNeeded([number])
 
 
 class Pages:
@@ -37,6 +49,26 @@ class Pages:
         self.shards = Shards({shard.number: shard for shard in shards})
         self._count = shards[0].head.shards
         self._scenes: dict[str, ScenePage] = {}
+        self._all_read: set[tuple[int, str]] = set()
+
+    def page(self, shard: Shard, key: str, kind: type[Kind]) -> Kind:
+        """A blank one, if there is none yet."""
+        if key not in shard.pages:
+            shard.read([key])
+            shard.pages.setdefault(key, kind())
+        return cast(Kind, shard.pages[key])
+
+    def copy_page(self, shard: Shard, spawner_id: int, key: str) -> CopyPage:
+        return self.page(shard, copies.page_key(spawner_id, key), CopyPage)
+
+    def copies_in(self, shard: Shard, spawner_id: int) -> list[str]:
+        """The keys of all that have a state there."""
+        prefix = copies.page_prefix(spawner_id)
+        if (shard.number, prefix) not in self._all_read:
+            self._all_read.add((shard.number, prefix))
+            shard.read_all(prefix)
+        pages = (page for key, page in shard.pages.items() if key.startswith(prefix))
+        return [key for page in pages for key in cast(CopyPage, page).copies]
 
     def read(self, pages: Iterable[tuple[int, str]]) -> None:
         """Read these pages, given by shard and key, at one go for each shard."""
@@ -57,12 +89,27 @@ class Pages:
     def scene(self, name: str) -> ScenePage:
         page = self._scenes.get(name)
         if page is None:
-            shard, key = self.scene_shard(name), scene_key(name)
-            if key not in shard.pages:
-                shard.read([key])
-                shard.pages.setdefault(key, ScenePage())
-            page = self._scenes[name] = cast(ScenePage, shard.pages[key])
+            page = self.page(self.scene_shard(name), scene_key(name), ScenePage)
+            self._scenes[name] = page
         return page
+
+    def holds_scene(self, name: str) -> bool:
+        return name in self._scenes or shard_of_scene(name, self._count) in self.shards
+
+    def count(self, scene: str, type: str, inside: bool, change: int) -> None:
+        page = self.scene(scene)
+        counts = page.contents if inside else page.counts
+        if number := counts.get(type, 0) + change:
+            counts[type] = number
+        else:
+            counts.pop(type, None)
+
+    def hand_in_loose_counts(self) -> None:
+        """With every shard in hand."""
+        for shard in self.shards.values():
+            for where, change in shard.head.loose_counts.items():
+                self.count(*where, change)
+            shard.head.loose_counts = {}
 
     def scenes(self, names: Iterable[str]) -> list[ScenePage]:
         """As `scene`, with their pages read together."""
@@ -95,13 +142,17 @@ class Pages:
             and thing.removed_at is None
         }
 
-    def owned(self, spawner_id: int, state: SpawnerState, shard: Shard) -> list[Thing]:
+    def owned(self, spawner: LiveSpawner) -> list[Thing]:
         """A spawner's own objects, oldest first, their contents aside."""
-        keys = [object_key(number) for number in sorted(state.pages)]
+        keys = [object_key(number) for number in sorted(spawner.state.pages)]
+        shard, id, copy = spawner.shard, spawner.id, spawner.copy
         shard.read(keys)
         return [
             thing
             for key in keys
             for thing in cast(ObjectPage, shard.pages[key]).things
-            if thing.spawner == spawner_id and thing.removed_at is None and not thing.packed
+            if thing.spawner == id
+            and thing.copy == copy
+            and thing.removed_at is None
+            and not thing.packed
         ]

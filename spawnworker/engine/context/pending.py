@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from spawnworker.definition.model.topics import Topic
 from spawnworker.engine.context.live_spawner import LiveSpawner
+from spawnworker.engine.model.copies import Ref
 from spawnworker.engine.model.state import Thing
 
 
@@ -13,7 +14,7 @@ class Pending:
 
     def __init__(self) -> None:
         # Those that may have changed, so that their next work must be worked out again.
-        self.spawners: dict[int, LiveSpawner] = {}
+        self.spawners: dict[Ref, LiveSpawner] = {}
         # With how often each came up.
         self.topics: dict[Topic, int] = {}
         # For `tallies`: changes in number, by scene, type and whether they are contents.

@@ -29,6 +29,7 @@ class ObjectView(Struct, omit_defaults=True, gc=False):
     approved: bool = False
     parent: str | None = None
     slot: int | dict[str, int | str] | None = None
+    owner: str | None = None
     contents: "list[ObjectView] | None" = None
 
 
@@ -52,6 +53,7 @@ class Removed(_Event, tag="removed"):
     type: str | None = None
     spawner: str | None = None
     by: str | None = None
+    owner: str | None = None
 
 
 class Moved(_Event, tag="moved"):
@@ -64,6 +66,7 @@ class Moved(_Event, tag="moved"):
     parent: str | None
     from_scene: str | None = None
     object: ObjectView | None = None
+    owner: str | None = None
 
 
 class Updated(_Event, tag="updated"):
@@ -72,6 +75,7 @@ class Updated(_Event, tag="updated"):
     id: str
     props: dict[str, Any]
     scene: str
+    owner: str | None = None
 
 
 class Given(_Event, tag="given"):
@@ -88,6 +92,8 @@ class Announced(_Event, tag="announced"):
     spawner: str
     scene: str
     due_at: str
+    copy: str | None = None
+    owner: str | None = None
 
 
 Event = Spawned | Removed | Moved | Updated | Given | Announced

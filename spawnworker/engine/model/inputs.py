@@ -2,13 +2,23 @@
 
 from datetime import UTC, datetime
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import core_schema
 
 from spawnworker.definition.calendar import to_ms
 from spawnworker.definition.geometry import spell_point
 from spawnworker.definition.limits import MOST_NAME_LENGTH, MOST_REPORT_ENTRIES
+from spawnworker.definition.model import Area
 from spawnworker.definition.model.record import tidied
 from spawnworker.definition.revision import Rate
 from spawnworker.definition.values import (
@@ -22,6 +32,7 @@ from spawnworker.definition.values import (
     TimeZone,
     Whole,
 )
+from spawnworker.engine.model.events import encode
 from spawnworker.engine.model.state import GAME_ID_PREFIX
 from spawnworker.errors import TooLarge
 
@@ -117,12 +128,41 @@ class Update(Input):
     props: Props
 
 
+class Whereabouts(Input):
+    """Where a player is."""
+
+    id: Label
+    scene: Name
+    at: PointValue
+
+
+class WrittenArea(NamedTuple):
+    """An area, with the JSON that it was read from."""
+
+    area: Area
+    document: bytes
+
+
+AreaValue = Annotated[
+    WrittenArea,
+    GetPydanticSchema(
+        lambda _, handler: core_schema.no_info_wrap_validator_function(
+            lambda value, read: WrittenArea(read(value), encode(value)),
+            handler.generate_schema(Area),
+        )
+    ),
+]
+
+
 class Report(Input):
     """What happened in the game. It applies in the order of these keys, wholly or not at all."""
 
     facts: Facts = {}
     scene_facts: dict[Name, Facts] = {}
     players: dict[Name, Whole] = {}
+    positions: list[Whereabouts] = []
+    left: list[Label] = []
+    blocked: dict[Name, dict[Name, AreaValue | None]] = {}
     added: list[Addition] = []
     updated: list[Update] = []
     corrected: list[Correction] = []
@@ -136,8 +176,8 @@ class Report(Input):
     def _is_not_too_long(cls, data: Any) -> Any:
         if isinstance(data, dict):
             parts = list(data.values())
-            if isinstance(scenes := data.get("scene_facts"), dict):
-                parts += scenes.values()
+            for scenes in (data.get("scene_facts"), data.get("blocked")):
+                parts += scenes.values() if isinstance(scenes, dict) else ()
             entries = sum(len(part) for part in parts if isinstance(part, list | dict))
             if entries > MOST_REPORT_ENTRIES:
                 raise TooLarge(
@@ -188,11 +228,21 @@ class Load(Input):
 
 
 class Selection(Input):
-    """All spawners, or those of a scene, those that can place a type, or those named."""
+    """All spawners, or those of a scene, those that can place a type, or those named.
+
+    `copy` picks one copy of the one spawner that is named.
+    """
 
     scene: Name | None = None
     type: Name | None = None
     spawners: list[Name] | None = None
+    of_copy: Text | None = Field(default=None, alias="copy")
+
+    @model_validator(mode="after")
+    def _copy_has_a_spawner(self) -> Self:
+        if self.of_copy is not None and len(self.spawners or ()) != 1:
+            raise ValueError("copy goes with exactly one spawner")
+        return self
 
 
 class SetRate(Input):

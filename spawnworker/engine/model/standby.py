@@ -1,11 +1,12 @@
 """What a spawner is standing by for. Only these moves change that.
 
-Three things go their own ways:
+Four things go their own ways:
 
     its run      SCHEDULED --wait_for_conditions--> WAITING --schedule--> SCHEDULED
                  SCHEDULED --rest-----------------> RESTING --schedule--> SCHEDULED
     its objects  PRESENT ----withdraw-------------> WITHDRAWN --restore--> PRESENT
     owed seats   FREE -------hold-----------------> HELD -----release----> FREE
+    players      AWAKE ------sleep----------------> ASLEEP ---sleep------> AWAKE
 
 Off the first state of each, it sleeps until a topic wakes it or its `recheck` time comes. Then
 it looks at what holds it back, and `has_looked`.
@@ -62,6 +63,11 @@ def hold(state: SpawnerState, code: Code, text: str) -> None:
 
 def release(state: SpawnerState) -> None:
     state.held, state.stalls = None, 0
+
+
+def sleep(state: SpawnerState, asleep: bool) -> None:
+    """Asleep, it hears no topic and has no run. Only a player who comes near wakes it."""
+    state.asleep = asleep
 
 
 def look_again_at(state: SpawnerState, time: int) -> None:

@@ -11,6 +11,7 @@ from zlib import crc32
 from msgspec import Struct, field, msgpack
 
 from spawnworker.definition.revision import Rate
+from spawnworker.engine.model.copies import Ref
 from spawnworker.engine.model.events import At, CreatedBy, Event, Reason
 from spawnworker.engine.model.ledger import Ledger
 from spawnworker.engine.model.views import Cause, Code
@@ -98,6 +99,14 @@ class Thing(Stored):
     cooldowns: dict[str, tuple[int, int]] | None = None
     # The player whose own it is.
     owner: str | None = None
+    # The key of the copy that placed it, if its spawner has copies.
+    copy: str | None = None
+
+    @property
+    def whose(self) -> Ref:
+        """For one that has a spawner."""
+        assert self.spawner is not None
+        return self.spawner if self.copy is None else (self.spawner, self.copy)
 
     @property
     def has_moved(self) -> bool:
@@ -158,6 +167,35 @@ class TracePage(SidePage):
 
 class FactPage(SidePage):
     facts: dict[str, Any] = {}
+
+
+class SpotPage(SidePage):
+    spots: dict[SpotKey, int] = {}
+
+
+class BlockedNames(SidePage):
+    """A scene's blocked areas, each with the regions that it touches, and who waits on them."""
+
+    regions: dict[str, list[str]] = {}
+    waiting: list[Ref] = []
+
+
+class BlockedPage(SidePage):
+    """The blocked areas of one region, as JSON by name."""
+
+    areas: dict[str, bytes] = {}
+
+
+class Roster(SidePage):
+    """What one spawner's copies in a shard share, and those of them that wait for a topic."""
+
+    paused: bool = False
+    # By scene, where that differs.
+    paused_in: dict[str, bool] = {}
+    # When the spawner's schedule last started, and its `restarts` then. None while it is disabled.
+    taken_up_at: int | None = None
+    restarts: int | None = None
+    watching: dict[str, None] = {}
 
 
 class FactTotals(Stored):
@@ -278,6 +316,15 @@ class SpawnerState(Stored):
     clearing: bool = False
     # When they end, by the key of the entry.
     cooldowns: dict[str, int] = {}
+    # Of a copy: it has been taken up; its scene or place has gone; its Roster lists it.
+    is_copy: bool = False
+    retired: bool = False
+    on_roster: bool = False
+    # The distances of its `player_within` conditions that hold, and whether it waits for a player.
+    near: list[tuple[float, float]] = []
+    asleep: bool = False
+    # When to look for objects that are beyond `despawn_beyond`.
+    sweep_at: int | None = None
 
     def remember(self, run: Run) -> None:
         self.recent.append(_encode(run))
@@ -292,8 +339,21 @@ class SpawnerPage(Stored):
     spawners: dict[int, SpawnerState]
 
     def due(self) -> int | None:
-        dues = [state.due for state in self.spawners.values() if state.due is not None]
-        return min(dues) if dues else None
+        return _first_due(self.spawners.values())
+
+
+class CopyPage(Stored):
+    """Some of one spawner's copies, by key."""
+
+    copies: dict[str, SpawnerState] = {}
+
+    def due(self) -> int | None:
+        return _first_due(self.copies.values())
+
+
+def _first_due(states: Iterable[SpawnerState]) -> int | None:
+    dues = [state.due for state in states if state.due is not None]
+    return min(dues) if dues else None
 
 
 class ScenePage(Stored):
@@ -307,25 +367,38 @@ class ScenePage(Stored):
     paged_facts: FactTotals | None = None
     # See `spots`.
     spots: dict[SpotKey, int] = {}
-    waiting_for_spots: list[int] = []
+    waiting_for_spots: list[Ref] = []
     rejected: dict[SpotKey, int] = {}
     # The objects that are inside others, by type; and the spawners that a cap holds back here.
     contents: dict[str, int] = {}
-    waiting_for_room: list[int] = []
+    waiting_for_room: list[Ref] = []
+    # How many players have a position here.
+    positioned: int = 0
+    # Set once its taken spots are in pages.
+    paged_spots: bool = False
+
+    @property
+    def player_count(self) -> int:
+        return max(self.players, self.positioned)
 
     def due(self) -> int | None:
         return self.players_lapse
 
 
-Page = ObjectPage | SpawnerPage | ScenePage | SidePage
+Page = ObjectPage | SpawnerPage | CopyPage | ScenePage | SidePage
 PAGE_KINDS: dict[str, type[Page]] = {
     "o": ObjectPage,
     "g": ObjectPage,
     "p": SpawnerPage,
+    "q": Roster,
+    "r": CopyPage,
     "s": ScenePage,
     "t": TracePage,
+    "u": SpotPage,
     "v": FactPage,
     "w": PropsPage,
+    "y": BlockedNames,
+    "z": BlockedPage,
 }
 
 
@@ -335,8 +408,8 @@ class InstanceCounts(Stored):
     top_level: dict[str, int] = {}
     everything: dict[str, int] = {}
     # Each spawner's shard, by its id. The woken have yet to be told.
-    waiting: dict[int, int] = {}
-    woken: dict[int, int] = {}
+    waiting: dict[Ref, int] = {}
+    woken: dict[Ref, int] = {}
 
 
 class GameCounts(Stored):
@@ -382,6 +455,11 @@ class ShardHead(Stored):
     # One of its spawners waits for room; it has made room for a shard that it could not reach.
     awaits_room: bool = False
     owes_wake_up: bool = False
+    # The scenes that have blocked areas.
+    blocked_scenes: tuple[str, ...] = ()
+    # Changes to the counts of scenes that other shards hold, by scene, type and whether they are
+    # contents. Only for types that no rule counts. A step that holds every shard hands them in.
+    loose_counts: dict[tuple[str, str, bool], int] = {}
 
 
 class Shard(Struct):
@@ -406,8 +484,8 @@ class Shard(Struct):
     def read(self, keys: Iterable[str]) -> None:
         """Bring those of these pages that exist into `pages`."""
 
-    def read_all(self, kind: str) -> None:
-        """Bring every page whose key starts with this letter into `pages`."""
+    def read_all(self, prefix: str) -> None:
+        """Bring every page whose key starts with this into `pages`."""
 
 
 def shard_of_scene(scene: str, shards: int) -> int:

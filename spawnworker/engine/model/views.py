@@ -35,8 +35,12 @@ class Why(Struct):
     changes_at: str | None = None
 
 
-class SpawnerStatus(Struct):
-    """One spawner in one instance. `maximum` is its seats if it only keeps, else its cap."""
+class SpawnerStatus(Struct, kw_only=True, omit_defaults=True):
+    """One spawner in one instance. `maximum` is its seats if it only keeps, else its cap.
+
+    With copies, these are their totals, and `copies` says how many have each reason. `copy` is
+    set in the status of one of them.
+    """
 
     name: str
     scene: str
@@ -48,6 +52,15 @@ class SpawnerStatus(Struct):
     next_run_at: str | None
     next_respawn_at: str | None
     why: Why
+    copies: dict[Code, int] | None = None
+    copy: str | None = None
+
+
+class CopyView(Struct):
+    copy: str
+    live: int
+    code: Code
+    awake: bool
 
 
 class ConditionCheck(Struct):
@@ -62,7 +75,9 @@ class ConditionCheck(Struct):
 class Gauge(Struct):
     """A limit, and the count that it is measured against."""
 
-    limit: Literal["in_scene", "in_instance", "per_hour", "per_day", "total", "ceiling"]
+    limit: Literal[
+        "in_scene", "in_instance", "per_hour", "per_day", "total", "per_player", "ceiling"
+    ]
     type: str | None
     found: int
     most: int
@@ -116,7 +131,7 @@ class Counters(Struct):
     runs: int
 
 
-class SpawnerDetail(SpawnerStatus):
+class SpawnerDetail(SpawnerStatus, kw_only=True):
     """Everything that is known of one spawner in one instance. Recent runs come newest first."""
 
     conditions: list[ConditionCheck]
@@ -126,6 +141,8 @@ class SpawnerDetail(SpawnerStatus):
     recent_runs: list[RunView]
     counters: Counters
     rate: float
+    # Up to 200: those that are awake first, and among them those with the rarest reasons.
+    some_copies: list[CopyView] | None = None
 
 
 class Happening(Struct, omit_defaults=True):

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from spawnworker.definition.copies import first_copy
 from spawnworker.definition.limits import MOST_FROM_ONE_RUN
 from spawnworker.definition.model import ONCE, Game, Span
 from spawnworker.engine.queries.odds import chances, times
@@ -41,7 +42,9 @@ class Contents(Struct):
 
 def contents(game: Game, name: str) -> Contents:
     spawner, lister = game.spawners[name], _Lister()
-    rules = Stage(game.world, game.kits, spawner.scene).compile(spawner.rules)
+    rules = Stage(
+        game.world, game.kits, (first_copy(spawner, game.world) or spawner).scene
+    ).compile(spawner.rules)
     items = list(lister.items(rules.values()))
     return Contents(name, items, truncated=lister.room < 0)
 

@@ -1,6 +1,7 @@
 """Why a spawner is not spawning. It asks the same code that runs it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import get_args
 from weakref import WeakKeyDictionary
 
@@ -8,6 +9,7 @@ from msgspec.structs import asdict
 
 from spawnworker.definition import missing
 from spawnworker.definition.calendar import rfc3339
+from spawnworker.definition.model import Kits, Spawner
 from spawnworker.definition.model.conditions.base import Finding, earliest
 from spawnworker.definition.revision import reach
 from spawnworker.definition.times import DAY, HOUR, MINUTE, SECOND, spell_duration
@@ -38,6 +40,7 @@ from spawnworker.engine.spawning.prospect import Prospect, lacking
 from spawnworker.engine.spawning.schedule import AroundSpawner
 from spawnworker.engine.spawning.tables import is_usually_possible
 
+PAUSED = "It is paused in this instance."
 RANK = {code: rank for rank, code in enumerate(get_args(Code))}
 
 _ONLY_KEEP: WeakKeyDictionary[Rulebook, frozenset[int]] = WeakKeyDictionary()
@@ -57,12 +60,13 @@ def status(context: StepContext, spawner: LiveSpawner) -> SpawnerStatus:
         scene=blueprint.scene,
         types=blueprint.types,
         live=state.live,
-        maximum=_maximum(spawner),
+        maximum=maximum(spawner),
         enabled=state.enabled,
         paused=state.paused,
         next_run_at=_spelled(state.next_run) if will_run else None,
         next_respawn_at=rfc3339(state.timers[0].due) if state.timers else None,
         why=why(context, spawner),
+        copy=spawner.label,
     )
 
 
@@ -112,11 +116,19 @@ def detail(context: StepContext, spawner: LiveSpawner) -> SpawnerDetail:
             for run in state.recent_runs()
         ],
         counters=Counters(this_hour=this_hour, today=today, total=total, runs=state.runs),
-        rate=rates.in_force(
-            rates.for_scene(spawner.shard.head, blueprint.scene, blueprint.types),
-            context.clock.time,
-        ),
+        rate=rate_of(context, spawner),
     )
+
+
+def rate_of(context: StepContext, spawner: LiveSpawner) -> float:
+    own = rates.for_scene(spawner.shard.head, spawner.blueprint.scene, spawner.blueprint.types)
+    return rates.in_force(own, context.clock.time)
+
+
+def why_disabled(spawner: Spawner) -> str:
+    if not spawner.enabled:
+        return "It is disabled in the game."
+    return f"It runs only in these instances: {', '.join(spawner.only_instances or ()) or 'none'}."
 
 
 def only_keeps(rulebook: Rulebook) -> frozenset[int]:
@@ -129,15 +141,19 @@ def only_keeps(rulebook: Rulebook) -> frozenset[int]:
         _ONLY_KEEP[rulebook] = frozenset(
             saved.id
             for saved in rulebook.spawners
-            if (blueprint := rulebook.blueprint(saved.id, version)).seats
-            and not (blueprint.missing or saved.spawner.only_while or saved.spawner.lifetime)
-            and not any(
-                rule.lifetime for rule in reach(saved.spawner.rules, rulebook.revision.kits)
-            )
-            and saved.spawner.enabled
-            and not saved.spawner.when.awaits_play
+            if only_keeping(saved.spawner, rulebook.revision.kits)
+            and not (saved.spawner.has_copies or rulebook.blueprint(saved.id, version).missing)
         )
     return _ONLY_KEEP[rulebook]
+
+
+def only_keeping(spawner: Spawner, kits: Kits) -> bool:
+    return (
+        spawner.enabled
+        and any(rule.keep is not None for rule in spawner.rules)
+        and not (spawner.only_while or spawner.lifetime or spawner.when.awaits_play)
+        and not any(rule.lifetime for rule in reach(spawner.rules, kits))
+    )
 
 
 def at_rest(state: SpawnerState) -> bool:
@@ -145,11 +161,11 @@ def at_rest(state: SpawnerState) -> bool:
     return (
         state.enabled
         and (state.due, state.next_run, state.error) == (None, None, None)
-        and not (state.paused or state.timers or state.owed or state.empty)
+        and not (state.paused or state.asleep or state.timers or state.owed or state.empty)
     )
 
 
-def _maximum(spawner: LiveSpawner) -> int | None:
+def maximum(spawner: LiveSpawner) -> int | None:
     blueprint = spawner.blueprint
     if len(blueprint.seats) == len(blueprint.rules):
         return sum(blueprint.seats.values())
@@ -161,13 +177,10 @@ def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
     """Every reason that applies, the weightiest first."""
     state, blueprint = spawner.state, spawner.blueprint
     definition, when = spawner.definition, spawner.definition.when
-    if not definition.enabled:
-        yield Hindrance("disabled", "It is disabled in the game.")
-    if not state.enabled:
-        tried = ", ".join(definition.only_instances or ()) or "none"
-        yield Hindrance("disabled", f"It runs only in these instances: {tried}.")
+    if not (definition.enabled and state.enabled):
+        yield Hindrance("disabled", why_disabled(definition))
     if state.paused:
-        yield Hindrance("paused", "It is paused in this instance.")
+        yield Hindrance("paused", PAUSED)
     if lacks := blueprint.missing or _first_missing(context, spawner):
         yield lacking(context, lacks)
     if state.error is not None:
@@ -185,6 +198,10 @@ def _reasons(context: StepContext, spawner: LiveSpawner) -> Iterator[Hindrance]:
     if definition.only_while and (finding := runs.unmet(context, spawner)):
         text = AroundSpawner(context, spawner).why_not(finding)
         yield Hindrance("condition", text, finding.changes_at)
+    if state.asleep:
+        near = f"no player is within {definition.despawn_beyond or 0:g} (despawn_beyond)"
+        cause = f"{spawner.player} is away" if spawner.player else near
+        yield Hindrance("condition", f"It sleeps while {cause}.")
     if runs_again or state.returns or not full:
         yield from sorted(_hindrances(context, spawner, runs_again), key=lambda h: RANK[h.code])
     if state.timers:
@@ -214,7 +231,8 @@ def _first_missing(context: StepContext, spawner: LiveSpawner) -> str | None:
     # A save checks every spawner against the latest version.
     if context.version == revision.version:
         return None
-    return next(iter(missing(spawner.definition, revision.kits, context.world)), None)
+    in_scene = replace(spawner.definition, scenes=(spawner.blueprint.scene,))
+    return next(iter(missing(in_scene, revision.kits, context.world)), None)
 
 
 def _hindrances(context: StepContext, spawner: LiveSpawner, runs_again: bool) -> list[Hindrance]:
@@ -264,7 +282,7 @@ def _finished(spawner: LiveSpawner) -> str:
 
 
 def _gauges(context: StepContext, spawner: LiveSpawner) -> Iterator[Gauge]:
-    for name, most in spawner.blueprint.limits:
+    for name, most in limits.in_force(context, spawner):
         for type in spawner.blueprint.types if name in limits.BY_TYPE else [""]:
             found, resets = (
                 limits.MEASURES[name](context, spawner, type),

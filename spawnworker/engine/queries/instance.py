@@ -69,7 +69,7 @@ def view_of(context: StepContext) -> InstanceView:
         *structs.astuple(summary_of(context.rulebook, list(context.shards.values()))),
         facts=context.pages.facts(None).all(),
         scenes={
-            name: SceneView(page.players, context.pages.facts(name).all(), dict(page.counts))
+            name: SceneView(page.player_count, context.pages.facts(name).all(), dict(page.counts))
             for name, page in zip(names, context.pages.scenes(names), strict=True)
         },
         rates=rates_in_force(context),

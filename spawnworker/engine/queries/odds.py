@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 
 from msgspec import Struct
 
+from spawnworker.definition.copies import first_copy
 from spawnworker.definition.model import All, Condition, Game, Rule, Span
 from spawnworker.definition.model.surroundings import Surroundings
 from spawnworker.definition.revision import reach
@@ -53,7 +54,7 @@ class Odds(Struct):
 
 def odds(game: Game, name: str) -> Odds:
     spawner = game.spawners[name]
-    stage = Stage(game.world, game.kits, spawner.scene)
+    stage = Stage(game.world, game.kits, (first_copy(spawner, game.world) or spawner).scene)
     picks = list(_picks(spawner.rules, "rules"))
     for kit in sorted({rule.kit for rule in reach(spawner.rules, game.kits) if rule.kit}):
         picks += _picks(game.kits[kit], f"kits.{kit}")

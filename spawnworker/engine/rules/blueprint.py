@@ -13,23 +13,31 @@ from spawnworker.definition.limits import CEILING
 from spawnworker.definition.matching import Site, own_keys
 from spawnworker.definition.model import (
     ONCE,
+    Around,
     AtOrigin,
+    AtPlace,
     Entry,
     Kits,
+    NearPlayers,
     ObjectType,
+    OwnPlace,
     Repopulate,
     Rule,
     Scene,
     Spawner,
     Spots,
+    Tagged,
     ToPlayer,
     Where,
     World,
     passed_down,
 )
 from spawnworker.definition.revision import Saved, reach
+from spawnworker.engine.model import copies
+from spawnworker.engine.model.copies import Ref
 from spawnworker.engine.rules.fingerprints import table_fingerprint
 from spawnworker.engine.rules.placement import Ground, Terrain
+from spawnworker.engine.rules.ranges import Range
 
 _NO_TYPE = ObjectType()
 
@@ -38,13 +46,18 @@ class Stage:
     """What the names in a rule are looked up in: a world, the kits and one scene."""
 
     def __init__(
-        self, world: World, kits: Kits, scene: str, kit_keys: Mapping[str, Keys] | None = None
+        self,
+        world: World,
+        kits: Kits,
+        scene: str,
+        kit_keys: Mapping[str, Keys] | None = None,
+        terrain: Terrain | None = None,
     ) -> None:
         self.kit_keys = kit_keys or {}
         self.world = world
         self.kits = kits
         self.scene = scene
-        self.terrain = Terrain(scene, world.scenes.get(scene) or Scene())
+        self.terrain = terrain or Terrain(scene, world.scenes.get(scene) or Scene())
 
     def lacks(self, rule: Rule) -> str | None:
         """An older version's `initial` rules, or a load, may name a kit that has been deleted."""
@@ -91,7 +104,8 @@ class CompiledRule:
         self.props = (self.spec.props | rule.props if rule.props else self.spec.props) or None
         self.for_player = isinstance(where, ToPlayer)
         self.on_spots = isinstance(where, Spots)
-        self.needs_room_of_its_own = bool(rule.spacing) or self.on_spots
+        self.follows_something = isinstance(where, NearPlayers | Around)
+        self.needs_room_of_its_own = bool(rule.spacing) or self.on_spots or self.follows_something
         self.is_drawn_once = rule.pick is not None and rule.count == ONCE and not rule.more
         # Its place among the entries of its table, or the rules of its kit.
         self.index = 0
@@ -105,11 +119,13 @@ class CompiledRule:
     def props_with(self, of_place: dict[str, Any]) -> dict[str, Any]:
         return self.spec.props | of_place | self.rule.props
 
-    def ground(self, origin: dict[str, Any] | None) -> Ground:
-        """Kept as `fixed_ground`, unless it depends on the origin."""
-        scatter = self.rule.scatter or 0
-        ground = self.stage.terrain.ground(self.where, mob=self.mob, scatter=scatter, origin=origin)
-        if not isinstance(self.where, AtOrigin):
+    def ground(self, origin: dict[str, Any] | None, place: str | None = None) -> Ground:
+        """Kept as `fixed_ground`, unless it depends on the origin or on the copy's place."""
+        terrain, where = self.stage.terrain, self.where
+        if isinstance(where, OwnPlace) and place is not None and place in terrain.scene.places:
+            where = AtPlace(place)
+        ground = terrain.ground(where, mob=self.mob, scatter=self.rule.scatter or 0, origin=origin)
+        if not isinstance(self.where, AtOrigin | OwnPlace):
             self.fixed_ground = ground
         return ground
 
@@ -167,16 +183,22 @@ class CompiledRule:
 
 
 class Blueprint:
-    """A spawner."""
+    """A spawner in one scene. Its copies there share it."""
 
     def __init__(self, saved: Saved, stage: Stage) -> None:
         spawner = saved.spawner
         self.saved = saved
         self.spawner = spawner
         self.name = saved.name
-        self.scene = spawner.scene
+        self.scene = stage.scene
         self.stage = stage
-        self.rules = self.stage.compile(spawner.rules, spawner.where, saved.keys)
+        self.has_copies = spawner.has_copies
+        self.minds_players = bool(spawner.away_from_players) or spawner.despawn_beyond is not None
+        self.places = spawner.for_each if isinstance(spawner.for_each, Tagged) else None
+        keys = own_keys(spawner.rules, Site(spawner.scene, spawner.where), saved.keys)
+        self.rules = stage.compile(
+            spawner.rules, spawner.where or (OwnPlace() if self.places else None), keys
+        )
         self.seats = {
             key: node.rule.keep for key, node in self.rules.items() if node.rule.keep is not None
         }
@@ -189,10 +211,23 @@ class Blueprint:
         self.limits.append(("ceiling", CEILING))
         # What it lacks as a whole. It waits for a version that has it.
         self.missing: str | None = None
-        if spawner.scene not in stage.world.scenes:
-            self.missing = f"scene {spawner.scene}"
+        if self.scene not in stage.world.scenes:
+            self.missing = f"scene {self.scene}"
         elif isinstance(spawner.when, Repopulate) and self.interval is None:
-            self.missing = f"repopulate_every for the scene {spawner.scene}"
+            self.missing = f"repopulate_every for the scene {self.scene}"
+
+    @cached_property
+    def range(self) -> Range:
+        return Range(self.spawner, self.stage.kits, self.stage.terrain)
+
+    @cached_property
+    def waits_for_room(self) -> bool:
+        return waits_for_room(self.spawner, self.stage.kits)
+
+    @property
+    def ref(self) -> Ref:
+        """Of the spawner, or of its copy for this scene."""
+        return (self.saved.id, copies.of_scene(self.scene)) if self.has_copies else self.saved.id
 
     @cached_property
     def types(self) -> list[str]:
@@ -216,6 +251,19 @@ def root_of(key: str | None) -> str:
 
 def otherwise(spawner: Spawner) -> str:
     return spawner.otherwise or spawner.when.otherwise
+
+
+def waits_for_room(spawner: Spawner, kits: Kits) -> bool:
+    """Whether a run that can place nothing stays due. A single run waits for players."""
+    kinds = set(map(type, wheres(spawner, kits)))
+    fussy = NearPlayers in kinds or spawner.away_from_players or spawner.despawn_beyond
+    once = spawner.when.otherwise == "wait"
+    return spawner.when.waits_for_room or Around in kinds or bool(once and fussy)
+
+
+def wheres(spawner: Spawner, kits: Kits) -> list[Where]:
+    every = (spawner.where, *(rule.where for rule in reach(spawner.rules, kits)))
+    return [where for where in every if where is not None]
 
 
 def placed_types(rules: Sequence[Rule], kits: Kits) -> list[str]:

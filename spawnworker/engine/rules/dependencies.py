@@ -1,17 +1,25 @@
 """Which spawners wait for what, which run after which, and which caps bear on a type."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from spawnworker.definition.checks.graphs import order_and_cycles
-from spawnworker.definition.model import All, Spawner
+from spawnworker.definition.model import All, Around, Spawner
 from spawnworker.definition.model.caps import Cap, types_in
 from spawnworker.definition.model.schedules import Triggered
-from spawnworker.definition.model.topics import Clearing, FreedRoom, Life, ObjectCount, Topic
+from spawnworker.definition.model.topics import (
+    Clearing,
+    FreedRoom,
+    Life,
+    Nearness,
+    ObjectCount,
+    PlayerCount,
+    Topic,
+)
 from spawnworker.definition.revision import Revision, Saved, reach
-from spawnworker.engine.rules.blueprint import otherwise, placed_types
+from spawnworker.engine.rules.blueprint import otherwise, placed_types, waits_for_room, wheres
 
 
 class CompiledCap(NamedTuple):
@@ -25,7 +33,57 @@ class Dependencies:
 
     def __init__(self, revision: Revision, version: int) -> None:
         self._revision = revision
-        self._types = revision.worlds[version].types
+        self._world = revision.worlds[version]
+        self._types = self._world.types
+        self._scenes: dict[int, Sequence[str]] = {}
+
+    def scenes_of(self, saved: Saved) -> Sequence[str]:
+        if not saved.spawner.has_copies:
+            return saved.spawner.scenes
+        if saved.id not in self._scenes:
+            self._scenes[saved.id] = saved.spawner.scenes_in(self._world)
+        return self._scenes[saved.id]
+
+    @cached_property
+    def with_copies(self) -> list[Saved]:
+        """Deleted ones too, since their copies keep their objects."""
+        return [saved for saved in self._revision.spawners.values() if saved.spawner.has_copies]
+
+    @cached_property
+    def for_each_player(self) -> dict[str, list[Saved]]:
+        """By scene."""
+        return self._by_scene(s for s in self._revision.by_name if s.spawner.for_each == "player")
+
+    @cached_property
+    def by_distance(self) -> dict[str, list[Saved]]:
+        """By scene, the other spawners to which it may matter how near players are."""
+        return self._by_scene(
+            saved
+            for saved in self._revision.by_name
+            if saved.spawner.for_each != "player"
+            and (
+                saved.spawner.despawn_beyond is not None
+                or Nearness("") in self._read(saved.spawner, "")
+            )
+        )
+
+    def follows_players(self, saved: Saved) -> bool:
+        return saved.spawner.for_each == "player" or saved.id in self._by_distance
+
+    @cached_property
+    def _by_distance(self) -> set[int]:
+        return {saved.id for each in self.by_distance.values() for saved in each}
+
+    @cached_property
+    def counted_in_scenes(self) -> set[str]:
+        """The types whose number in a scene anything depends on."""
+        types = set(self.tallied)
+        for saved in self._revision.by_name:
+            read = self._read(saved.spawner, "")
+            types.update(t.type for t in read if isinstance(t, ObjectCount | FreedRoom))
+            if saved.spawner.limits.in_scene is not None:
+                types.update(r.type or "" for r in reach(saved.spawner.rules, self._revision.kits))
+        return types
 
     @cached_property
     def all_caps(self) -> list[CompiledCap]:
@@ -66,7 +124,8 @@ class Dependencies:
         listeners = defaultdict(list)
         for saved in self._revision.by_name:
             if isinstance(saved.spawner.when, Triggered):
-                for topic in self._of_schedule(saved.spawner):
+                scenes = self.scenes_of(saved)
+                for topic in {t for s in scenes for t in self._of_schedule(saved.spawner, s)}:
                     listeners[topic].append(saved)
         return dict(listeners)
 
@@ -75,9 +134,17 @@ class Dependencies:
         """The spawners that could be waiting for each topic, so that none has to poll."""
         watchers = defaultdict(list)
         for saved in self._revision.by_name:
-            for topic in set(self._awaited(saved.name, saved.spawner)):
-                watchers[topic].append(saved)
+            for topic in {
+                t for scene in self.scenes_of(saved) for t in self._awaited(saved, scene)
+            }:
+                if not isinstance(topic, Nearness):
+                    watchers[topic].append(saved)
         return dict(watchers)
+
+    @cached_property
+    def with_topics(self) -> set[int]:
+        """The ids of all listeners and watchers."""
+        return {s.id for each in (*self.listeners.values(), *self.watchers.values()) for s in each}
 
     @cached_property
     def watched_types(self) -> set[str]:
@@ -103,12 +170,12 @@ class Dependencies:
     def _graph(self) -> dict[str, list[str]]:
         """From each spawner to what comes before it. A node with spaces is a group of them."""
         spawners, kits = self._revision.by_name, self._revision.kits
-        read = {saved.name: topics for saved in spawners if (topics := self._read(saved.spawner))}
-        scenes = {self._revision.named[name].spawner.scene for name in read}
+        read = {s.name: topics for s in spawners if (topics := self._read(s.spawner, ""))}
+        scenes = {scene for name in read for scene in self.scenes_of(self._revision.named[name])}
         graph: defaultdict[str, list[str]] = defaultdict(list)
         groups: defaultdict[str, list[str]] = defaultdict(list)
-        for saved in spawners:
-            if (scene := saved.spawner.scene) not in scenes:
+        for saved, scene in ((s, scene) for s in spawners for scene in self.scenes_of(s)):
+            if scene not in scenes:
                 continue
             topics, own = read.get(saved.name, set()), placed_types(saved.spawner.rules, kits)
             counted = {t.type for t in topics if isinstance(t, ObjectCount | FreedRoom)}
@@ -119,35 +186,55 @@ class Dependencies:
             before = [topic.spawner for topic in topics if isinstance(topic, Life | Clearing)]
             before += [f"{scene} {t} {'others' if t in own else 'all'}" for t in counted]
             if before:
-                graph[saved.name] = sorted(before)
+                graph[saved.name] += sorted(before)
         return graph | groups
 
-    def _read(self, spawner: Spawner) -> set[Topic]:
+    def _by_scene(self, chosen: Iterable[Saved]) -> dict[str, list[Saved]]:
+        found = defaultdict(list)
+        for saved in chosen:
+            for scene in self.scenes_of(saved):
+                found[scene].append(saved)
+        return dict(found)
+
+    def _read(self, spawner: Spawner, scene: str) -> set[Topic]:
         """What decides whether its run or its rules go ahead."""
         kits = self._revision.kits
-        only_if = [each for rule in reach(spawner.rules, kits) for each in rule.only_if]
-        topics = set(self._of_schedule(spawner))
+        rules = list(reach(spawner.rules, kits))
+        only_if = [each for rule in rules for each in rule.only_if]
+        topics = set(self._of_schedule(spawner, scene))
+        for where in (spawner.where, *(rule.where for rule in rules)):
+            if isinstance(where, Around):
+                topics.update(where.topics(scene))
         if spawner.only_while or only_if:
-            topics.update(All((*spawner.only_while, *only_if)).topics(spawner.scene))
+            topics.update(All((*spawner.only_while, *only_if)).topics(scene))
         return topics
 
-    def _of_schedule(self, spawner: Spawner) -> Iterator[Topic]:
+    def _of_schedule(self, spawner: Spawner, scene: str) -> Iterator[Topic]:
         types = placed_types(spawner.rules, self._revision.kits)
-        yield from spawner.when.topics(spawner.scene, types, self._types)
+        yield from spawner.when.topics(scene, types, self._types)
 
-    def _awaited(self, name: str, spawner: Spawner) -> Iterator[Topic]:
-        scene, limits = spawner.scene, spawner.limits
+    def _awaited(self, saved: Saved, scene: str) -> Iterator[Topic]:
+        name, spawner, limits = saved.name, saved.spawner, saved.spawner.limits
         # A whole run may wait, or any object to come back or be announced. Else only seats do.
         any_rule = (
-            spawner.when.waits_for_room or spawner.announce or otherwise(spawner) == "despawn"
+            waits_for_room(spawner, self._revision.kits)
+            or spawner.announce
+            or otherwise(spawner) == "despawn"
         )
         waiting = [rule for rule in spawner.rules if rule.keep or any_rule]
         if spawner.only_while and (waiting or otherwise(spawner) != "skip"):
             yield from All(spawner.only_while).topics(scene)
         if not isinstance(spawner.when, Triggered):
-            yield from self._of_schedule(spawner)
-        elif Clearing(name) in self._of_schedule(spawner):
+            yield from self._of_schedule(spawner, scene)
+        elif Clearing(name) in self._of_schedule(spawner, scene):
             yield Life(name)
+        waits = waiting or spawner.despawn_beyond is not None
+        if waits and (
+            limits.per_player is not None or (spawner.despawn_beyond and not spawner.for_each)
+        ):
+            yield PlayerCount(scene)
+        for where in wheres(spawner, self._revision.kits) if waits else ():
+            yield from where.topics(scene)
         for rule in reach(waiting, self._revision.kits):
             if rule.only_if:
                 yield from All(rule.only_if).topics(scene)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from spawnworker.definition.geometry import At, Band, Surface, shift, surface
+from spawnworker.definition.geometry.nearby import AreaIndex, distance_to
 from spawnworker.definition.model import (
     Area,
     Scene,
@@ -17,13 +18,14 @@ from spawnworker.definition.model import (
     Where,
 )
 from spawnworker.definition.model.areas import Site, digest_of
-from spawnworker.definition.model.tags import TagIndex
+from spawnworker.definition.model.tags import Tagged, TagIndex
 from spawnworker.definition.places import SceneLand
 from spawnworker.engine.model.state import SpotKey
 from spawnworker.engine.rules.rolls import Roll, weighted
 
 MOST_SURFACES_KEPT = 2_048
 SCATTER_TRIES = 30
+FEW_OPTIONS = 32
 # The Earth's smallest radius of curvature, so that no way of measuring finds less spacing.
 EARTH_RADIUS = 6_335_000
 
@@ -38,6 +40,7 @@ class Option(NamedTuple):
     weight: float = 1
     heading: Span | None = None
     props: dict[str, Any] | None = None
+    area: Area | None = None
 
     @property
     def key(self) -> SpotKey | None:
@@ -62,6 +65,18 @@ class Ground:
     def narrowed(self, options: Iterable[Option]) -> "Ground":
         return Ground(options, self._scatter, self._barred)
 
+    def near(self, at: At, radius: float) -> list[Option]:
+        """The options with some of their area that near."""
+        if len(self.options) <= FEW_OPTIONS:
+            return [o for o in self.options if o.area and distance_to(o.area, at) <= radius]
+        options, index = self._indexed
+        return [options[found] for found, _ in index.within([at], radius)]
+
+    @cached_property
+    def _indexed(self) -> tuple[list[Option], AreaIndex]:
+        options = [option for option in self.options if option.area]
+        return options, AreaIndex([option.area for option in options if option.area])
+
     def draw(self, roll: Roll) -> Position:
         options, thresholds = self.options, self._thresholds
         if thresholds is not None:
@@ -81,6 +96,14 @@ class Ground:
         return at
 
 
+class Indexed(NamedTuple):
+    """The places that a selector matches: those with an area, their index, and the others."""
+
+    names: list[str]
+    areas: AreaIndex
+    rooms: list[str]
+
+
 class Terrain:
     """A scene's areas as surfaces, which its rules share."""
 
@@ -90,6 +113,26 @@ class Terrain:
         self._surface = lru_cache(maxsize=MOST_SURFACES_KEPT)(surface)
         self._tags = TagIndex(scene.places)
         self._shared: dict[tuple[Where | None, bool, float], Ground] = {}
+        self._indexed: dict[Tagged, Indexed] = {}
+
+    def tagged(self, selector: Tagged) -> list[str]:
+        return self._tags.matching(selector)
+
+    def indexed(self, selector: Tagged) -> Indexed:
+        if selector not in self._indexed:
+            areas = {name: self.scene.places[name].area for name in self.tagged(selector)}
+            self._indexed[selector] = Indexed(
+                [name for name, area in areas.items() if area],
+                AreaIndex([area for area in areas.values() if area]),
+                [name for name, area in areas.items() if not area],
+            )
+        return self._indexed[selector]
+
+    def holds(self, at: At) -> bool:
+        """Whether it is on the scene's area, if there is one, and in no `no_spawn` area."""
+        level, area = at if isinstance(at, dict) else at[:2], self.scene.area
+        on_area = area is None or self._surface(area).contains(level)
+        return on_area and not any(barred.contains(at) for barred in self._no_spawn)
 
     def ground(
         self, where: Where | None, *, mob: bool, scatter: float, origin: dict[str, Any] | None
@@ -123,9 +166,11 @@ class Terrain:
         ground = self._surface(area) if area else None
         key = area_spot_key(spot) if isinstance(spot, Area) else spot
         if name is None:
-            return Option(ground, None, None, key)
+            return Option(ground, None, None, key, area=area)
         place = self.scene.places[name]
-        return Option(ground, name, roams, key, place.weight, place.heading, place.props or None)
+        return Option(
+            ground, name, roams, key, place.weight, place.heading, place.props or None, area
+        )
 
 
 def area_spot_key(spot: Area | str) -> int:

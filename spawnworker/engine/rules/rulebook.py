@@ -13,6 +13,8 @@ from spawnworker.definition.wording import unknown
 from spawnworker.engine.model.state import ShardHead, shard_of_scene
 from spawnworker.engine.rules.blueprint import Blueprint, Stage
 from spawnworker.engine.rules.dependencies import Dependencies
+from spawnworker.engine.rules.placement import Terrain
+from spawnworker.engine.rules.zones import Zones
 from spawnworker.errors import Invalid, NotFound
 
 # Earlier revisions are kept for shards that are behind: these across a save, and more until the
@@ -25,15 +27,15 @@ class Rulebook:
     def __init__(self, revision: Revision, earlier: "Rulebook | None" = None) -> None:
         """It takes over what `earlier` has compiled of the spawners that have not changed."""
         self.revision = revision
-        self._blueprints: dict[tuple[int, int], Blueprint] = {}
+        self._blueprints: dict[tuple[int, int, str | None], Blueprint] = {}
         self._stages: dict[tuple[str, int], Stage] = {}
         self._dependencies: dict[int, Dependencies] = {}
         self._changed_since: dict[int, list[Saved]] = {}
-        for (spawner_id, version), blueprint in list(
-            earlier._blueprints.items() if earlier else ()
-        ):
-            if revision.spawners.get(spawner_id) is blueprint.saved:
-                self._blueprints[spawner_id, version] = blueprint
+        self._zones: dict[tuple[str, int], Zones] = {}
+        self._terrains: dict[tuple[str, int], Terrain] = dict(earlier._terrains if earlier else {})
+        for key, blueprint in list(earlier._blueprints.items() if earlier else ()):
+            if revision.spawners.get(key[0]) is blueprint.saved:
+                self._blueprints[key] = blueprint
         self._past: dict[int, Rulebook] = {}
         if earlier and earlier.revision.lineage is revision.lineage:
             last = copy(earlier)
@@ -51,19 +53,32 @@ class Rulebook:
                 self._past[number] = found
         return found
 
-    def blueprint(self, spawner_id: int, version: int) -> Blueprint:
-        blueprint = self._blueprints.get((spawner_id, version))
+    def blueprint(self, spawner_id: int, version: int, scene: str | None = None) -> Blueprint:
+        """With `scene`, that of the spawner's copies there."""
+        blueprint = self._blueprints.get((spawner_id, version, scene))
         if blueprint is None:
             saved = self.revision.spawners[spawner_id]
-            blueprint = Blueprint(saved, self.stage(saved.spawner.scene, version))
-            self._blueprints[spawner_id, version] = blueprint
+            blueprint = Blueprint(saved, self.stage(scene or saved.spawner.scene, version))
+            self._blueprints[spawner_id, version, scene] = blueprint
         return blueprint
 
     def stage(self, scene: str, version: int) -> Stage:
         if (scene, version) not in self._stages:
             world, kits = self.revision.worlds[version], self.revision.kits
-            self._stages[scene, version] = Stage(world, kits, scene, self.revision.kit_keys)
+            known = self._terrains.get((scene, version))
+            terrain = known if known and known.scene is world.scenes.get(scene) else None
+            stage = Stage(world, kits, scene, self.revision.kit_keys, terrain)
+            self._stages[scene, version], self._terrains[scene, version] = stage, stage.terrain
         return self._stages[scene, version]
+
+    def zones(self, scene: str, version: int) -> Zones:
+        if (scene, version) not in self._zones:
+            blueprints = (
+                self.blueprint(saved.id, version, scene if saved.spawner.has_copies else None)
+                for saved in self.dependencies(version).by_distance.get(scene, ())
+            )
+            self._zones[scene, version] = Zones([b for b in blueprints if b.range.distances])
+        return self._zones[scene, version]
 
     def named(self, name: str) -> Saved:
         if name not in self.revision.named:
@@ -94,7 +109,7 @@ class Rulebook:
 
     def select(self, scene: str | None = None, type: str | None = None) -> list[Saved]:
         chosen = self.spawners if type is None else self._by_type.get(type, [])
-        return chosen if scene is None else [s for s in chosen if s.spawner.scene == scene]
+        return chosen if scene is None else [s for s in chosen if s.spawner.is_in(scene)]
 
     @cached_property
     def listeners(self) -> dict[str, list[Saved]]:

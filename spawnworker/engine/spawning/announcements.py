@@ -32,7 +32,9 @@ def announce(context: StepContext, spawner: LiveSpawner) -> None:
             break
         clock.move_to(time)
         for _ in outlook.news():
-            event = Announced(stamp, blueprint.name, blueprint.scene, rfc3339(time))
+            event = Announced(
+                stamp, blueprint.name, blueprint.scene, rfc3339(time), spawner.label, spawner.player
+            )
             spawner.shard.events.append(event)
     clock.move_to(now)
     waits.sign_up(context, spawner, outlook.prospect.hindrances)

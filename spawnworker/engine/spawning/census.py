@@ -8,7 +8,7 @@ from spawnworker.engine.rules.placement import area_spot_key
 def complete(context: StepContext) -> None:
     if context.head.scenes_complete:
         return
-    shards = [context.shards[number] for number in range(context.head.shards)]
+    shards = context.all_shards()
     named: dict[str, dict[int, str]] = {}
     for shard in shards:
         shard.head.scenes_complete = True

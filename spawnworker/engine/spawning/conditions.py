@@ -7,8 +7,9 @@ from spawnworker.definition import calendar
 from spawnworker.definition.model import All, Condition
 from spawnworker.definition.model.conditions.base import Finding
 from spawnworker.definition.model.conditions.logic import why_not
-from spawnworker.engine.context import StepContext
+from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.inputs import Player
+from spawnworker.engine.spawning.references import meant
 
 
 class Occasion(NamedTuple):
@@ -21,9 +22,16 @@ class Occasion(NamedTuple):
 class AroundScene:
     """The `Surroundings` of a scene, at the context's time."""
 
-    __slots__ = ("context", "occasion", "scene")
+    __slots__ = ("context", "occasion", "scene", "spawner")
 
-    def __init__(self, context: StepContext, scene: str, occasion: Occasion | None = None) -> None:
+    def __init__(
+        self,
+        context: StepContext,
+        scene: str,
+        occasion: Occasion | None = None,
+        spawner: LiveSpawner | None = None,
+    ) -> None:
+        self.spawner = spawner
         self.context = context
         self.scene = scene
         self.occasion = occasion
@@ -59,14 +67,22 @@ class AroundScene:
         return self.context.pages.facts(self.scene if in_scene else None).get(name)
 
     def players(self) -> int:
-        return self.context.pages.scene(self.scene).players
+        return self.context.pages.scene(self.scene).player_count
+
+    def is_player_near(self, within: float, stay: float) -> bool:
+        if self.spawner is None:
+            return self.context.pages.scene(self.scene).positioned > 0
+        return (within, stay) in self.spawner.state.near
 
     def objects(self, type: str) -> int:
+        if self.spawner is None:
+            self.context.all_shards()  # a load may count any type, so no count may be loose
         return self.context.pages.scene(self.scene).counts.get(type, 0)
 
     def live(self, spawner: str) -> int:
-        saved = self.context.rulebook.revision.named.get(spawner)
-        return self.context.peek(saved.id).state.live if saved else 0
+        return sum(
+            each.state.live for each in meant(self.context, spawner, self.scene, self.spawner)
+        )
 
     def period_by_clock(self) -> tuple[str | None, int | None]:
         clock = self.context.world.clock

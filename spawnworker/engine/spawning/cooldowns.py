@@ -16,7 +16,7 @@ def start(context: StepContext, spawner: LiveSpawner, lost: Thing) -> None:
     state.cooldowns = {key: end for key, end in state.cooldowns.items() if end > now}
     for key, length in (lost.cooldowns or {}).items():
         moment = now - context.head.started_at
-        roll = dice(f"{context.head.seed} {spawner.blueprint.name} {key} cooldown {moment}")
+        roll = dice(f"{context.head.seed} {spawner.title} {key} cooldown {moment}")
         state.cooldowns[key] = max(state.cooldowns.get(key, 0), now + whole(Span(*length), roll))
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from spawnworker.engine.model.views import Code
 
-Awaited = Literal["spot", "room in scene", "room in instance"]
+Awaited = Literal["spot", "room in scene", "room in instance", "unblocking"]
 
 
 class Hindrance(NamedTuple):

@@ -37,21 +37,31 @@ MEASURES: dict[str, Callable[[StepContext, LiveSpawner, str], int]] = {
         spawner.state.today * (context.clock.time < spawner.state.day_ends)
     ),
     "total": lambda context, spawner, _: spawner.state.total,
+    "per_player": lambda context, spawner, _: spawner.state.live,
     "ceiling": lambda context, spawner, _: spawner.state.live,
 }
 BY_TYPE = ("in_scene", "in_instance")
 # Objects that are handed to a player are not kept, so only these count them.
 QUOTAS = ("per_hour", "per_day", "total")
 # Objects that come back were counted before, so only these hold them back.
-STANDING = (*BY_TYPE, "ceiling")
+STANDING = (*BY_TYPE, "per_player", "ceiling")
 EVERY = (*STANDING, *QUOTAS)
+
+
+def in_force(context: StepContext, spawner: LiveSpawner) -> list[tuple[str, int]]:
+    """Its limits by name. For a player's own copy, `per_player` counts that player alone."""
+    written = spawner.blueprint.limits
+    if spawner.definition.limits.per_player is None or spawner.player is not None:
+        return written
+    players = context.pages.scene(spawner.blueprint.scene).player_count
+    return [(name, most * players if name == "per_player" else most) for name, most in written]
 
 
 def room(
     context: StepContext, spawner: LiveSpawner, type: str, wanted: int, kinds: Container[str]
 ) -> int:
     """How many of the wanted objects fit under every limit."""
-    for name, most in spawner.blueprint.limits:
+    for name, most in in_force(context, spawner):
         if name in kinds:
             left = most - MEASURES[name](context, spawner, type)
             if left < wanted:
@@ -70,7 +80,7 @@ def in_the_way(
     together = sum(wanted.values())
     passed = [
         _describe(context, spawner, name, most, type, found)
-        for name, most in spawner.blueprint.limits
+        for name, most in in_force(context, spawner)
         if name in kinds
         for type, number in (wanted.items() if name in BY_TYPE else [("", together)])
         if (found := MEASURES[name](context, spawner, type))
@@ -120,6 +130,7 @@ def _describe(
         "in_instance": f"The instance {held}",
         "per_hour": f"It has spawned {objects} this hour",
         "per_day": f"It has spawned {objects} today",
+        "per_player": f"It has {objects} live",
         "total": f"It has spawned {objects} in all",
     }[name]
     return Hindrance(

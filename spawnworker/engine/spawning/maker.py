@@ -81,6 +81,8 @@ class Maker:
         model = Thing("", node.type or "", self._scene, self.created_by, time, owner, owner)
         model.mob, model.props, model.approved = node.mob, node.props, node.spec.needs_approval
         model.run, model.birth, model.cooldowns = self.run, self.birth, node.cooldowns or None
+        if self._spawner and self._spawner.copy:
+            model.copy, model.owner = self._spawner.copy, self._spawner.player
         return model
 
     def _located(

@@ -98,7 +98,8 @@ class Placer(Prospect):
         ground = self.ground(node)
         if ground is None:
             return None
-        return partial(self.take_room, node, ground) if node.needs_room_of_its_own else ground.draw
+        searches = node.needs_room_of_its_own or self.is_restricted
+        return partial(self.take_room, node, ground) if searches else ground.draw
 
     def _place_family(self, node: CompiledRule, roll: Roll, seated: bool) -> list[Thing]:
         loose: list[PlannedObject] = []

@@ -35,6 +35,7 @@ def view(thing: Thing, spawner: str | None, spawned_at: str) -> ObjectView:
         thing.approved,
         thing.parent,
         thing.slot,
+        thing.owner,
     )
 
 
@@ -45,13 +46,13 @@ def view_in(revision: Revision, thing: Thing) -> ObjectView:
 
 def count(context: StepContext, scene: str, type: str, change: int, inside: bool = False) -> None:
     """Change the number of a scene's top-level objects of a type, or of those inside others."""
-    page, dependencies = context.pages.scene(scene), context.dependencies
+    pages, dependencies = context.pages, context.dependencies
     if not inside or context.head.scenes_complete:
-        counts = page.contents if inside else page.counts
-        if number := counts.get(type, 0) + change:
-            counts[type] = number
+        if pages.holds_scene(scene) or type in dependencies.counted_in_scenes:
+            pages.count(scene, type, inside, change)
         else:
-            counts.pop(type, None)
+            loose = context.head.loose_counts
+            loose[scene, type, inside] = loose.get((scene, type, inside), 0) + change
     if type in dependencies.tallied:
         context.pending.counted[scene, type, inside] += change
     if not inside and type in dependencies.watched_types:
@@ -74,7 +75,7 @@ def enter(
     context.ids.assign(shard, things, holder)
     if holder is not None:
         if not holder.live:
-            context.wake(Life(name or ""))
+            context.wake(Life(name or "", first.copy))
         holder.live += number
         shard.ledger.shifts.append((context.clock.time, name or "", number))
     count(context, first.scene, first.type, number, first.parent is not None)
@@ -94,7 +95,7 @@ def disown(context: StepContext, things: Sequence[Thing], in_play: bool = True) 
     first, number = things[0], len(things)
     if first.spawner is not None and not first.packed:
         # Most expiries change none of their spawner's plans.
-        spawner = (context.spawner if first.seated else context.peek)(first.spawner)
+        spawner = (context.spawner if first.seated else context.peek)(first.whose)
         state, page = spawner.state, page_number_of(first.id)
         state.pages[page] -= number
         if not state.pages[page]:
@@ -102,16 +103,16 @@ def disown(context: StepContext, things: Sequence[Thing], in_play: bool = True) 
         state.live -= number
         spawner.shard.ledger.shifts.append((context.clock.time, spawner.blueprint.name, -number))
         if not state.live:
-            context.wake(Life(spawner.blueprint.name))
+            context.wake(Life(spawner.blueprint.name, spawner.copy))
         if first.seated:
             seats.vacate(context, spawner, root_of(first.rule), things)
-        if state.owed:
+        if state.owed or spawner.definition.limits.per_player:
             context.wake(spawner)
         if in_play and not state.live:
             triggers.lose_last(context, spawner)
     for thing in things:
         if thing.cooldowns and thing.spawner is not None:
-            cooldowns.start(context, context.peek(thing.spawner), thing)
+            cooldowns.start(context, context.peek(thing.whose), thing)
         thing.spawner, thing.seated = None, False
 
 
@@ -161,7 +162,18 @@ def _in_groups(things: Iterable[Thing]) -> Iterator[list[Thing]]:
 
 
 def _likeness(t: Thing) -> object:
-    return t.id[:-2], t.spawner, t.placed_by, t.rule, t.type, t.scene, t.parent, t.packed, t.seated
+    return (
+        t.id[:-2],
+        t.spawner,
+        t.placed_by,
+        t.rule,
+        t.type,
+        t.scene,
+        t.parent,
+        t.packed,
+        t.seated,
+        t.copy,
+    )
 
 
 def _bury(
@@ -181,4 +193,6 @@ def _bury(
         if thing.spot is not None:
             spots.release(context, thing)
         thing.removed_at, thing.reason, thing.removed_by = time, reason, by
-        shard.events.append(Removed(stamp, thing.id, reason, thing.scene, thing.type, spawner, by))
+        shard.events.append(
+            Removed(stamp, thing.id, reason, thing.scene, thing.type, spawner, by, thing.owner)
+        )

@@ -42,10 +42,18 @@ class Prospect:
     def space(self) -> Space:
         return Space(self.context, self.scene, self.spawner)
 
+    @property
+    def is_restricted(self) -> bool:
+        """Whether players, or what they have built, rule out some positions."""
+        spawner = self.spawner
+        return self.scene in self.context.head.blocked_scenes or (
+            spawner is not None and spawner.blueprint.minds_players
+        )
+
     def applies(self, node: CompiledRule) -> bool:
         if node.rule.only_if:
             self.context.deadline.check()
-            around = AroundScene(self.context, self.scene, self.occasion)
+            around = AroundScene(self.context, self.scene, self.occasion, self.spawner)
             finding = around.examine(node.rule.only_if)
             if finding.holds is False:
                 text = around.why_not(finding)
@@ -72,7 +80,11 @@ class Prospect:
         count, more = whole(node.rule.count, roll), node.rule.more
         if more is None:
             return count
-        players = self.context.pages.scene(self.scene).players if self.scene else 0
+        players = (
+            self.context.pages.scene(self.scene).player_count
+            if self.scene and more.per_player
+            else 0
+        )
         return more.added_to(count, self.earlier_runs, players)
 
     def drew(self, outcome: tables.Outcome) -> None:
@@ -119,7 +131,9 @@ class Prospect:
         self._stopped.clear()
 
     def ground(self, node: CompiledRule) -> Ground | None:
-        ground = node.fixed_ground or node.ground(self.origin or self.context.head.origin)
+        ground = node.fixed_ground or node.ground(
+            self.origin or self.context.head.origin, self.spawner.place if self.spawner else None
+        )
         if ground.options:
             return ground
         world = self.context.world
@@ -130,13 +144,8 @@ class Prospect:
     def find_room(self, node: CompiledRule, ground: Ground, roll: Roll) -> Position | None:
         position = self.space.find(node, ground, roll)
         if position is None:
-            title = self.context.world.type_title(node.type or "")
-            text = f"Every spot for {title} is taken."
-            if crowded := bool(node.rule.spacing and self.space.free(node, ground)):
-                text = f"Found no position for {title} with a spacing of {node.rule.spacing:g}."
-            self.hinder(
-                Hindrance("no_location", text, None, "spot" if node.on_spots else None, crowded)
-            )
+            for hindrance in self.space.in_the_way(node, ground):
+                self.hinder(hindrance)
         return position
 
     def hinder(self, hindrance: Hindrance) -> bool:
@@ -150,7 +159,7 @@ class Prospect:
         if node.for_player or unknown:
             return True
         ground = self.ground(node)
-        if ground is None or not node.needs_room_of_its_own:
+        if ground is None or not (node.needs_room_of_its_own or self.is_restricted):
             return ground is not None
         probe = dice(f"{self.context.clock.time - self.context.head.started_at} probe")
         return self.find_room(node, ground, probe) is not None

@@ -66,7 +66,7 @@ def rule_for(spawner: LiveSpawner, claim: Claim) -> CompiledRule | None:
 
 def bring_back_unseated(placer: Placer, spawner: LiveSpawner) -> None:
     state, waiting = spawner.state, []
-    key = f"{placer.context.head.seed} {spawner.blueprint.name} return {state.total} {state.stalls}"
+    key = f"{placer.context.head.seed} {spawner.title} return {state.total} {state.stalls}"
     roll = dice(f"{key} {placer.context.clock.time - placer.context.head.started_at}")
     for claim in state.returns:
         if node := rule_for(spawner, claim):
@@ -99,7 +99,12 @@ def put_back(placer: Placer, node: CompiledRule, claim: Claim, roll: Roll) -> bo
     ground = placer.ground(node)
     if ground is None:
         return False
-    position = ground.draw(roll) if top.loose else placer.take_room(node, ground, roll)
+    if not top.loose:
+        position = placer.take_room(node, ground, roll)
+    elif node.follows_something or placer.is_restricted:
+        position = placer.find_room(node, ground, roll)
+    else:
+        position = ground.draw(roll)
     if position is None:
         return False
     option, top.at, top.z_range = position
@@ -108,6 +113,8 @@ def put_back(placer: Placer, node: CompiledRule, claim: Claim, roll: Roll) -> bo
         top.props = node.props
     else:
         option = option._replace(props=None, spot=None if top.loose else option.spot)
+    if top.place is not None and node.rule.heading is None:
+        top.heading = None  # it was that of its place
     settle_at(top, node, option, roll)
     successors: dict[str | None, Thing] = {}
     for thing in claim.family:
@@ -115,6 +122,7 @@ def put_back(placer: Placer, node: CompiledRule, claim: Claim, roll: Roll) -> bo
         successors[thing.id] = thing
         thing.children, thing.traces, thing.moved = None, None, False
         thing.scene, thing.spawned_at, thing.birth = placer.scene, context.clock.time, claim.birth
+        thing.copy = placer.spawner.copy if placer.spawner else None
         if parent is not None:
             thing.parent, thing.spawner = parent.id, top.spawner
             thing.packed, thing.seated, thing.spot = True, False, None

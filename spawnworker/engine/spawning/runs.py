@@ -2,7 +2,7 @@
 
 from spawnworker.definition.model.conditions.base import Finding, earliest
 from spawnworker.definition.model.schedules import Triggered, next_in_step
-from spawnworker.definition.model.topics import PlayerCount
+from spawnworker.definition.model.topics import Nearness, PlayerCount
 from spawnworker.definition.times import DAY, MINUTE, SECOND
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.context.work_queue import ANNOUNCE, DESPAWN, RESPAWN, RUN
@@ -22,7 +22,7 @@ FIRST_WAIT_FOR_SPACE = 5 * SECOND
 def next_work(spawner: LiveSpawner) -> tuple[int, int] | None:
     """When a spawner next has something to do, and in which phase of that moment."""
     state, blueprint = spawner.state, spawner.blueprint
-    if blueprint.saved.deleted:
+    if spawner.dormant:
         return None
     if state.retry_at is not None:
         return state.retry_at, DESPAWN
@@ -36,6 +36,8 @@ def next_work(spawner: LiveSpawner) -> tuple[int, int] | None:
         work = _sooner(work, (state.recheck, phase))
     if (state.claims or state.returns) and (expiry := returns.next_expiry(spawner)) is not None:
         work = _sooner(work, (expiry, RESPAWN))
+    if state.sweep_at is not None:
+        work = _sooner(work, (state.sweep_at, DESPAWN))
     if state.announce_at is not None:
         work = _sooner(work, (state.announce_at, ANNOUNCE))
     return work
@@ -62,12 +64,12 @@ def run_scheduled(context: StepContext, spawner: LiveSpawner) -> str:
     else:
         placer = perform(context, spawner, "schedule")
         outcome = "held_back" if placer.hindrances else "spawned"
-        if when.waits_for_room and placer.hindrances and not (placer.placed or state.owed):
+        if placer.hindrances and blueprint.waits_for_room and not (placer.placed or state.owed):
             state.runs -= 1  # so that it comes with the same rolls
             standby.wait_for_conditions(state, None)
             waits.until_lifted(context, spawner, placer.hindrances)
             return outcome
-    roll = dice(f"{context.head.seed} {blueprint.name} @{due - context.head.started_at}")
+    roll = dice(f"{context.head.seed} {spawner.title} @{due - context.head.started_at}")
     state.next_run = when.run_after(around, due, roll)
     if when.awaits_play:
         triggers.keep_going(context, spawner)
@@ -171,7 +173,7 @@ def remember_skip(
 
 def rule_dice(context: StepContext, spawner: LiveSpawner, node: CompiledRule, run: int) -> Roll:
     """Each rule has its own, so that editing one changes no other's rolls."""
-    return dice(f"{context.head.seed} {spawner.blueprint.name} {node.key} run {run}")
+    return dice(f"{context.head.seed} {spawner.title} {node.key} run {run}")
 
 
 def _look(context: StepContext, spawner: LiveSpawner) -> bool:
@@ -199,8 +201,8 @@ def _renew_seats(spawner: LiveSpawner, finding: Finding) -> None:
 
     Only players leaving does not count as a closing, or they could have a boss back at will.
     """
-    players = PlayerCount(spawner.blueprint.scene)
-    others = [p for p in finding.parts if players not in p.condition.topics(players.scene)]
+    players = {PlayerCount(""), Nearness("")}
+    others = [part for part in finding.parts if players.isdisjoint(part.condition.topics(""))]
     if any(part.holds is False for part in others):
         seats.owe_empty(spawner.state)
     else:

@@ -11,13 +11,13 @@ from spawnworker.engine.spawning.conditions import AroundScene, Occasion
 class AroundSpawner(AroundScene):
     """The `SpawnerSurroundings` of a spawner."""
 
-    __slots__ = ("spawner",)
+    __slots__ = ()
+    spawner: LiveSpawner
 
     def __init__(
         self, context: StepContext, spawner: LiveSpawner, occasion: Occasion | None = None
     ) -> None:
-        super().__init__(context, spawner.blueprint.scene, occasion)
-        self.spawner = spawner
+        super().__init__(context, spawner.blueprint.scene, occasion, spawner)
 
     @property
     def name(self) -> str:
@@ -51,7 +51,9 @@ class AroundSpawner(AroundScene):
         return end_of_wait(self.context, self.spawner, types, start, interval, roll) - start
 
     def _dice(self) -> Roll:
-        return dice(f"{self.context.head.seed} {self.name} before {self.spawner.state.runs}")
+        return dice(
+            f"{self.context.head.seed} {self.spawner.title} before {self.spawner.state.runs}"
+        )
 
 
 def first_run(context: StepContext, spawner: LiveSpawner) -> int | None:
@@ -68,7 +70,7 @@ def end_of_wait(
 ) -> int:
     """Roll an interval or a respawn delay, and shorten it for a crowd and for a rate."""
     wait, scene, crowd = whole(length, roll), spawner.blueprint.scene, spawner.definition.crowd
-    if crowd is not None and (players := context.pages.scene(scene).players) > crowd.players:
+    if crowd is not None and (players := context.pages.scene(scene).player_count) > crowd.players:
         wait = min(wait, max(crowd.floor, wait * crowd.players // players))
     head = spawner.shard.head
     if head.rates or head.game_rates:

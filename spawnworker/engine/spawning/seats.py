@@ -17,7 +17,7 @@ _DUE = attrgetter("due")
 
 def dice_key(context: StepContext, spawner: LiveSpawner, rule: str, purpose: object) -> str:
     """With a seat's ticket added, it is the key of that seat's dice."""
-    return f"{context.head.seed} {spawner.blueprint.name} {rule} {purpose} "
+    return f"{context.head.seed} {spawner.title} {rule} {purpose} "
 
 
 def new_tickets(state: SpawnerState, rule: str, number: int) -> list[int]:

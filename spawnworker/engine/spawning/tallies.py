@@ -22,7 +22,7 @@ def of_instance(context: StepContext) -> InstanceCounts:
 
 
 def wait_for_room(context: StepContext, spawner: LiveSpawner) -> None:
-    of_instance(context).waiting[spawner.id] = spawner.shard.number
+    of_instance(context).waiting[spawner.ref] = spawner.shard.number
     spawner.shard.head.awaits_room = True
 
 
@@ -38,9 +38,7 @@ def take_in_changes(context: StepContext) -> None:
     changes.clear()
     for (scene, type), change in in_scenes.items():
         if change < 0 and type in dependencies.caps:
-            waiting = context.pages.scene(scene).waiting_for_room
-            while waiting:
-                context.wake(context.peek(waiting.pop()))
+            context.wake_all(context.pages.scene(scene).waiting_for_room)
     net = [*top_level.values(), *everything.values()]
     if not any(net):
         return
@@ -84,7 +82,7 @@ def _stored(context: StepContext) -> InstanceCounts:
 
 def _recount(context: StepContext) -> None:
     census.complete(context)
-    shards = [context.shards[number] for number in range(context.head.shards)]
+    shards = context.all_shards()
     counts, types = _stored(context), context.dependencies.counted_in_instance
     top_level, inside = Counter[str](), Counter[str]()
     for scene in context.every_scene():

@@ -5,12 +5,18 @@ from spawnworker.definition.model.topics import Clearing, Topic
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
 from spawnworker.engine.spawning.cooldowns import away
+from spawnworker.engine.spawning.references import meant
 from spawnworker.engine.spawning.schedule import AroundSpawner
 
 
 def hear(context: StepContext, spawner: LiveSpawner, topic: Topic, times: int) -> None:
     when, around = spawner.definition.when, AroundSpawner(context, spawner)
     assert isinstance(when, Triggered)
+    if isinstance(topic, Clearing) and topic.copy is not None:
+        awaited = meant(context, topic.spawner, around.scene, spawner)
+        others = [each for each in awaited if each.copy != topic.copy]
+        if len(others) == len(awaited) or any(each.state.live for each in others):
+            return
     when.note(around, topic, times)
     if spawner.state.next_run is None:
         standby.schedule(spawner.state, when.due(around))
@@ -27,7 +33,7 @@ def lose_last(context: StepContext, spawner: LiveSpawner) -> None:
 def see_if_cleared(context: StepContext, spawner: LiveSpawner) -> None:
     state = spawner.state
     if state.clearing and not state.live and not any(away(state)):
-        context.wake(Clearing(spawner.blueprint.name))
+        context.wake(Clearing(spawner.blueprint.name, spawner.copy))
     state.clearing = False
 
 

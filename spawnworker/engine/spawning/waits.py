@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from spawnworker.definition.model.conditions.base import earliest
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
-from spawnworker.engine.spawning import tallies
-from spawnworker.engine.spawning.hindrance import Hindrance
+from spawnworker.engine.model.copies import Ref
+from spawnworker.engine.spawning import blocking, tallies
+from spawnworker.engine.spawning.hindrance import Awaited, Hindrance
 
 
 def until_lifted(
@@ -22,7 +23,13 @@ def sign_up(context: StepContext, spawner: LiveSpawner, hindrances: Sequence[Hin
         if awaited == "room in instance":
             tallies.wait_for_room(context, spawner)
         elif awaited is not None:
-            scene = context.pages.scene(spawner.blueprint.scene)
-            waiting = scene.waiting_for_spots if awaited == "spot" else scene.waiting_for_room
-            if spawner.id not in waiting:
-                waiting.append(spawner.id)
+            waiting = _waiting_for(context, awaited, spawner.blueprint.scene)
+            if spawner.ref not in waiting:
+                waiting.append(spawner.ref)
+
+
+def _waiting_for(context: StepContext, awaited: Awaited, scene: str) -> list[Ref]:
+    if awaited == "unblocking":
+        return blocking.names_in(context, scene).waiting
+    page = context.pages.scene(scene)
+    return page.waiting_for_spots if awaited == "spot" else page.waiting_for_room

@@ -25,10 +25,10 @@ from spawnworker.definition.wording import show
 Gap = tuple[Path, str]  # A path in the game file, and what stands there that can't be said.
 
 _CLOCK = Clock(4 * HOUR, Window(0, 6 * HOUR))
-_BLANK_SPAWNER = Spawner("", ())
+_BLANK_SPAWNER = Spawner((), ())
 _BLANK_RULE = Rule()
 _BLANK_PLACE = Place()
-_SPAWNER_KEYS = ("scene", "rules", "enabled", "notes", "source", "where", "renamed_from")
+_SPAWNER_KEYS = ("scenes", "rules", "enabled", "notes", "source", "where", "renamed_from")
 _RULE_KEYS = ("type", "keep", "respawn", "where", "heading", "scatter", "props", "id")
 
 

@@ -85,8 +85,9 @@ class _Batch:
         self.backend = backend
         self.outcome = Outcome()
         self.budget = BATCH_BUDGET
-        # By instance: its spawners that have raised, and whether it needs all of its shards.
+        # By instance: its spawners that have raised, and whether it needs more shards, or all.
         self.failed: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        self.widened: set[int] = set()
         self.whole: set[int] = set()
 
     def attempt(self, shard_ids: Collection[int], *, may_retry: bool) -> list[int]:
@@ -113,8 +114,8 @@ class _Batch:
                     raise
                 except CountsHeld:
                     continue  # it stays due, as if its own row were held
-                except ShardNeeded:
-                    again += self._widen(loaded)
+                except ShardNeeded as needed:
+                    again += self._widen(loaded, needed.lacking)
                 except Exception as error:
                     log_failure(
                         error, loaded.rulebook.revision.name, loaded.shards[0].head.instance
@@ -171,11 +172,16 @@ class _Batch:
                 outcome.unfinished.add(row.id)
         return changes
 
-    def _widen(self, loaded: LoadedInstance) -> list[int]:
-        """All of an instance's shards. If that was tried and some are held, it stays due."""
+    def _widen(self, loaded: LoadedInstance, lacking: Collection[int]) -> list[int]:
+        """With those that it lacked, and then all. If some of those are held, it stays due."""
         first = loaded.shards[0]
         instance_id = first.row.instance_id
         if instance_id in self.whole:
             return []
+        if lacking and instance_id not in self.widened:
+            self.widened.add(instance_id)
+            return [
+                shard_id(instance_id, n) for n in {*lacking, *(s.number for s in loaded.shards)}
+            ]
         self.whole.add(instance_id)
         return [shard_id(instance_id, number) for number in range(first.head.shards)]

@@ -4,7 +4,7 @@ Each command succeeds or fails alone, and nobody hears of either before the comm
 """
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import attrgetter
@@ -57,7 +57,8 @@ class Call(NamedTuple):
 class Order:
     command: Command[Any]
     call: Call
-    # It has reached into a shard that it did not ask for.
+    # It has reached into these shards, which it did not ask for; and then into others.
+    more_shards: Collection[int] = ()
     needs_all_shards: bool = False
 
 
@@ -237,7 +238,9 @@ class _Group:
         This comes out of order, so it must not wait. A step that lacks the shard asks for all.
         """
         first = loaded.shards[0]
-        numbers = {shard_of_scene(thing.scene, first.head.shards) for thing in things}
+        numbers = {
+            shard_of_scene(thing.scene, first.head.shards) for thing in things if not thing.copy
+        }
         if lacking := numbers - {shard.number for shard in loaded.shards}:
             ids = [shard_id(first.row.instance_id, number) for number in lacking]
             rows = shards.select(connection, ids, shards.SKIP)
@@ -285,7 +288,9 @@ class _Group:
     ) -> list[Write[Order]]:
         """Returns the writes to try again in this transaction."""
         if isinstance(error, ShardNeeded) and len(visit.rows) < visit.instance.shards:
-            writes[done].request.needs_all_shards = True
+            order = writes[done].request
+            order.needs_all_shards = bool(order.more_shards) or not error.lacking
+            order.more_shards = error.lacking
             return writes[:done]
         if isinstance(error, CountsHeld):
             visit.turn.held = True
@@ -338,5 +343,8 @@ def _until_a_key_repeats(writes: list[Write[Order]]) -> list[Write[Order]]:
 def _shard_ids(instance: Instance, writes: list[Write[Order]]) -> set[int]:
     if instance.shards == 1 or any(write.request.needs_all_shards for write in writes):
         return set(instance.shard_ids())
-    wanted = (set(write.request.command.shards(instance.shards)) or {0} for write in writes)
+    wanted = (
+        {*write.request.command.shards(instance.shards), *write.request.more_shards} or {0}
+        for write in writes
+    )
     return {shard_id(instance.id, number) for numbers in wanted for number in numbers}

@@ -17,7 +17,7 @@ from spawnworker.engine.model.state import (
     spawner_key,
 )
 from spawnworker.engine.model.views import Code, ObjectHistory, SpawnerDetail, SpawnerStatus, Why
-from spawnworker.engine.queries import explain
+from spawnworker.engine.queries import explain, totals
 from spawnworker.engine.queries.history import history_of
 from spawnworker.engine.rules.rulebook import home
 from spawnworker.errors import NotFound
@@ -57,10 +57,7 @@ def spawners(
             chosen = [named[name] for name in sorted(names) if name in named]
         _read([loaded], chosen, now)
         context = _present(loaded, now)
-        return [
-            _or_error(loaded, saved, explain.status(context, context.peek(saved.id)))
-            for saved in chosen
-        ]
+        return [_or_error(loaded, saved, totals.status(context, saved)) for saved in chosen]
 
 
 def reasons(backend: Backend, game: str, instance: str, names: Sequence[str]) -> dict[str, Code]:
@@ -74,17 +71,19 @@ def reasons(backend: Backend, game: str, instance: str, names: Sequence[str]) ->
         _read([loaded], others, now)
         context = _present(loaded, now)
         for saved in others:
-            status = _or_error(loaded, saved, explain.status(context, context.peek(saved.id)))
+            status = _or_error(loaded, saved, totals.status(context, saved))
             codes[saved.name] = status.why.code
     return codes
 
 
-def spawner(backend: Backend, game: str, instance: str, name: str) -> SpawnerDetail:
+def spawner(
+    backend: Backend, game: str, instance: str, name: str, copy: str | None = None
+) -> SpawnerDetail:
     with look_at(backend, game, instance) as (loaded, now, _):
         saved = loaded.rulebook.named(name)
         _read([loaded], [saved], now)
         context = _present(loaded, now)
-        return _or_error(loaded, saved, explain.detail(context, context.peek(saved.id)))
+        return _or_error(loaded, saved, totals.detail(context, saved, copy))
 
 
 def across_instances(
@@ -99,7 +98,7 @@ def across_instances(
         _read(all_loaded, [saved], now)
         for instance, loaded in zip(some, all_loaded, strict=False):
             context = _present(loaded, now)
-            status = _or_error(loaded, saved, explain.status(context, context.peek(saved.id)))
+            status = _or_error(loaded, saved, totals.status(context, saved))
             groups[status.why.code][instance.name] = status
         total = instances.count(connection, game_id)
     ranked = [Group(code, groups[code]) for code in sorted(groups, key=explain.RANK.__getitem__)]

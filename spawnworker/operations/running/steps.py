@@ -19,6 +19,7 @@ from spawnworker.operations.backend import Backend
 from spawnworker.store import failures, games, shards
 from spawnworker.store.changes import Changes
 from spawnworker.store.counts import Locks, StoredCounts
+from spawnworker.store.positions import StoredPlayers
 from spawnworker.store.shards import ShardRow, StoredShard
 
 # A step is taken again for each spawner that raises in it, up to a point.
@@ -65,7 +66,7 @@ class LoadedInstance:
     seconds_to_work: float
     # Set by those that will write. Others read shared counts without locking them.
     locks: Locks | None = None
-    _latest: tuple[Step, StoredCounts] | None = None
+    _latest: tuple[Step, StoredCounts, StoredPlayers] | None = None
 
     @classmethod
     def of(
@@ -95,7 +96,12 @@ class LoadedInstance:
         step = Step(self.rulebook, self.shards, now, new_salt(), failed, self._as_of)
         step.context.deadline = Deadline(self.seconds_to_work)
         step.context.shared = counts = StoredCounts(self.shards, self.locks)
-        self._latest = step, counts
+        first = self.shards[0]
+        players = StoredPlayers(
+            first.connection, first.row.instance_id, may_lock=self.locks is not None
+        )
+        step.context.players = players
+        self._latest = step, counts, players
         return step
 
     def _as_of(self, number: int) -> Rulebook:
@@ -107,7 +113,8 @@ class LoadedInstance:
         """Those of the latest step."""
         changes = Changes()
         if self._latest:
-            step, counts = self._latest
+            step, counts, players = self._latest
+            players.write()
             counts.write(step.now, changes)
         for shard in self.shards:
             changes.add(shard)

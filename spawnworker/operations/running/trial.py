@@ -5,7 +5,7 @@ from typing import Generic
 
 from spawnworker.engine.commands.base import Command, Result
 from spawnworker.engine.model.events import Removed, Spawned
-from spawnworker.engine.model.state import ObjectPage, SpawnerPage, Thing, Timer
+from spawnworker.engine.model.state import CopyPage, ObjectPage, SpawnerPage, Thing, Timer
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at
 from spawnworker.store import shards
@@ -35,7 +35,8 @@ def try_out(backend: Backend, game: str, instance: str, command: Command[Result]
     gone = {event.id for event in events if isinstance(event, Removed)}
     pages = [page for shard in loaded.shards for page in shard.pages.values()]
     things = (thing for page in pages if isinstance(page, ObjectPage) for thing in page.things)
-    states = (s for page in pages if isinstance(page, SpawnerPage) for s in page.spawners.values())
+    states = [s for page in pages if isinstance(page, SpawnerPage) for s in page.spawners.values()]
+    states += [s for page in pages if isinstance(page, CopyPage) for s in page.copies.values()]
     return Trial(
         result,
         time=step.now,

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
-from spawnworker.engine.queries import explain
+from spawnworker.engine.queries import totals
 from spawnworker.engine.step import Step
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.read_instance import look_at
@@ -27,7 +27,7 @@ def population(backend: Backend, game: str, instance: str, spawner: str, span: i
         step = Step(loaded.rulebook, loaded.shards, now, new_salt())
         unfolded = ledgers.of_instance(connection, loaded.shards[0].row.game_id, running.id)
         bodies, complete = _latest(connection, running.id, now - span)
-        live = explain.status(step.context, step.context.peek(saved.id)).live
+        live = totals.live(step.context, saved)
     changes = [shift for body in bodies for shift in unpack(body, Shifts)]
     changes += [shift for each in unfolded for shift in each.ledger.shifts]
     start = max(now - span, running.started_at if complete or not changes else changes[0][0])

@@ -7,6 +7,7 @@ from functools import partial
 from spawnworker.errors import Unavailable
 from spawnworker.operations.backend import Backend
 from spawnworker.operations.running.instances import stop_idle
+from spawnworker.operations.upkeep.lapses import lapse_positions
 from spawnworker.settings import HOUR
 from spawnworker.store import pruning, stopped
 from spawnworker.store.audit import audit
@@ -31,7 +32,7 @@ def keep_house(backend: Backend, rows: int = 5000) -> bool:
     A chore that fails holds up no other. With nothing to do, it writes nothing.
     """
     more = False
-    for chore in (_end_stalled, _prune, _stop_idle):
+    for chore in (_end_stalled, _prune, _stop_idle, lapse_positions):
         try:
             more |= chore(backend, rows)
         except Unavailable:

@@ -6,8 +6,8 @@ from spawnworker.definition.model.conditions.base import Condition, Finding
 from spawnworker.definition.model.mentions import Mention
 from spawnworker.definition.model.record import Record, key, record
 from spawnworker.definition.model.surroundings import Surroundings
-from spawnworker.definition.model.topics import Life, ObjectCount, PlayerCount, Topic
-from spawnworker.definition.values import Name, Whole
+from spawnworker.definition.model.topics import Life, Nearness, ObjectCount, PlayerCount, Topic
+from spawnworker.definition.values import Amount, Name, Whole
 from spawnworker.definition.wording import counted
 
 
@@ -32,6 +32,41 @@ class PlayersAtLeast(Record, Condition):
 
     def found(self, around: Surroundings, finding: Finding) -> str:
         return f"{around.scene_title()} has {counted(finding.value, 'player')}"
+
+
+@record
+class PlayerWithin(Record, Condition):
+    """A player is near the area of the spawner, or of the copy."""
+
+    within: Amount = key("How near a player must come to its area.", spelled="player_within")
+    stay: Amount | None = key(
+        "Once true, it stays so until no player is this near. The default is a quarter more.",
+        default=None,
+    )
+
+    def __post_init__(self) -> None:
+        if self.stay is not None and self.stay < self.within:
+            raise ValueError("stay must not be below player_within")
+
+    @property
+    def distances(self) -> tuple[float, float]:
+        """Where it turns true, and where it turns false again."""
+        return self.within, self.within * 1.25 if self.stay is None else self.stay
+
+    def examine(self, around: Surroundings) -> Finding:
+        return Finding(self, around.is_player_near(*self.distances))
+
+    def topics(self, scene: str) -> Iterator[Topic]:
+        yield Nearness(scene)
+
+    def mentions(self) -> tuple[()]:
+        return ()
+
+    def asked(self, around: Surroundings) -> str:
+        return f"a player is within {self.within:g}"
+
+    def found(self, around: Surroundings, finding: Finding) -> str:
+        return "a player is near" if finding.holds else "no player is that near"
 
 
 @record

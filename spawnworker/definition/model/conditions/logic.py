@@ -7,7 +7,12 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from pydantic.json_schema import WithJsonSchema
 
 from spawnworker.definition.model.conditions.base import Condition, Finding, Keys, earliest
-from spawnworker.definition.model.conditions.counts import Alive, Objects, PlayersAtLeast
+from spawnworker.definition.model.conditions.counts import (
+    Alive,
+    Objects,
+    PlayersAtLeast,
+    PlayerWithin,
+)
 from spawnworker.definition.model.conditions.dates import During, TimeBetween
 from spawnworker.definition.model.conditions.facts import (
     AtDifficulty,
@@ -132,6 +137,7 @@ def _condition_forms() -> dict[str, Any]:
     return {
         WORD: expression,
         "players_at_least": PlayersAtLeast,
+        "player_within": PlayerWithin,
         "objects": Objects,
         "scene_fact": _meant(SceneFact),
         "time_between": TimeBetween,
