@@ -71,6 +71,11 @@ def one_a_line(item: Spelling) -> Spelling:
     return Spelling(show, read)
 
 
+def always_a_list(spelling: Spelling) -> Spelling:
+    """Also while the blank is empty, for a sentence that is chosen by the value's being one."""
+    return Spelling(spelling.show, lambda text: list(spelling.read(text)))
+
+
 def read_names(text: str) -> Any:
     return re.findall(r"[^\s,;]+", text) or ""
 

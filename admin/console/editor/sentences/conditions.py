@@ -33,6 +33,13 @@ def _players(sheet: Sheet, node: DocumentNode) -> list[Part]:
     return [sheet.blank(node["players_at_least"], "number of players", NUMBER, example="3")]
 
 
+@CONDITIONS.add("player_within", "a player is within", entry="A player is near")
+def _player_within(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    near = sheet.blank(node["player_within"], "distance", NUMBER, example="120")
+    stay = sheet.blank(node["stay"], "leaving distance", NUMBER, example="25% more", optional=True)
+    return [near, "of its area, and until none is within", stay]
+
+
 @CONDITIONS.add(
     "objects",
     "the scene’s objects of the type",

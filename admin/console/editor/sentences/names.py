@@ -5,9 +5,16 @@ from typing import Literal
 
 from spawnworker_admin.console.editor.nodes import DocumentNode
 from spawnworker_admin.console.editor.sheet import Blank, Part, Sheet
-from spawnworker_admin.console.editor.spellings import NAMES, WANTED_TAGS, Spelling
+from spawnworker_admin.console.editor.spellings import (
+    NAMES,
+    PATTERNS,
+    TEXT,
+    WANTED_TAGS,
+    always_a_list,
+)
 
-from spawnworker.definition.model import Scene, World
+from spawnworker.definition.model import Document, Game, Scene, World
+from spawnworker.definition.model.copies import is_pattern, matches
 
 MOST_OPTIONS = 60  # past this, a name is typed and completed rather than picked
 SUBJECTS = {"type": "of the type", "types": "of any of the types", "tagged": "of any type tagged"}
@@ -17,8 +24,29 @@ def own_scene(sheet: Sheet) -> Scene:
     return sheet.game.world.scenes.get(sheet.scene, Scene())
 
 
-def scene(sheet: Sheet, node: DocumentNode) -> Blank:
-    return one_of(sheet, node, "scene", sheet.game.world.scenes)
+def first_scene(spawner: Document, game: Game) -> str:
+    """The one whose places are offered, and whose map is shown."""
+    written = spawner.get("scene")
+    patterns = [TEXT.show(each) for each in (written if isinstance(written, list) else [written])]
+    found = (name for each in patterns for name in game.world.scenes if matches(name, each))
+    return next(found, "")
+
+
+def scenes(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    """One scene, or patterns that give the spawner a copy in each scene that they match."""
+    kind = "many" if isinstance(node.value, list) or is_pattern(TEXT.show(node.value)) else "one"
+
+    def change(new: str) -> None:
+        node.set(sheet.scene if new == "one" else list(filter(None, [node.value])))
+
+    options = {"one": "the scene", "many": "each of the scenes"}
+    wording = sheet.wording(node, "number of scenes", kind, options, change)
+    if kind == "one":
+        return [wording, one_of(sheet, node, "scene", sheet.game.world.scenes)]
+    return [
+        wording,
+        sheet.blank(node, "scenes", always_a_list(PATTERNS), example="tundra, forest-*"),
+    ]
 
 
 def object_type(sheet: Sheet, node: DocumentNode) -> list[Part]:
@@ -33,8 +61,8 @@ def type_name(world: World, key: str) -> str:
 
 
 def neighbour(sheet: Sheet, node: DocumentNode, *, or_itself: bool = False) -> Blank:
-    spawners = sheet.game.spawners
-    names = sorted(name for name in spawners if sheet.scene in ("", spawners[name].scene))
+    spawners, here = sheet.game.spawners, sheet.scene
+    names = sorted(name for name in spawners if not here or spawners[name].is_in(here))
     if or_itself and sheet.spawner and len(names) <= MOST_OPTIONS:
         others = {name: name for name in names if name != sheet.spawner}
         return sheet.choice(node, "spawner", {sheet.spawner: "this spawner"} | others)
@@ -50,16 +78,12 @@ def subject(sheet: Sheet, node: DocumentNode) -> list[Part]:
         first = node[0].value if kind == "types" else node.value if kind == "type" else None
         node.set({"type": first or "", "types": [first] if first else [], "tagged": {new: ""}}[new])
 
-    def read_types(text: str) -> list[str]:
-        return list(NAMES.read(text))  # a list even while it is empty, so the sentence stays
-
     wording = sheet.wording(node, "subject", kind, SUBJECTS, change)
     if kind == "type":
         return [wording, *object_type(sheet, node)]
     if kind == "tagged":
         return [wording, selector(sheet, node)]
-    spelling = Spelling(NAMES.show, read_types)
-    return [wording, sheet.blank(node, "types", spelling, example="wolf, bear")]
+    return [wording, sheet.blank(node, "types", always_a_list(NAMES), example="wolf, bear")]
 
 
 def selector(sheet: Sheet, node: DocumentNode) -> Blank:

@@ -68,6 +68,17 @@ def _origin(sheet: Sheet, node: DocumentNode) -> list[Part]:
     return [sheet.choice(node["origin"], "part of the origin", ("centre", "inside", "edge"))]
 
 
+@WHERES.add("near_players", "at a distance from players of", {"near_players": "30-120"})
+def _near_players(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    return sheet.span(node["near_players"], "distance", "120")
+
+
+@WHERES.add("around", "round a live object of", {"around": "", "radius": "5-20"})
+def _around(sheet: Sheet, node: DocumentNode) -> list[Part]:
+    radius = sheet.span(node["radius"], "radius", "0", optional=True)
+    return [names.neighbour(sheet, node["around"]), "radius", *radius]
+
+
 WHERES.add("player", "in the hands of the event’s player", "player")(no_blanks)
 
 

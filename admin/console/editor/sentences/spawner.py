@@ -19,9 +19,14 @@ from spawnworker.definition.model import Document, Game
 LIMITS = {
     "in_scene": ("Limit in the scene", "objects of this type in the scene"),
     "in_instance": ("Limit in the whole instance", "objects of this type in the whole instance"),
+    "per_player": ("Limit per player", "of its objects live for each player in the scene"),
     "per_hour": ("Limit per hour", "spawned per hour"),
     "per_day": ("Limit per day", "spawned per day"),
     "total": ("Limit in total", "spawned in total"),
+}
+DISTANCES = {
+    "away_from_players": ("Away from players", "Nothing appears within", "of any player"),
+    "despawn_beyond": ("Despawn far from players", "Each goes with no player within", "of it"),
 }
 OTHERWISE = {
     "skip": "skip the run",
@@ -31,7 +36,7 @@ OTHERWISE = {
 
 
 def lay_out(document: Document, game: Game, opened: dict[str, int], name: str) -> Sheet:
-    sheet = Sheet(DocumentNode(document), game, opened, TEXT.show(document.get("scene")), name)
+    sheet = Sheet(DocumentNode(document), game, opened, names.first_scene(document, game), name)
     sheet.sections = [
         section(sheet, sheet.root) for section in (_about, _what, _when, _limits, _only_while)
     ]
@@ -53,15 +58,25 @@ def _about(sheet: Sheet, root: DocumentNode) -> Sentence:
     enabled = sheet.wording(
         root["enabled"], "state", state, {"on": "enabled", "off": "disabled"}, switch
     )
-    scene = names.scene(sheet, root["scene"])
-    section.below.append(
-        sheet.line(root["enabled"], "It is", enabled, "and runs in the scene", scene)
-    )
+    scenes = names.scenes(sheet, root["scene"])
+    section.below.append(sheet.line(root["enabled"], "It is", enabled, "and runs in", *scenes))
+    copies = partial(_copies, sheet, root["for_each"])
+    sheet.offer(section, root["for_each"], "Copies", {"tagged": ""}, copies)
     offer("notes", "Notes", multiline=True, example="What it is for")
     only = "Only in instances named"
     offer("only_instances", "Trial instances", only, spelling=PATTERNS, example="test-*, eu-1")
     offer("source", "Source file", "Exported to the file", example="Others/spawns.xml")
     return section
+
+
+def _copies(sheet: Sheet, node: DocumentNode) -> Sentence:
+    kind = "tagged" if isinstance(node.value, dict) else "player"
+    options = {"tagged": "place that is tagged", "player": "player"}
+    wording = sheet.wording(
+        node, "copies", kind, options, lambda new: node.set({new: ""} if new == "tagged" else new)
+    )
+    tags = [names.selector(sheet, node)] if kind == "tagged" else []
+    return sheet.line(node, "There is a copy of it for each", wording, *tags)
 
 
 def _what(sheet: Sheet, root: DocumentNode) -> Sentence:
@@ -108,12 +123,17 @@ def _limits(sheet: Sheet, root: DocumentNode) -> Sentence:
         blanks = sheet.span(root["lifetime"], "lifetime", "30m")
         return sheet.line(root["lifetime"], "Each disappears after", *blanks)
 
+    def distance(node: DocumentNode, before: str, after: str) -> Sentence:
+        return sheet.line(node, before, sheet.blank(node, "distance", NUMBER, example="30"), after)
+
     section = sheet.line(root["limits"], "Limits and lifetime")
     section.adds = "Add a limit or lifetime"
     for key, (label, words) in LIMITS.items():
         node = root["limits"][key]
         sheet.offer(section, node, label, "", partial(limit, node, words), tidy=True)
     sheet.offer(section, root["lifetime"], "Lifetime", "", lifetime)
+    for key, (label, before, after) in DISTANCES.items():
+        sheet.offer(section, root[key], label, "", partial(distance, root[key], before, after))
     return section
 
 

@@ -58,6 +58,8 @@ area = merged(
 )
 where = (
     area
+    | mapping({"near_players": one([9, "30-120"])})
+    | mapping({"around": one(["boss"])}, radius=one([9, "5-20"]))
     | mapping({"spots": some(shape | one(["well", "12"]))})
     | one(
         [
@@ -71,6 +73,7 @@ where = (
 )
 plain_condition = (
     mapping({"players_at_least": whole})
+    | mapping({"player_within": whole}, stay=one([25]))
     | mapping({"objects": one(TYPES), "fewer_than": one([30])}, at_least=whole)
     | mapping({"fact": one(TYPES)}, is_=text | number | st.booleans())
     | mapping({"scene_fact": one(TYPES)}, above=number, at_most=number)
@@ -117,7 +120,10 @@ when = (
     | mapping({"fewer_than": whole})
 )
 spawner = mapping(
-    {"scene": one(["park"]), "rules": some(rule)},
+    {"scene": one(["park", "p*", ["park", "w?"]]), "rules": some(rule)},
+    for_each=one(["player", {"tagged": "a"}]),
+    away_from_players=whole,
+    despawn_beyond=whole,
     enabled=st.booleans(),
     notes=text,
     source=text,
