@@ -18,7 +18,7 @@ from spawnworker.definition.identity import Keys
 from spawnworker.definition.model import Document, Kits, World
 from spawnworker.definition.parsing import parse_caps
 from spawnworker.definition.revision import Revision, Saved, Worlds, same
-from spawnworker.errors import Conflict, NotFound
+from spawnworker.errors import NotFound, Unavailable
 from spawnworker.memory import collector_paused
 from spawnworker.store import catalog
 from spawnworker.store.catalog import games, revisions, spawner_revisions, worlds
@@ -29,7 +29,7 @@ PARSED_VERSIONS = 8
 EARLIER_REVISIONS = 4
 
 
-class NewerFormat(Conflict):
+class NewerFormat(Unavailable):
     """The game was saved by a later release."""
 
 

@@ -29,7 +29,10 @@ def take_save(context: StepContext, rulebook: Rulebook, time: int) -> None:
             version = target
     context.play(rulebook, version)
     kits = revision.kits
-    same_kits = all(kits.get(name) is rules for name, rules in earlier.revision.kits.items())
+    # Several saves that are taken in as one may have changed a kit or a rule and changed it back.
+    same_kits = revision.number == earlier.revision.number + 1 and all(
+        kits.get(name) is rules for name, rules in earlier.revision.kits.items()
+    )
     for shard in behind:
         shard.time = max(time, shard.time)
     if behind:

@@ -1,7 +1,7 @@
 """Finding a game's spawners by word, scene and type, without reading any instance's state."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,7 +10,7 @@ from spawnworker.definition.revision import Revision, Saved, reach
 
 class Listed(NamedTuple):
     name: str
-    scene: str
+    scenes: Sequence[str]
     types: frozenset[str]
     words: str
 
@@ -25,13 +25,14 @@ class Directory:
                 rule.type for rule in reach(spawner.rules, revision.kits) if rule.type
             )
             titles = [known[each].name or "" for each in types if each in known]
-            if spawner.scene in scenes:
-                titles.append(scenes[spawner.scene].name or "")
+            own = spawner.scenes_in(revision.game.world)
+            titles += [f"{each} {scenes[each].name or ''}" for each in own]
             words = " ".join([name, spawner.scene, spawner.notes or "", *types, *titles])
-            self.spawners.append(Listed(name, spawner.scene, types, words.casefold()))
+            self.spawners.append(Listed(name, own, types, words.casefold()))
         self.in_scene: defaultdict[str, list[Listed]] = defaultdict(list)
         for each in self.spawners:
-            self.in_scene[each.scene].append(each)
+            for scene in each.scenes:
+                self.in_scene[scene].append(each)
         self.names = [each.name for each in self.spawners]
         self.scenes = sorted(self.in_scene)
         self.types = sorted({name for each in self.spawners for name in each.types})
