@@ -313,7 +313,6 @@ def test_a_history_tells_of_the_loss_that_a_respawn_follows():
     ]
 
 
-@pytest.mark.xfail(strict=True, reason="The outlook does not roll contents")
 def test_a_parent_whose_loose_contents_do_not_fit_is_not_announced():
     rules = "[{type: chest, contains: [{type: gem}]}]"
     spawner = (
@@ -325,9 +324,18 @@ def test_a_parent_whose_loose_contents_do_not_fit_is_not_announced():
     assert (game.count("chest"), game.feed("announced")) == (0, [])
 
 
-@pytest.mark.xfail(strict=True, reason="The outlook passes over expiries")
 def test_a_respawn_is_not_announced_if_an_owed_seat_will_take_its_room_first():
     rules = "[{type: wolf, keep: 3, respawn: 12m}]"
     game = play(f"a: {{announce: 5m, lifetime: 10m, limits: {{in_scene: 1}}, rules: {rules}}}")
     game.wait("25m")
     assert {game.since_start(each.due_at) for each in game.feed("announced")} <= set(game.births())
+
+
+def test_a_mob_that_rides_another_is_not_doubled_by_leaving_and_returning():
+    gate = "only_while: [{players_at_least: 1}], otherwise: despawn"
+    game = play(f"a: {{{gate}, rules: [{{type: wolf, keep: 2}}]}}", players={"park": 1})
+    mount, rider = game.live()
+    game.report(moved=[{"id": rider.id, "parent": mount.id}])
+    game.report(players={"park": 0})
+    game.report(players={"park": 1})
+    assert game.count() == 2

@@ -3,7 +3,6 @@
 from collections import Counter
 from unittest.mock import patch
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -193,7 +192,6 @@ def deal_loner(dealer):
     )
 
 
-@pytest.mark.xfail(strict=True, reason="The outlook passes over expiries and contents")
 @examples(150)
 @given(dealers)
 def test_what_is_announced_comes(dealer):

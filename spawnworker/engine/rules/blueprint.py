@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 from zlib import crc32
 
+from spawnworker.definition.checks.sizes import Sizes
 from spawnworker.definition.identity import Keys, RuleKey, numbered
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.matching import Site, own_keys
@@ -32,6 +34,7 @@ from spawnworker.definition.model import (
     World,
     passed_down,
 )
+from spawnworker.definition.problems import Findings
 from spawnworker.definition.revision import Saved, reach
 from spawnworker.engine.model import copies
 from spawnworker.engine.model.copies import Ref
@@ -173,6 +176,13 @@ class CompiledRule:
     def types(self) -> list[str]:
         """The types that it can place, contents aside."""
         return placed_types([self.rule], self.stage.kits)
+
+    @cached_property
+    def at_most(self) -> tuple[int, list[str]]:
+        """How many objects one run or one seat can come to, contents included, and their types."""
+        kits, rule = self.stage.kits, replace(self.rule, keep=self.rule.keep and 1)
+        types = {each.type for each in reach([rule], kits) if each.type}
+        return Sizes(kits, Findings()).objects([rule]), sorted(types)
 
     def _part(self, key: RuleKey, rule: Rule) -> CompiledRule:
         site = self.site if rule.where is None and rule.spacing is None else None

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from heapq import heapify, heappop, heappush
 
 from spawnworker.definition.calendar import rfc3339
+from spawnworker.definition.model import Span
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
 from spawnworker.engine.model.events import Announced
 from spawnworker.engine.model.state import Timer
-from spawnworker.engine.rules.blueprint import root_of
+from spawnworker.engine.rules.blueprint import CompiledRule, root_of
 from spawnworker.engine.spawning import filling, returns, runs, waits
 from spawnworker.engine.spawning.prospect import Prospect
 
@@ -57,8 +58,10 @@ class _Outlook:
         self._owed = [(rule, ticket) for rule, tickets in state.owed.items() for ticket in tickets]
         self._returns = list(state.returns)
         self._empty = [(rule, t) for rule, tickets in state.empty.items() for t in tickets]
+        self._unseen: list[CompiledRule] = []
         self._mortal = [thing for thing in context.owned(spawner) if thing.expires_at is not None]
         self._moments = [t for t in (*self._timers, self._run_at, state.recheck) if t is not None]
+        self._moments += {thing.expires_at or 0 for thing in self._mortal}
         heapify(self._moments)
 
     def next_moment(self, after: int) -> int | None:
@@ -78,6 +81,8 @@ class _Outlook:
             self._look_at([finding.changes_at])
             return
         opens = self._fill_held_back()
+        while self._unseen:
+            self._set_aside(*self._unseen.pop().at_most)
         for timer in timers:
             if not self._fills(timer.rule, timer.ticket):
                 self._owed.append((timer.rule, timer.ticket))
@@ -104,12 +109,17 @@ class _Outlook:
     def _let_expire(self, time: int) -> None:
         gone = [thing for thing in self._mortal if (thing.expires_at or 0) <= time]
         self._mortal = [thing for thing in self._mortal if (thing.expires_at or 0) > time]
-        self.prospect.foresee(
-            Counter({type: -n for type, n in Counter(t.type for t in gone).items()})
-        )
+        for thing in gone:
+            self.prospect.foresee(Counter({thing.type: -1}))
         rules = self._spawner.blueprint.rules
         freed = [root_of(thing.rule) for thing in gone if thing.seated]
         self._empty += [(rule, 0) for rule in freed if rules[rule].rule.respawn is None]
+        # Timers that have yet to be rolled, and may end within the notice.
+        notice = self._spawner.definition.announce or 0
+        delays = [(rules[rule], rules[rule].rule.respawn) for rule in freed]
+        self._unseen += [
+            node for node, d in delays if d and not (isinstance(d, Span) and d.low > notice)
+        ]
 
     def _fill_held_back(self) -> bool:
         before, time = len(self._owed) + len(self._returns), self._context.clock.time
@@ -128,22 +138,32 @@ class _Outlook:
         if claim and claim.expires_at is not None and claim.expires_at <= time:
             return False
         node = self._spawner.blueprint.rules[rule]
-        type = filling.would_fill(self.prospect, self._spawner, node, ticket)
-        return self._counts(type, charged=not (claim and claim.family))
+        coming = filling.would_fill(self.prospect, self._spawner, node, ticket)
+        most, types = node.at_most
+        if coming and most > coming.total() and self._context.dependencies.caps:
+            self._set_aside(most - coming.total(), types)
+        return self._counts(coming, charged=not (claim and claim.family))
 
     def _run_places(self) -> bool:
-        if any([self._fills(*seat) for seat in self._empty]):  # noqa: C419  each takes up room
+        if fills := any([self._fills(*seat) for seat in self._empty]):  # noqa: C419  for all
             self._empty = []
-            return True
-        run = self._state.runs + 1
-        return any(
-            self.prospect.would_place(node, runs.rule_dice(self._context, self._spawner, node, run))
-            for node in self._spawner.blueprint.rules.values()
+        run, context, spawner = self._state.runs + 1, self._context, self._spawner
+        placing = [
+            node
+            for node in spawner.blueprint.rules.values()
             if node.rule.keep is None
-        )
+            and self.prospect.would_place(node, runs.rule_dice(context, spawner, node, run))
+        ]
+        for node in placing:
+            self._set_aside(*node.at_most)
+        return fills or bool(placing)
 
-    def _counts(self, type: str | None, *, charged: bool) -> bool:
-        """Whether an object comes. If so, those after it have that much less room."""
-        if type is not None:
-            self.prospect.foresee(Counter([type]), charged)
-        return type is not None
+    def _set_aside(self, number: int, types: list[str]) -> None:
+        """Room for all that may come. What needs that room is announced once this has come."""
+        self.prospect.foresee(Counter(dict.fromkeys(types, number)), number)
+
+    def _counts(self, coming: Counter[str], *, charged: bool) -> bool:
+        """Whether anything comes. If so, what follows has that much less room."""
+        if coming:
+            self.prospect.foresee(coming, coming.total() * charged)
+        return bool(coming)

@@ -1,5 +1,6 @@
 """Filling a rule's owed seats, each with what it is owed."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -27,21 +28,24 @@ def fill_rule(placer: Placer, spawner: LiveSpawner, node: CompiledRule) -> None:
 
 def would_fill(
     prospect: Prospect, spawner: LiveSpawner, node: CompiledRule, ticket: int
-) -> str | None:
-    """The type that a seat would get now, if any."""
+) -> Counter[str]:
+    """The top-level objects that a seat would get now, by type."""
     claim = spawner.state.claims.get(node.key, {}).get(ticket, _UNCLAIMED)
     if rule := returns.rule_for(spawner, claim):
         return would_return(prospect, rule, claim)
-    key = seats.dice_key(prospect.context, spawner, node.key, "draw")
-    return prospect.would_place(node, dice(f"{key}{ticket}"))
+    draw, contents = (
+        dice(f"{seats.dice_key(prospect.context, spawner, node.key, purpose)}{ticket}")
+        for purpose in ("draw", spawner.state.stalls)
+    )
+    return prospect.would_place(node, draw, contents)
 
 
-def would_return(prospect: Prospect, node: CompiledRule, claim: Claim) -> str | None:
+def would_return(prospect: Prospect, node: CompiledRule, claim: Claim) -> Counter[str]:
     assert claim.family
     type = claim.family[0].type
     allowed = prospect.applies(node) and prospect.exists(node)
     fits = allowed and returns.fits(prospect, node, claim) and prospect.has_room(node)
-    return type if fits else None
+    return Counter([type] if fits else [])
 
 
 def _fill(

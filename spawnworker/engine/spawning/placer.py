@@ -1,6 +1,5 @@
 """Placing the objects of one run, as far as conditions, limits and space allow."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,7 +10,7 @@ from spawnworker.engine.rules.placement import Ground, Position
 from spawnworker.engine.rules.rolls import Roll, dice
 from spawnworker.engine.spawning import caps, limits, tables
 from spawnworker.engine.spawning.conditions import Occasion
-from spawnworker.engine.spawning.expansion import PlannedObject, expand, pack, slot_request
+from spawnworker.engine.spawning.expansion import PlannedObject, expand, slot_request
 from spawnworker.engine.spawning.hindrance import Hindrance
 from spawnworker.engine.spawning.maker import Locate, Maker
 from spawnworker.engine.spawning.prospect import Prospect
@@ -102,12 +101,8 @@ class Placer(Prospect):
         return partial(self.take_room, node, ground) if searches else ground.draw
 
     def _place_family(self, node: CompiledRule, roll: Roll, seated: bool) -> list[Thing]:
-        loose: list[PlannedObject] = []
-        if not self.fits(node, {node.type or "": 1}):
-            return []
-        contents = pack(node, roll, _ForContents(self, node), loose)
-        types = Counter([node.type or "", *(planned.node.type or "" for planned in loose)])
-        return self._make(node, [roll], seated, contents, loose) if self.fits(node, types) else []
+        family = self.plan_family(node, roll) if self.fits(node, {node.type or "": 1}) else None
+        return self._make(node, [roll], seated, family.contents, family.loose) if family else []
 
     def _make(
         self,
@@ -141,37 +136,3 @@ class Placer(Prospect):
         if self.spawner is not None:
             limits.charge(self.context, self.spawner.state, made)
         return things
-
-
-class _ForContents:
-    """The sieve for one parent's contents. They need no position, and only caps count them."""
-
-    def __init__(self, placer: Placer, parent: CompiledRule) -> None:
-        self._placer = placer
-        self._scopes = limits.QUOTAS if parent.for_player else limits.EVERY
-        self._planned = Counter([parent.type or ""])
-        self._cooling: set[str] = set()
-        self.applies = placer.applies
-        self.exists = placer.exists
-        self.times = placer.times
-        self.drew = placer.drew
-
-    def is_open(self, node: CompiledRule) -> bool:
-        placer = self._placer
-        placer.context.deadline.check()
-        ready = placer.exists(node) and node.key not in self._cooling and placer.has_cooled(node)
-        return ready and self._is_under_caps(node)
-
-    def admits(self, node: CompiledRule) -> bool:
-        if fits := self._is_under_caps(node):
-            self._planned[node.type or ""] += 1
-            self._cooling.update(node.cooldowns if self._placer.spawner else ())
-        return fits
-
-    def _is_under_caps(self, node: CompiledRule) -> bool:
-        placer, context = self._placer, self._placer.context
-        if placer.spawner is None or node.type not in context.dependencies.caps:
-            return True
-        passed = caps.in_the_way(context, placer.scene, {node.type: 1}, self._scopes, self._planned)
-        hindrance = next(passed, None)
-        return hindrance is None or placer.hinder(hindrance)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from spawnworker.definition.model import AtOrigin
 from spawnworker.engine.context import LiveSpawner, StepContext
@@ -12,9 +12,15 @@ from spawnworker.engine.rules.placement import Ground, Position
 from spawnworker.engine.rules.rolls import Roll, dice, whole
 from spawnworker.engine.spawning import caps, cooldowns, limits, tables
 from spawnworker.engine.spawning.conditions import AroundScene, Occasion
-from spawnworker.engine.spawning.expansion import expand
+from spawnworker.engine.spawning.expansion import PlannedObject, expand, pack
 from spawnworker.engine.spawning.hindrance import Hindrance, weightiest
 from spawnworker.engine.spawning.space import Space
+
+
+class Family(NamedTuple):
+    contents: list[PlannedObject]
+    loose: list[PlannedObject]
+    top_level: Counter[str]
 
 
 class Prospect:
@@ -116,12 +122,23 @@ class Prospect:
         hindrance = cooldowns.in_the_way(self.context, self.spawner, node)
         return hindrance is None or self.hinder(hindrance)
 
-    def would_place(self, node: CompiledRule, roll: Roll) -> str | None:
-        """The first type that a rule would place with these dice, if any."""
-        if not (self.applies(node) and self.exists(node)):
-            return None
-        placed = expand(node, self.times(node, roll), roll, self)
-        return next((each.type for each, number in placed if number and self.is_open(each)), None)
+    def would_place(
+        self, node: CompiledRule, roll: Roll, for_contents: Roll | None = None
+    ) -> Counter[str]:
+        """The first object that a rule would place with these dice, and its loose contents."""
+        if self.applies(node) and self.exists(node):
+            for each, number in expand(node, self.times(node, roll), roll, self):
+                is_open = number and self.is_open(each)
+                if is_open and (family := self.plan_family(each, for_contents or roll)):
+                    return family.top_level
+        return Counter()
+
+    def plan_family(self, node: CompiledRule, roll: Roll) -> Family | None:
+        """Roll one parent's contents. None if those that find no slot do not fit beside it."""
+        loose: list[PlannedObject] = []
+        contents = pack(node, roll, _ForContents(self, node), loose)
+        types = Counter([node.type or "", *(planned.node.type or "" for planned in loose)])
+        return Family(contents, loose, types) if not loose or self.fits(node, types) else None
 
     def foresee(self, change: Counter[str], spawned: int = 0) -> None:
         """Judge limits as if these objects had come or gone."""
@@ -167,3 +184,41 @@ class Prospect:
 
 def lacking(context: StepContext, what: str) -> Hindrance:
     return Hindrance("missing", f"Version {context.version} of the world has no {what}.")
+
+
+class _ForContents:
+    """The sieve for one parent's contents. They need no position, and only caps count them."""
+
+    def __init__(self, prospect: Prospect, parent: CompiledRule) -> None:
+        self._prospect = prospect
+        self._scopes = limits.QUOTAS if parent.for_player else limits.EVERY
+        self._planned = Counter([parent.type or ""])
+        self._cooling: set[str] = set()
+        self.applies = prospect.applies
+        self.exists = prospect.exists
+        self.times = prospect.times
+        self.drew = prospect.drew
+
+    def is_open(self, node: CompiledRule) -> bool:
+        prospect = self._prospect
+        prospect.context.deadline.check()
+        ready = (
+            prospect.exists(node) and node.key not in self._cooling and prospect.has_cooled(node)
+        )
+        return ready and self._is_under_caps(node)
+
+    def admits(self, node: CompiledRule) -> bool:
+        if fits := self._is_under_caps(node):
+            self._planned[node.type or ""] += 1
+            self._cooling.update(node.cooldowns if self._prospect.spawner else ())
+        return fits
+
+    def _is_under_caps(self, node: CompiledRule) -> bool:
+        prospect, context = self._prospect, self._prospect.context
+        if prospect.spawner is None or node.type not in context.dependencies.caps:
+            return True
+        passed = caps.in_the_way(
+            context, prospect.scene, {node.type: 1}, self._scopes, self._planned
+        )
+        hindrance = next(passed, None)
+        return hindrance is None or prospect.hinder(hindrance)

@@ -32,7 +32,8 @@ def recall(
         if thing.seated and rule_for(spawner, claim) is None:
             limits.refund(context, spawner.state, thing.spawned_at)  # another takes its seat
         thing.seated = False
-    population.remove(context, things, reason)
+    # A mob may have been moved into another of them, and leaves for its own reason.
+    population.remove(context, sorted(things, key=lambda thing: thing.parent is None), reason)
     del spawner.state.returns[:-CEILING]
 
 
@@ -40,7 +41,12 @@ def claim_on(
     context: StepContext, thing: Thing, node: CompiledRule | None, cause: BirthCause
 ) -> Claim:
     """All that it takes to bring back an object that is about to be removed."""
-    family = [replace(each) for each in (thing, *context.contents(thing))]
+    family, members = [replace(thing)], {thing.id}
+    for each in context.contents(thing):
+        # A mob that was moved inside is still its spawner's, which would bring it back too.
+        if each.parent in members and (each.packed or each.spawner is None):
+            family.append(replace(each))
+            members.add(each.id)
     as_ruled = node is not None and not thing.loose and thing.props == _props(node, thing)
     return Claim(Birth(cause, thing.id), (thing.asked or {}).get("origin"), family, as_ruled)
 
