@@ -61,7 +61,7 @@ def ask(
     return Response(page, headers={"HX-Retarget": "#dialog"})
 
 
-def why_not(game: str, instance: str, names: Sequence[str]) -> str:
+def why_not(game: str, instance: str, names: Sequence[str], copy: str | None = None) -> str:
     """Why these spawners have just placed nothing."""
     explained = status.spawners(current_backend(), game, instance, names)
     if len(explained) != 1:
@@ -69,8 +69,8 @@ def why_not(game: str, instance: str, names: Sequence[str]) -> str:
         return (
             ", ".join(f"{label}: {count:,}" for label, count in counts.items()).capitalize() + "."
         )
-    spawner = status.spawner(current_backend(), game, instance, explained[0].name)
-    if spawner.why.code not in ("scheduled", "waiting_for_event", "finished"):
+    spawner = status.spawner(current_backend(), game, instance, explained[0].name, copy)
+    if spawner.copies or spawner.why.code not in ("scheduled", "waiting_for_event", "finished"):
         return spawner.why.text
     # What it waits for did not hold this run back.
     return next((run.cut_by for run in spawner.recent_runs[:1]), None) or "It rolled nothing."

@@ -1,12 +1,19 @@
 """The map or the rooms of a scene, and the objects in it."""
 
 from collections import defaultdict
+from itertools import islice
 
 import msgspec
 from flask import Blueprint, Response, request
 from spawnworker_admin.api.replies import as_json
 from spawnworker_admin.console.access import needs
-from spawnworker_admin.console.areas import has_map, has_rooms, packed_world_areas, spawn_areas
+from spawnworker_admin.console.areas import (
+    has_map,
+    has_rooms,
+    packed_world_areas,
+    spawn_areas,
+    spell_area,
+)
 from spawnworker_admin.console.editor.pictures import picture_of
 from spawnworker_admin.console.pages.instance import INSTANCE, render_instance
 from spawnworker_admin.console.paging import requested_page
@@ -20,11 +27,13 @@ from spawnworker.errors import NotFound, StaleCursor
 from spawnworker.operations import feed
 from spawnworker.operations.feed import Cursor
 from spawnworker.operations.games.directory import directory_of
-from spawnworker.operations.running import status
+from spawnworker.operations.running import presence, status
 from spawnworker.operations.upkeep import fleet
 from spawnworker.operations.upkeep.fleet import Running
 
 blueprint = Blueprint("scene", __name__, url_prefix=INSTANCE)
+
+MOST_AWAKE_DRAWN = 20_000
 
 
 @blueprint.get("/map")
@@ -78,6 +87,34 @@ def areas(game: str, instance: str) -> Response:
         return as_json({"areas": list(spawn_areas(running.revision, name))})
     packed = packed_world_areas(running.revision, running.row.version, name)
     return Response(packed, mimetype="application/json", headers={"Content-Encoding": "gzip"})
+
+
+@blueprint.get("/map/presence")
+@needs("viewer")
+def players_and_copies(game: str, instance: str) -> Response:
+    """Areas come as a backdrop's entries. An awake place's entry ends with its copies."""
+    backend = current_backend()
+    name, scene = _chosen(fleet.running(backend, game, instance).world)
+    found = presence.in_scene(backend, game, instance, name)
+    awake = (
+        ("awake", spell_area(area), place, copies)
+        for place, copies in found.awake.items()
+        if place in scene.places and (area := scene.places[place].area)
+    )
+    counts = {
+        "players": len(found.players),
+        "blocked": len(found.blocked),
+        "awake": sum(map(len, found.awake.values())),
+    }
+    return as_json(
+        {
+            "players": [{"id": id, "at": at} for id, at in found.players.items()],
+            "blocked": [("blocked", spell_area(area), key) for key, area in found.blocked.items()],
+            "awake": list(islice(awake, MOST_AWAKE_DRAWN)),
+            "counts": counts,
+            "undrawn": max(0, len(found.awake) - MOST_AWAKE_DRAWN),
+        }
+    )
 
 
 @blueprint.get("/map/events")

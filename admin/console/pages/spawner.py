@@ -29,7 +29,7 @@ _SEAT_COUNTS = ("keep", "live", "timed", "owed", "empty")
 @needs("viewer")
 def detail(game: str, instance: str, name: str) -> str:
     backend = current_backend()
-    spawner = status.spawner(backend, game, instance, name)
+    spawner = status.spawner(backend, game, instance, name, request.args.get("copy") or None)
     running = fleet.running(backend, game, instance)
     definition, saved = running.revision.game, games.lookup(running.revision, spawner.name)
     return render_instance(
@@ -37,6 +37,7 @@ def detail(game: str, instance: str, name: str) -> str:
         running,
         spawner=spawner,
         document=saved.document,
+        scenes=[spawner.scene] if spawner.copy else saved.spawner.scenes_in(running.world),
         fixes=dict.fromkeys(facts_in_the_way(saved.spawner.only_while, spawner.conditions)),
         seats=seats_by_type(spawner.seats),
         items=items_by_type(contents(definition, spawner.name).items),

@@ -20,6 +20,7 @@ from spawnworker.engine.commands.spawners import (
     RescheduleTimer,
     RunSpawners,
     SetPaused,
+    just,
 )
 from spawnworker.engine.model.inputs import MoveTimer, Selection
 from spawnworker.errors import Invalid
@@ -38,16 +39,18 @@ _duration = parser(Duration)
 @needs("game_master")
 def run(game: str, instance: str) -> ResponseReturnValue:
     names = _chosen()
-    command = RunSpawners(Selection(spawners=names))
+    command = RunSpawners(_selection(names))
     if placed := len(order(game, instance, command, f"Run {_naming(names)}").objects):
         return done(f"Ran {_naming(names)}, and placed {counted(placed, 'object')}.")
-    return done(f"{_naming(names)} placed nothing. {why_not(game, instance, names)}", "warn")
+    return done(
+        f"{_naming(names)} placed nothing. {why_not(game, instance, names, _copy())}", "warn"
+    )
 
 
 @blueprint.post("/<any(pause, resume):command>")
 @needs("game_master")
 def switch(game: str, instance: str, command: Switch) -> ResponseReturnValue:
-    return _switch(game, instance, command, Selection(spawners=_chosen()))
+    return _switch(game, instance, command, _selection(_chosen()))
 
 
 @blueprint.route("/<any(pause, resume):command>/group", methods=["GET", "POST"])
@@ -72,7 +75,7 @@ def switch_group(game: str, instance: str, command: Switch) -> ResponseReturnVal
 @needs("game_master")
 def despawn(game: str, instance: str) -> ResponseReturnValue:
     backend, names = current_backend(), _chosen()
-    command = DespawnObjects(Selection(spawners=names), current_actor().name)
+    command = DespawnObjects(_selection(names), current_actor().name)
     if request.method != "POST":
         trial = try_out(backend, game, instance, command)
         return ask(game, instance, trial, f"Despawn {_naming(names)}", "Despawn")
@@ -88,7 +91,7 @@ def move_timer(game: str, instance: str, name: str, timer: str) -> ResponseRetur
     if form.accepted:
         with form.checking("after"):
             moved = MoveTimer(due_at=from_ms(now() + _duration(form.text("after"))))
-            order(game, instance, RescheduleTimer(name, timer, moved), "Move the timer")
+            order(game, instance, RescheduleTimer(name, timer, moved, _copy()), "Move the timer")
             return done("Moved the timer.")
     return form.render("dialogs/timer.html", name=name)
 
@@ -118,5 +121,15 @@ def _chosen() -> list[str]:
     return names
 
 
+def _copy() -> str | None:
+    return request.args.get("copy") or None
+
+
+def _selection(names: list[str]) -> Selection:
+    return just(names[0], _copy()) if len(names) == 1 else Selection(spawners=names)
+
+
 def _naming(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else counted(len(names), "spawner")
+    if len(names) != 1:
+        return counted(len(names), "spawner")
+    return f"{names[0]} ({copy})" if (copy := _copy()) else names[0]

@@ -8,6 +8,8 @@ export const STYLES = {
   area: { tone: "accent", weight: 1.25, fillOpacity: 0.08 },
   place: { tone: "info", weight: 1, fillOpacity: 0.08 },
   excluded: { tone: "bad", weight: 1, fillOpacity: 0.14, dashArray: "3 4" },
+  awake: { tone: "good", weight: 1.75, fillOpacity: 0.14 },
+  blocked: { tone: "warn", weight: 1.5, fillOpacity: 0.2 },
 };
 const POINT_RADIUS = 7; // pixels
 const DOT = 3; // pixels: an area that would be smaller is drawn as a dot of this size
@@ -65,8 +67,8 @@ export class BackdropLayer extends CanvasLayer {
   shapes = [];
   #known = new WeakMap();
 
-  constructor(map) {
-    super(map, "backdrop");
+  constructor(map, name = "backdrop") {
+    super(map, name);
   }
 
   readColours() {
@@ -181,7 +183,7 @@ export class BackdropLayer extends CanvasLayer {
   }
 
   #paintLabels(context, named, { scale, left, top }) {
-    Object.assign(context, { globalAlpha: 1, lineWidth: 3, strokeStyle: this.colours.card, fillStyle: this.colours.info });
+    Object.assign(context, { globalAlpha: 1, lineWidth: 3, strokeStyle: this.colours.card });
     context.setLineDash([]);
     const written = [];
     for (const shape of named) {
@@ -192,6 +194,7 @@ export class BackdropLayer extends CanvasLayer {
       if (written.some((other) => other.overlaps(box))) continue;
       written.push(box);
       context.strokeText(shape.entry[2], x, y);
+      context.fillStyle = this.colours[STYLES[shape.entry[0]].tone];
       context.fillText(shape.entry[2], x, y);
     }
   }

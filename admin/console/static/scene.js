@@ -4,6 +4,7 @@ import { tick } from "./clock.js";
 import { WorldMap } from "./map.js";
 import { Marks } from "./marks.js";
 import { ObjectLayer } from "./object-layer.js";
+import { followPresence } from "./presence.js";
 
 const POLL_MS = 1000;
 const MOST_ACTIVITY = 20;
@@ -12,13 +13,14 @@ const MOST_LISTED = 8; // a click on more that lie apart zooms in
 
 const byId = (id) => document.getElementById(id);
 const copyOf = (id) => byId(id).content.firstElementChild.cloneNode(true);
-const { scene, snapshotUrl, eventsUrl, areasUrl, objectUrl } = byId("map").dataset;
+const { scene, snapshotUrl, eventsUrl, areasUrl, presenceUrl, objectUrl, spawnersUrl } = byId("map").dataset;
 const withQuery = (url, query) => `${url}${url.includes("?") ? "&" : "?"}${new URLSearchParams(query)}`;
 const openDialog = (url) => htmx.ajax("GET", url, { target: "#dialog" });
 
 const map = new WorldMap(byId("map"));
 const marks = new Marks();
 const layer = new ObjectLayer(map, marks);
+const presence = followPresence(map, presenceUrl);
 const drawn = { world: { areas: [] }, spawners: { areas: [] } }; // each with the `stamp` that it is of
 let objects = new Map();
 let names = new Map();
@@ -153,12 +155,18 @@ function offerActions(latlng) {
   const menu = copyOf("spot-menu");
   const position = Object.values(at).join(", ");
   menu.querySelector("code").textContent = position;
-  menu.querySelector("b").textContent = map.backdropAt(latlng)?.[2] ?? "";
+  const present = presence.areas.entryAt(map.leaflet.latLngToContainerPoint(latlng));
+  const [kind, , name = "", copies = []] = present ?? map.backdropAt(latlng) ?? [];
+  menu.querySelector("b").textContent = kind === "blocked" ? `${name} (blocked)` : name;
+  for (const [spawner, copy] of copies) {
+    const href = withQuery(`${spawnersUrl}/${encodeURIComponent(spawner)}`, { copy });
+    menu.querySelector("code").before(Object.assign(document.createElement("a"), { href, textContent: `${spawner} is awake here` }));
+  }
   menu.querySelector("button")?.addEventListener("click", ({ target }) => {
     map.leaflet.closePopup();
     openDialog(withQuery(target.value, { position }));
   });
-  const link = menu.querySelector("a");
+  const link = menu.querySelector("a.button");
   if (link) link.href = withQuery(link.href, { at: JSON.stringify(at) });
   L.popup({ closeButton: false }).setLatLng(latlng).setContent(menu).openOn(map.leaflet);
 }
@@ -194,8 +202,11 @@ const tooltip = L.tooltip({ direction: "top", offset: [0, -10] });
 map.leaflet.on("mousemove", ({ containerPoint, latlng }) => {
   const found = layer.under(containerPoint);
   byId("map").classList.toggle("pointing", found.length > 0);
-  if (!found.length) return tooltip.close();
-  const label = Object.assign(document.createElement("span"), { textContent: describe(found) });
+  const players = presence.players.under(containerPoint);
+  if (!found.length && !players.length) return tooltip.close();
+  const named = players.slice(0, 3).join(", ") + (players.length > 3 ? ` and ${players.length - 3} more` : "");
+  const textContent = [named, found.length && describe(found)].filter(Boolean).join("; ");
+  const label = Object.assign(document.createElement("span"), { textContent });
   tooltip.setLatLng(latlng).setContent(label).openOn(map.leaflet);
 });
 map.leaflet.on("mouseout zoom popupopen", () => tooltip.close());
