@@ -158,6 +158,7 @@ EXAMPLES: dict[str, Any] = {
         "by": "player-17",
         "added": [{"id": "g-cart", "type": "cart", "scene": "meadow", "at": [4, 9]}],
         "players": {"meadow": 3},
+        "positions": [{"id": "player-17", "scene": "meadow", "at": [4, 8]}],
         "facts": {"storm": True},
     },
     "ManyReports": {

@@ -111,6 +111,7 @@ def _input_schemas(routes: list[Route]) -> tuple[dict[str, Json], dict[str, Json
         [(r.types["body"], "validation") for r in routes if r.name in bodies and not r.takes],
         ref_template=REFERENCE.format(name="{model}"),
     )
+    del named["$defs"]["Area"]  # a blocked area is the game file's
     return {route: reference(name) for route, name in bodies.items()}, named["$defs"]
 
 

@@ -25,6 +25,9 @@ DryRun = Annotated[bool, Field(description="Say what would change, and change no
 Despawn = Annotated[bool, Field(description="Remove the objects of what is deleted.")]
 OfScene = Annotated[Name | None, Field(description="Only this scene.")]
 OfType = Annotated[Name | None, Field(description="Only this type of object.")]
+OfCopy = Annotated[
+    Text | None, Field(description="Only this copy of the spawner: its scene, place or player.")
+]
 
 
 class EndRate(Input):

@@ -17,6 +17,10 @@ Command = Callable[..., None]
 PATIENCE_SECONDS = 2  # Enough for one "try again in a second". Someone is waiting at a terminal.
 TIMEOUT_SECONDS = 600  # Saving or starting a very large game takes a while.
 
+copy_option = click.option(
+    "--copy", metavar="NAME", help="Only this copy: its scene, place or player."
+)
+
 
 @contextmanager
 def connected() -> Iterator[Client]:

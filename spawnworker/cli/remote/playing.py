@@ -12,10 +12,19 @@ from spawnworker.cli.remote.options import (
     pairs_option,
     point_option,
     radius_option,
+    read_point,
     state_options,
 )
 from spawnworker.cli.remote.wording import print_placed
 from spawnworker.client.data import Json, Player, Point
+
+
+def _read_position(text: str) -> Json:
+    who, _, point = text.partition("=")
+    player, _, scene = who.rpartition(":")
+    if not (player and scene and point):
+        raise ValueError(f"{text!r} is not PLAYER:SCENE=POINT.")
+    return {"id": player, "scene": scene, "at": read_point(point)}
 
 
 @click.command()
@@ -23,19 +32,36 @@ from spawnworker.client.data import Json, Player, Point
 @click.option("--removed", multiple=True, metavar="ID", help="An object that was killed or taken.")
 @click.option("--rejected", multiple=True, metavar="ID", help="An object in an impossible spot.")
 @pairs_option("--prop", "props", "ID:NAME=VALUE", "An object's prop. The value null unsets it.")
+@click.option(
+    "--position",
+    "positions",
+    multiple=True,
+    type=_read_position,
+    metavar="PLAYER:SCENE=POINT",
+    help="Where a player is.",
+)
+@click.option("--left", multiple=True, metavar="PLAYER", help="A player who has gone.")
+@pairs_option(
+    "--blocked",
+    "blocked",
+    "SCENE:NAME=AREA",
+    "An area, in JSON, where nothing spawns. The value null lifts it.",
+)
 @click.option("--by", metavar="NAME", help="Who did it, for the objects' histories.")
 @state_options
 @json_option
 def report(instance: RemoteInstance, props: Json, as_json: bool, **options: Any) -> None:
     """Report removals, props, facts or players, as a game server does. Options may be repeated.
 
-    A player count lapses after five minutes.
+    A player count or a position lapses after five minutes.
 
     \b
     Examples:
       spawnworker report my-game eu-1 --fact storm=true --players park=3
       spawnworker report my-game eu-1 --removed k3f9 --by Ada
       spawnworker report my-game eu-1 --prop k3f9:health=40
+      spawnworker report my-game eu-1 --position ada:park=3,4 --left bob
+      spawnworker report my-game eu-1 --blocked 'park:base={"at": [3, 4], "radius": 20}'
     """
     options["updated"] = [{"id": id, "props": new} for id, new in props.items()]
     given = {name: value for name, value in options.items() if value}

@@ -61,6 +61,7 @@ LEAST = {
     "scene.listing": VIEWER,
     "scene.events": VIEWER,
     "scene.one_object": VIEWER,
+    "scene.players_and_copies": VIEWER,
     "scene.show": VIEWER,
     "scene.snapshot": VIEWER,
     "sign_in.by_link": ANYONE,
