@@ -61,6 +61,12 @@ IDLE = {
     "crowd: {players: 2}, announce: 1m, when: {cleared: s, after: 5m}": [],
     "crowd: {players: 2}, announce: 1m, when: {kills: 2, of: wolf}": ["crowd", "announce"],
     "crowd: {players: 2}, rules: [{type: coin, keep: 1, respawn: {cron: 0 0 * * *}}]": ["crowd"],
+    f"{GIFT}, away_from_players: 5, limits: {{per_player: 1}}": [
+        "limits.per_player",
+        "away_from_players",
+    ],
+    "scene: keep, away_from_players: 5": ["away_from_players"],
+    "scene: [keep, park], away_from_players: 5": [],
     "otherwise: despawn": ["otherwise"],
     "when: {event: e}, only_while: [{fact: storm}], otherwise: wait": ["otherwise"],
     "crowd: {players: 2}, announce: 1m, renamed_from: s": ["renamed_from", "crowd", "announce"],

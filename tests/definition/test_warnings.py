@@ -18,6 +18,13 @@ WARNINGS = {
     "when: {every: 1m}, rules: [{pick: [{nothing: true}, {type: wolf, cooldown: 1h}]}]": [],
     "when: {fewer_than: 3}": [],
     "when: {cleared: s}": [],
+    "when: {every: 1m}, limits: {per_player: 1}, rules: [{type: coin, count: 3}]": [],
+    "scene: [park, 'frost-*']": ["no_match"],
+    "scene: [bare, park]": ["no_location"],
+    "scene: [park, dot], rules: [{type: coin, count: 2}]": ["same_spot"],
+    "scene: [dot, keep], where: {spots: {tagged: ore}}": ["no_match", "no_match"],
+    "for_each: {tagged: camp}": ["no_match"],
+    "for_each: player, where: {near_players: 5-9}, rules: [{type: coin, count: 2}]": [],
     "when: {kills: 3, of: {tagged: hostile}}": ["no_match"],
     "rules: [{type: statue, lifetime: 1d}], limits: {in_scene: 5}": [],
     "scene: dot": [],
@@ -84,3 +91,10 @@ def test_a_ring_of_cleared_never_starts():
         ("never_starts", "s"),
         ("never_starts", "next"),
     ]
+
+
+@pytest.mark.parametrize(("radius", "codes"), [("", ["same_spot"]), (", radius: 5", [])])
+def test_several_round_one_object_need_a_radius(radius, codes):
+    keys = f"rules: [{{type: wolf, count: 2, where: {{around: heli{radius}}}}}]"
+    checked = check(keys, "spawners: {heli: {scene: park, rules: [{type: coin}]}}")
+    assert [each.code for each in checked.warnings] == codes

@@ -11,6 +11,7 @@ from spawnworker.definition.geometry import surface
 from spawnworker.definition.limits import CEILING
 from spawnworker.definition.model import (
     Area,
+    Around,
     AtOrigin,
     Game,
     OnceAfter,
@@ -23,6 +24,7 @@ from spawnworker.definition.model import (
     Where,
 )
 from spawnworker.definition.model.caps import Subject
+from spawnworker.definition.model.copies import matches
 from spawnworker.definition.model.schedules import Cleared, Kills
 from spawnworker.definition.model.tags import Tagged, TagIndex
 from spawnworker.definition.needs import Survey
@@ -49,15 +51,25 @@ class Cautions:
     def of_spawner(self, name: str, spawner: Spawner) -> list[Caution]:
         if (copy := first_copy(spawner, self._world)) is None:
             return [Caution(code, name, text) for code, text in self._no_copies(spawner)]
+        patterns, scenes = spawner.scenes, spawner.scenes_in(self._world)
+        # Each place's copy has ground of its own, and the first stands for them all.
+        in_scenes = [copy.scene] if isinstance(spawner.for_each, Tagged) else scenes
         spawner = copy
         found = [
+            *(
+                ("no_match", f"No scene matches {pattern}.")
+                for pattern in patterns
+                if not any(matches(scene, pattern) for scene in scenes)
+            ),
             *self._quantities.of_spawner(spawner),
             *self._triggers(name, spawner.when),
             *self._approvals(spawner),
-            *self._seats(spawner),
+            *(each for scene in in_scenes for each in self._seats(spawner, scene)),
             *self._conditions(spawner),
-            *self._placements(spawner.rules, spawner.scene, spawner.where, several=False),
         ]
+        for scene in in_scenes:
+            found += self._placements(spawner.rules, scene, spawner.where, several=False)
+        found = list(dict.fromkeys(found))
         return [Caution(code, name, text) for code, text in found]
 
     def of_caps(self) -> list[Caution]:
@@ -110,13 +122,13 @@ class Cautions:
         for name in self._placed(spawner, among=self._approved):
             yield "skips_approval", f"{show(name)} needs approval, but spawns already approved."
 
-    def _seats(self, spawner: Spawner) -> Iterator[Found]:
+    def _seats(self, spawner: Spawner, scene: str) -> Iterator[Found]:
         """It is no error, as with a list of spots: an edit of the map should not stop a save."""
         for rule in spawner.rules:
             if rule.keep and (selector := _selector_of(rule.where or spawner.where)):
-                spots = len(self._spots(spawner.scene, selector))
+                spots = len(self._spots(scene, selector))
                 if 0 < spots < rule.keep:
-                    text = f"keep is {rule.keep}, but the scene has {counted(spots, 'spot')}"
+                    text = f"keep is {rule.keep}, but {show(scene)} has {counted(spots, 'spot')}"
                     yield "too_few_spots", f"A rule's {text} {selector}."
 
     def _index(self, scene: str) -> TagIndex:
@@ -173,6 +185,11 @@ class Cautions:
     def _target(self, name: str, where: Where | None, mob: bool, stacks: bool) -> Iterator[Found]:
         if isinstance(where, AtOrigin | ToPlayer):
             return  # They come with an event.
+        if isinstance(where, Around) and stacks and not where.radius.high:
+            yield (
+                "same_spot",
+                "Several objects land on one and the same spot: give around a radius.",
+            )
         label = where.label() if where else f"the scene {show(name)}"
         if (selector := _selector_of(where)) is None:
             areas = [

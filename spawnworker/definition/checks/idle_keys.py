@@ -33,19 +33,21 @@ Fate = Literal["placed", "in a room", "inside", "inside or loose", "given", "any
 _HANDED_DOWN = ("where", *PASSED_DOWN)
 _OVERRIDABLE = frozenset({"where", *(k for k, how in PASSED_DOWN.items() if how is unless_set)})
 _POSITION = frozenset({"scatter", "spacing"})
+_OF_PLAYERS = frozenset({"away_from_players"})
+_OF_THE_LIVE = frozenset({"lifetime", "in_scene", "in_instance", "per_player"})
 _IGNORED: dict[Fate, dict[str, str]] = {
     "placed": {"slot": "only contents take a slot"},
     "in a room": {"slot": "only contents take a slot"}
-    | dict.fromkeys(_POSITION, "the scene has rooms, but no coordinates"),
+    | dict.fromkeys(_POSITION | _OF_PLAYERS, "the scene has rooms, but no coordinates"),
     "inside": dict.fromkeys(_POSITION | {"where", "lifetime"}, "contents stay with their parent"),
     "inside or loose": dict.fromkeys(_POSITION | {"where"}, "contents stay with their parent"),
     "given": dict.fromkeys(
-        _POSITION | {"lifetime", "in_scene", "in_instance"}, "what a player is given is not kept"
+        _POSITION | _OF_PLAYERS | _OF_THE_LIVE, "what a player is given is not kept"
     ),
     "anywhere": {},
 }
 _READ = {
-    fate: frozenset({*_HANDED_DOWN, "lifetime", "in_scene", "in_instance"} - ignored.keys())
+    fate: frozenset({*_HANDED_DOWN, *_OF_PLAYERS, *_OF_THE_LIVE} - ignored.keys())
     for fate, ignored in _IGNORED.items()
 }
 
@@ -123,7 +125,10 @@ class IdleKeys:
         idle: list[_Idle] = []
         if (copy := first_copy(spawner, self._game.world)) is None:
             return idle
-        use = self._in_scene(copy.scene).under(copy.where)
+        # Another copy may have the coordinates that the first lacks.
+        use = (_Use("placed") if spawner.has_copies else self._in_scene(copy.scene)).under(
+            copy.where
+        )
         read = self._rules(spawner.rules, ("rules",), use, idle)
         limits = spawner.limits
         for path, value in (
@@ -131,6 +136,8 @@ class IdleKeys:
             (("lifetime",), spawner.lifetime),
             (("limits", "in_scene"), limits.in_scene),
             (("limits", "in_instance"), limits.in_instance),
+            (("limits", "per_player"), limits.per_player),
+            (("away_from_players",), spawner.away_from_players),
         ):
             if value is not None and path[-1] not in read:
                 idle.append(_Idle(path, _why_unread(path[-1], use)))

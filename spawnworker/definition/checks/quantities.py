@@ -26,7 +26,8 @@ class Quantities:
 
     def of_spawner(self, spawner: Spawner) -> Iterator[Found]:
         limits = _stated(spawner.limits)
-        if spawner.when.repeats and not spawner.lifetime and _STANDING_LIMITS.isdisjoint(limits):
+        is_bounded = "per_player" in limits or not _STANDING_LIMITS.isdisjoint(limits)
+        if spawner.when.repeats and not (spawner.lifetime or is_bounded):
             added = self._undying(rule for rule in spawner.rules if rule.keep is None)
             if added - self._capped:
                 yield (
@@ -41,7 +42,7 @@ class Quantities:
                 rule.count.low if rule.keep is None else rule.keep * seats_count
                 for rule in spawner.rules
             )
-            if limit < least:
+            if limit < least and key != "per_player":  # More players make more room.
                 text = f"The {key} limit is {limit}, but a rule asks for at least {least}."
                 yield "limit_below_count", text
         stuck = self._lasting if limits else self._lasting & self._capped

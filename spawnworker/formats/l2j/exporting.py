@@ -42,7 +42,8 @@ def export_l2j(document: Document, dialect: Dialect | None = None) -> dict[str, 
     for name, spawner in game.spawners.items():
         for where, what in gaps_in_spawner(spawner, scatter):
             cannot_say(("spawners", name, *where), what)
-        if game.world.coordinates == "flat" and all(rule.type for rule in spawner.rules):
+        is_plain = not spawner.has_copies and all(rule.type for rule in spawner.rules)
+        if game.world.coordinates == "flat" and is_plain:
             lists[_path(spawner.source, spawner.scene)][name] = spawner
 
     dialect = dialect or ("grouped" if _is_of_later_chronicle(game) else "flat")
@@ -87,7 +88,7 @@ def _set_disabled_apart(lists: dict[str, dict[str, Spawner]]) -> dict[str, str]:
 
 def _scenes_of_places_alone(game: Game) -> list[str]:
     """A scene with neither spawners nor areas gets no file, as L2J refuses an empty list."""
-    filled = {spawner.scene for spawner in game.spawners.values()}
+    filled = {name for spawner in game.spawners.values() for name in spawner.scenes_in(game.world)}
     return [
         name
         for name, scene in game.world.scenes.items()
@@ -100,6 +101,7 @@ def _is_of_later_chronicle(game: Game) -> bool:
     return bool(_scenes_of_places_alone(game)) or any(
         _needs_grouped(game.world, spawner, rule)
         for spawner in game.spawners.values()
+        if not spawner.has_copies
         for rule in spawner.rules
     )
 

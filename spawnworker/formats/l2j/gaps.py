@@ -68,6 +68,8 @@ def gaps_in_spawner(spawner: Spawner, scatter: float | None) -> Iterator[Gap]:
             yield (key,), "any schedule but start"
         elif key != "otherwise":
             yield (key,), key
+    if spawner.has_copies and spawner.for_each is None:
+        yield ("scene",), "one spawner in several scenes"
     if spawner.source and not is_inside_folder(spawner.source):
         yield ("source",), f"{show(spawner.source)}, which is no path inside the folder"
     for index, rule in enumerate(spawner.rules):

@@ -247,3 +247,20 @@ def test_encounters_and_caps_are_named_as_unsayable():
     said = {error.split(":")[0] for error in problems(export_l2j, game)}
     keys = ("when", "rules[0]", "rules[0].more", "rules[0].lifetime", "rules[1].pick")
     assert said == {"caps.few", *(f"spawners.pack.{key}" for key in keys)}
+
+
+@pytest.mark.parametrize(
+    ("keys", "key"),
+    [
+        ("scene: wood*", "scene"),
+        ("for_each: player", "for_each"),
+        ("away_from_players: 5", "away_from_players"),
+        ("despawn_beyond: 5", "despawn_beyond"),
+        ("limits: {per_player: 5}", "limits"),
+        ("where: {near_players: 5-9}", "rules[0]"),
+        ("only_while: [{player_within: 5}]", "only_while"),
+    ],
+)
+def test_copies_and_positions_are_named_as_unsayable(keys, key):
+    (error,) = problems(export_l2j, changed(keys))
+    assert error.startswith(f"spawners.pack.{key}: L2J cannot say")
