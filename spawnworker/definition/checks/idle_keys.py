@@ -88,6 +88,9 @@ class IdleKeys:
         idle = [*self._in_spawner(spawner), *_idle_settings(name, spawner)]
         return self._cautions(name, idle) if idle else []
 
+    def is_idle(self, spawner: Spawner, key: str) -> bool:
+        return any(path == (key,) for path, _ in self._in_spawner(spawner))
+
     def of_the_rest(self) -> Iterator[Caution]:
         """Those of `initial` rules and of unused kits. It comes after all of the spawners."""
         for name in self._game.world.scenes:

@@ -7,8 +7,9 @@ from itertools import chain
 from pathlib import PurePosixPath
 
 from spawnworker.definition import InvalidGame
-from spawnworker.definition.model import Document, ObjectType
-from spawnworker.definition.parsing import salvage
+from spawnworker.definition.checks.idle_keys import IdleKeys
+from spawnworker.definition.model import Document, Game, ObjectType
+from spawnworker.definition.parsing import parse, salvage
 from spawnworker.definition.problems import Findings
 from spawnworker.definition.reading import read
 from spawnworker.definition.values import Name
@@ -179,7 +180,18 @@ def import_stationeers(
         "scenes": {SCENE: {"area": {"at": [0, 0], "radius": spawn_radius}}},
     }
     document = {"game": game_name, "world": world, "kits": kits.rules, "spawners": spawners}
-    return account.close(document, _summary(spawn_data, kits, document), origins)
+    imported = account.close(document, _summary(spawn_data, kits, document), origins)
+    _drop_unread_wheres(document)
+    return imported
+
+
+def _drop_unread_wheres(document: Document) -> None:
+    """A spawner whose things all have positions of their own needs no default."""
+    game = parse(Game, document)
+    idle_keys = IdleKeys(game)
+    for name, spawner in game.spawners.items():
+        if idle_keys.is_idle(spawner, "where"):
+            del document["spawners"][name]["where"]
 
 
 def _read_types(file: NamedFile, account: Account) -> Document:

@@ -41,10 +41,10 @@ def test_a_mod():
     assert document == MEANT
     inside, easy = {"origin": "inside"}, [{"difficulty": {"at_most": "Easy"}}]
     assert [
-        (each["only_while"][0]["is"], each["when"], each["where"], *each["rules"])
+        (each["only_while"][0]["is"], each["when"], each.get("where"), *each["rules"])
         for each in spawners
     ] == [
-        ("Gentle", "start", inside, {"kit": "Camp"}),
+        ("Gentle", "start", None, {"kit": "Camp"}),
         ("Gentle", {"event": "new_player_kit"}, "player", {"kit": "Outfit"}),
         ("Gentle", {"event": "respawn_player_kit"}, "player", {"kit": "Outfit", "only_if": easy}),
         ("Harsh", {"event": "new_player"}, inside, {"type": "Pod"}),
