@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 from math import exp
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -59,6 +60,8 @@ class _Shard(NamedTuple):
     feed_tag: int
     head: bytes
 
+
+_lasting = attrgetter("format", "revision", "version", "due_at", "live", "feed_end", "head")
 
 _PAGES = unnest(_Page)
 _INSERT_PAGES = f"INSERT INTO pages ({', '.join(_Page._fields)}) SELECT * FROM {_PAGES}"
@@ -119,30 +122,34 @@ class Changes:
 
     def add(self, shard: StoredShard) -> None:
         """No step may follow: the shard's objects are left as they are stored."""
-        row = shard.row
+        row, pages_before = shard.row, self._pages_added()
         due = self._add_pages(shard)
         feed_end, feed_tag = self._add_events(shard)
         if ledger := ledgers.row_of(shard, row):
             self._rows["ledgers"].append(ledger)
         rate = row.spawn_rate * exp(max(-50, (row.worked_at - shard.time) / MINUTE))
-        self._rows["shards"].append(
-            _Shard(
-                id=row.id,
-                game_id=row.game_id,
-                instance_id=row.instance_id,
-                number=row.number,
-                format=FORMAT,
-                revision=shard.revision,
-                version=shard.version,
-                due_at=due,
-                worked_at=shard.time,
-                live=shard.live,
-                spawn_rate=round(rate + shard.spawned, 3),
-                feed_end=feed_end,
-                feed_tag=feed_tag,
-                head=_encode(shard.head),
-            )
+        written = _Shard(
+            id=row.id,
+            game_id=row.game_id,
+            instance_id=row.instance_id,
+            number=row.number,
+            format=FORMAT,
+            revision=shard.revision,
+            version=shard.version,
+            due_at=due,
+            worked_at=shard.time,
+            live=shard.live,
+            spawn_rate=round(rate + shard.spawned, 3),
+            feed_end=feed_end,
+            feed_tag=feed_tag,
+            head=_encode(shard.head),
         )
+        # Of the shards that a report locks, most often have nothing to show for it but the time.
+        if self._pages_added() > pages_before or row.error or _lasting(written) != _lasting(row):
+            self._rows["shards"].append(written)
+
+    def _pages_added(self) -> int:
+        return sum([len(self._rows.get(name, ())) for name in ("new_pages", "changed_pages")])
 
     def use_key(self, row: KeyRow) -> None:
         self._rows["keys"].append(row)

@@ -84,7 +84,9 @@ def open_stream(api, port):
         def open_stream(query="", token=api.token, game=api.game, port=port):
             url = f"ws://127.0.0.1:{port}/api/v1/games/{game}/stream?{query}"
             headers = {"Authorization": f"Bearer {token}"}
-            return Line(stack.enter_context(connect(url, additional_headers=headers, proxy=None)))
+            # The port listens before the process behind it has started.
+            opened = connect(url, additional_headers=headers, proxy=None, open_timeout=60)
+            return Line(stack.enter_context(opened))
 
         yield open_stream
 
