@@ -75,4 +75,6 @@ def _may_be_set_free(spawner: LiveSpawner, was: Saved) -> bool:
 
     if was is saved or was.deleted or state.error or was.restarts != saved.restarts:
         return True
+    if was.name != saved.name:
+        return True  # its draws follow from its name
     return not same(bearing(was.spawner), bearing(saved.spawner))
