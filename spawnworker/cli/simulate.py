@@ -23,7 +23,7 @@ from spawnworker.cli.output import (
 )
 from spawnworker.cli.pairs import pairs_option
 from spawnworker.definition.calendar import from_local, to_ms
-from spawnworker.definition.limits import MOST_WHOLE
+from spawnworker.definition.limits import MOST_REPORT_ENTRIES, MOST_WHOLE
 from spawnworker.definition.model import Document, Game
 from spawnworker.definition.parsing import parse
 from spawnworker.definition.times import MINUTE
@@ -33,11 +33,12 @@ from spawnworker.engine.model.events import Event, encode_lines
 from spawnworker.engine.model.inputs import Start
 from spawnworker.errors import Invalid
 from spawnworker.simulator.charts import spell_moment
-from spawnworker.simulator.cues import Cue, Take, read_take
+from spawnworker.simulator.cues import Cue, Take, Wander, read_take
 from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.script import Script, read_script
 from spawnworker.simulator.simulation import rulebook_of
 from spawnworker.simulator.summary import Summary, summarise
+from spawnworker.simulator.wandering import ground_of, scenes_with_positions
 
 PROGRESS_STEPS = 200
 # By default, a report plays as many seeds as come to about this many events.
@@ -90,7 +91,10 @@ def _read_start(text: str) -> datetime:
 )
 @click.option("--script", type=_file, help="Steps that play the game server.")
 @click.option(
-    "--players", type=click.IntRange(0, MOST_WHOLE), metavar="N", help="Players in every scene."
+    "--players",
+    type=click.IntRange(0, MOST_WHOLE),
+    metavar="N",
+    help="Players in every scene. They wander where the game uses positions.",
 )
 @click.option(
     "--take",
@@ -146,12 +150,13 @@ def simulate(
     if (known := game.world.facts) is not None:
         for name in facts.keys() - {*known, "period"}:
             warn(f"--fact: {unknown('fact', name, known)}")
+    walking = _walking(players or 0, game)
     began = _first_moment(start, ZoneInfo(game.time_zone))
     scenario = Scenario(
         rulebook_of(checked),
         began,
         began + length,
-        replace(steps, cues=steps.cues + _taking(takes, game)),
+        replace(steps, cues=steps.cues + walking + _taking(takes, game)),
         parse(
             Start,
             {
@@ -171,12 +176,27 @@ def simulate(
     if report:
         seeds = seeds or max(FEWEST_SEEDS, min(MOST_SEEDS, REPORT_EVENTS // (summary.events + 1)))
         assumptions = _assumptions(script, takes, players, difficulty) + _stated(facts, scene_facts)
+        assumptions += ["Players walk about at random."] * bool(walking)
         _write_report(report, scenario, range(seed, seed + seeds), assumptions)
 
 
 def _first_moment(start: datetime | None, zone: ZoneInfo) -> int:
     start = start or datetime.combine(datetime.now(zone).date(), datetime.min.time())
     return to_ms(start) if start.tzinfo else from_local(start, zone)
+
+
+def _walking(players: int, game: Game) -> list[Cue]:
+    """Steps that give the players positions, in the scenes whose spawners ask for those."""
+    cues = []
+    for scene in scenes_with_positions(game) if players else ():
+        if players > MOST_REPORT_ENTRIES:
+            text = f"at most {MOST_REPORT_ENTRIES:,} can wander in a scene"
+            raise click.BadParameter(text, param_hint="--players")
+        if ground_of(game, scene):
+            cues.append(Cue(wander=Wander(scene, players)))
+        else:
+            warn(f"{scene} has no area to wander in, so its players have no positions.")
+    return cues
 
 
 def _taking(takes: Sequence[Take], game: Game) -> list[Cue]:

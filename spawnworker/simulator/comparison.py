@@ -24,14 +24,18 @@ from spawnworker.definition.wording import counted, listed
 from spawnworker.engine.model.inputs import GameEvent, Player, Start
 from spawnworker.engine.rules.blueprint import placed_types
 from spawnworker.simulator.charts import percent
-from spawnworker.simulator.cues import Cue, Take
+from spawnworker.simulator.cues import Cue, Take, Wander
 from spawnworker.simulator.forecasting import make_forecast
 from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.results import Comparison, Forecast
 from spawnworker.simulator.script import Script
 from spawnworker.simulator.simulation import rulebook_of
+from spawnworker.simulator.wandering import ground_of, scenes_with_positions
 
 MOST_EFFORT = 25_000  # runs and events, for each side
+EFFORT_OF_A_WALK = 3
+WALKERS_REPORT_EVERY = 30 * SECOND
+MOST_WALKERS = 50
 MOST_SEEDS = 5
 MOST_SPAWNERS = 20
 
@@ -73,6 +77,9 @@ def compare(
         f"The scene has {counted(players, 'player')}, and {percent(taken)} of {whose} "
         "are taken each minute. Facts keep their starting values.",
     ]
+    if wander := next((cue.wander for cue in scenarios[0].script.cues if cue.wander), None):
+        walk = "walks" if wander.players == 1 else "walk"
+        assumptions.append(f"{counted(wander.players, 'player')} {walk} about the scene at random.")
     if after.world.difficulties:
         assumptions.append(f"The difficulty is {after.world.difficulties[0]}.")
     if end < start + DAY:
@@ -135,7 +142,14 @@ def _scenario(
             cues.append(Cue(after=turn * HOUR, every=len(senders) * HOUR, event=event))
     small = _with_neighbours(game, name)
     document = {key: dict.fromkeys(getattr(small, key)) for key in ("spawners", "kits", "caps")}
-    options = Start(players={spawner.scene: players})
+    scenes = spawner.scenes_in(game.world)
+    options = Start(players=dict.fromkeys(scenes, players))
+    walked = [each for each in scenes_with_positions(small) if each in scenes] if players else []
+    cues += [
+        Cue(every=WALKERS_REPORT_EVERY, wander=Wander(scene, min(players, MOST_WALKERS)))
+        for scene in walked
+        if ground_of(small, scene)
+    ]
     rulebook = rulebook_of(Checked(small, document))
     return Scenario(rulebook, start, start + DAY, Script(cues), options, focus=name)
 
@@ -162,7 +176,8 @@ def _with_neighbours(game: Game, name: str) -> Game:
                 names.append(other)
     spawners = {each: game.spawners[each] for each in names}
     spawners[name] = replace(spawners[name], only_instances=None)
-    scenes = {spawner.scene: game.world.scenes[spawner.scene] for spawner in spawners.values()}
+    used = {scene for spawner in spawners.values() for scene in spawner.scenes_in(game.world)}
+    scenes = {scene: game.world.scenes[scene] for scene in sorted(used)}
     return replace(game, spawners=spawners, world=replace(game.world, scenes=scenes))
 
 
@@ -178,8 +193,9 @@ def _bearing_on(game: Game, spawner: Spawner) -> Iterator[str]:
     for cap, capped in _caps_on(game, spawner):
         everywhere |= cap.in_instance is not None or cap.in_game is not None
         types |= capped
+    scenes = spawner.scenes_in(game.world)
     for name, other in game.spawners.items() if types else ():
-        in_reach = everywhere or other.scene == spawner.scene
+        in_reach = everywhere or any(map(other.is_in, scenes))
         if in_reach and not types.isdisjoint(placed_types(other.rules, game.kits)):
             yield name
 
@@ -192,6 +208,7 @@ def _try_out(scenario: Scenario) -> tuple[int, int]:
         now, due = simulation.now, simulation.next_due() or scenario.end
         playthrough.play(min(scenario.end, now + MINUTE, max(now, due) + SECOND))
         effort = simulation.events_so_far + simulation.runs_so_far
+        effort += playthrough.walks * EFFORT_OF_A_WALK
     length = simulation.now - scenario.start
     unit = HOUR if length >= HOUR else SECOND
     return scenario.start + length // unit * unit, effort

@@ -8,7 +8,9 @@ from spawnworker.definition.layout import AlsoKeysOf
 from spawnworker.definition.limits import MOST_REPORT_ENTRIES
 from spawnworker.definition.model import Rule
 from spawnworker.definition.model.record import Record
+from spawnworker.definition.times import SECOND
 from spawnworker.definition.values import (
+    Amount,
     Duration,
     Name,
     PointValue,
@@ -32,8 +34,17 @@ from spawnworker.engine.commands.spawners import (
     SetPaused,
     just,
 )
-from spawnworker.engine.model.inputs import Facts, GameEvent, Load, SetRate
+from spawnworker.engine.model.inputs import (
+    AreaValue,
+    Facts,
+    GameEvent,
+    Label,
+    Load,
+    SetRate,
+    Whereabouts,
+)
 
+WALKERS_REPORT_EVERY = 10 * SECOND
 _TIMING = ("after", "every", "until")
 
 
@@ -71,6 +82,15 @@ class Drop(Record):
 
 
 @dataclass(frozen=True, slots=True)
+class Wander(Record):
+    """Players who walk about a scene, and leave at the step's `until`."""
+
+    scene: Name
+    players: Annotated[int, whole(1, MOST_REPORT_ENTRIES)] = 1
+    speed: Amount | None = None  # in lengths a second
+
+
+@dataclass(frozen=True, slots=True)
 class Cue(Record):
     """One step. What it does happens in the order of these keys."""
 
@@ -81,6 +101,9 @@ class Cue(Record):
     facts: Facts = field(default_factory=dict)
     scene_facts: dict[Name, Facts] = field(default_factory=dict)
     players: dict[Name, Whole] = field(default_factory=dict)
+    positions: list[Whereabouts] = field(default_factory=list)
+    left: list[Label] = field(default_factory=list)
+    blocked: dict[Name, dict[Name, AreaValue | None]] = field(default_factory=dict)
     add: Drop | None = None
     remove: Take | None = None
     event: GameEvent | None = None
@@ -91,13 +114,20 @@ class Cue(Record):
     repopulate: Name | None = None
     load: Annotated[Load, AlsoKeysOf(Rule)] | None = None
     rate: SetRate | None = None
+    wander: Wander | None = None
 
     def __post_init__(self) -> None:
         actions = [each.name for each in fields(self) if each.name not in _TIMING]
         if not any(getattr(self, action) for action in actions):
             raise ValueError(f"this step does nothing: give it {listed(actions)}")
-        if self.until is not None and (self.every is None or self.until <= self.after):
+        if self.wander and sum(bool(getattr(self, action)) for action in actions) > 1:
+            raise ValueError("wander takes a step of its own, as it repeats")
+        if self.until is not None and (self.interval is None or self.until <= self.after):
             raise ValueError("until goes with every, and comes later than after")
+
+    @property
+    def interval(self) -> int | None:
+        return self.every or (WALKERS_REPORT_EVERY if self.wander else None)
 
     def commands(self) -> Iterator[Command[Any]]:
         """What it orders, after its reports."""

@@ -8,13 +8,14 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from spawnworker.definition.copies import number_of_copies
 from spawnworker.definition.model import World
-from spawnworker.definition.revision import reach
+from spawnworker.definition.revision import Saved, reach
 from spawnworker.definition.times import HOUR, MINUTE
-from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.events import Event, Spawned
 from spawnworker.engine.model.views import Code
-from spawnworker.engine.queries import explain
+from spawnworker.engine.queries import explain, totals
 from spawnworker.engine.queries.odds import odds
 from spawnworker.engine.rules.rolls import Roll
 from spawnworker.simulator.census import Census
@@ -45,7 +46,9 @@ def make_forecast(
     """`progress` is told how many seeds are done, fractions included."""
     start, end = scenario.start, scenario.end
     times = _moments(scenario, POINTS, lambda: 0.5)
-    rounds = MOST_QUESTIONS // (len(scenario.rulebook.spawners) or 1)
+    game = scenario.rulebook.revision.game
+    copies = sum(number_of_copies(spawner, game.world) for spawner in game.spawners.values())
+    rounds = MOST_QUESTIONS // (copies or 1)
     rounds = max(FEWEST_ROUNDS, min(LOOKS, rounds))
     periods = _periods(start, end)
     flows = _Flows(len(seeds), periods)
@@ -163,12 +166,14 @@ class _Reasons:
         self._answers = defaultdict[tuple[str, str], Counter[Code]](Counter)
         self._sentences: dict[tuple[str, Code], str] = {}
 
-    def ask(self, context: StepContext, copy: LiveSpawner) -> None:
-        blueprint = copy.blueprint
-        if self._focus in (None, blueprint.name):
-            why = explain.why(context, copy)
-            self._answers[blueprint.name, blueprint.scene][why.code] += 1
-            self._sentences.setdefault((blueprint.name, why.code), why.text)
+    def ask(self, context: StepContext, saved: Saved) -> None:
+        if self._focus in (None, saved.name):
+            if saved.spawner.has_copies:
+                why = totals.status(context, saved).why
+            else:
+                why = explain.why(context, context.peek(saved.id))
+            self._answers[saved.name, saved.spawner.scene][why.code] += 1
+            self._sentences.setdefault((saved.name, why.code), why.text)
 
     def result(self) -> list[Holdups]:
         holdups = [self._of(name, scene, codes) for (name, scene), codes in self._answers.items()]

@@ -87,14 +87,16 @@ def _needed(cue: Cue, game: Game) -> Iterator[Mention]:
         "scene": scenes,
         "spawner": game.spawners,
     }
-    for key in ("players", "scene_facts"):
+    for key in ("players", "scene_facts", "blocked"):
         yield from (((key, scene), "scene", scene, scenes) for scene in getattr(cue, key))
-    for key in ("add", "remove", "event", "load", "rate"):
+    for key in ("add", "remove", "event", "load", "rate", "wander"):
         for what, names in known.items():
             name = getattr(getattr(cue, key), what, None)
             yield (key, what), what, None if name is None else str(name), names
     for key in ("pause", "resume", "despawn", "run"):
         yield (key,), "spawner", getattr(cue, key), game.spawners
+    for index, each in enumerate(cue.positions):
+        yield ("positions", index, "scene"), "scene", each.scene, scenes
     yield ("repopulate",), "scene", cue.repopulate, scenes
     if cue.add and cue.add.scene in scenes:
         yield ("add", "place"), "place", cue.add.place, scenes[cue.add.scene].places

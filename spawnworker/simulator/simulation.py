@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from spawnworker.definition import Checked
-from spawnworker.definition.revision import revise
+from spawnworker.definition.model import Game
+from spawnworker.definition.revision import Saved, revise
 from spawnworker.engine.commands.base import Command
-from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.events import Event
 from spawnworker.engine.model.inputs import Start
 from spawnworker.engine.model.state import SALT_LENGTH
@@ -58,6 +59,10 @@ class Simulation:
         return self._step.now
 
     @property
+    def game(self) -> Game:
+        return self._rulebook.revision.game
+
+    @property
     def runs_so_far(self) -> int:
         return self._step.agenda.outcomes.total()
 
@@ -73,11 +78,11 @@ class Simulation:
             raise SpawnworkerError(f"The spawner {failure.spawner} failed: {failure}") from failure
         self._publish()
 
-    def ask_spawners(self, question: Callable[[StepContext, LiveSpawner], Answer]) -> list[Answer]:
+    def ask_spawners(self, question: Callable[[StepContext, Saved], Answer]) -> list[Answer]:
         """Each spawner's answer, in order of their names, at the last moment that has passed."""
         context = self._step.context
         context.clock.move_to(max(self.now - 1, *(shard.time for shard in context.shards.values())))
-        return [question(context, copy) for copy in context.peek_all(self._rulebook.spawners)]
+        return [question(context, saved) for saved in self._rulebook.spawners]
 
     def perform(self, command: Command[Answer]) -> Answer:
         result = self._step.act(command.apply)

@@ -3,15 +3,17 @@
 from msgspec import Struct
 
 from spawnworker.definition.calendar import rfc3339
-from spawnworker.engine.context import LiveSpawner, StepContext
+from spawnworker.definition.revision import Saved
+from spawnworker.engine.context import StepContext
 from spawnworker.engine.model.views import Why
-from spawnworker.engine.queries import explain
+from spawnworker.engine.queries import totals
+from spawnworker.engine.spawning import rosters
 from spawnworker.simulator.census import Tally
 from spawnworker.simulator.simulation import Simulation
 
 
 class SpawnerSummary(Struct):
-    """It counts top-level objects."""
+    """It counts top-level objects, over all of its copies."""
 
     name: str
     scene: str
@@ -55,9 +57,12 @@ def summarise(simulation: Simulation, start: int, seed: int) -> Summary:
     )
 
 
-def _of_spawner(context: StepContext, copy: LiveSpawner) -> SpawnerSummary:
-    blueprint, state, why = copy.blueprint, copy.state, explain.why(context, copy)
-    return SpawnerSummary(blueprint.name, blueprint.scene, state.runs, state.total, state.live, why)
+def _of_spawner(context: StepContext, saved: Saved) -> SpawnerSummary:
+    has_copies = saved.spawner.has_copies
+    copies = rosters.copies_of(context, saved) if has_copies else [context.peek(saved.id)]
+    runs, spawned = sum(c.state.runs for c in copies), sum(c.state.total for c in copies)
+    status = totals.status(context, saved)
+    return SpawnerSummary(saved.name, saved.spawner.scene, runs, spawned, status.live, status.why)
 
 
 def _of_type(type: str, tally: Tally) -> TypeSummary:
