@@ -2,7 +2,7 @@
 
 from spawnworker_admin.api import many_reports
 from spawnworker_admin.api.many_reports import ManyReports, ReportResults
-from spawnworker_admin.api.parameters import EndRate, OfScene
+from spawnworker_admin.api.parameters import EndRate, OfCopy, OfScene
 from spawnworker_admin.api.routing import GAME, INSTANCE, Routes
 
 from spawnworker.engine.commands.instance import EndRates, LoadRule, StartRate
@@ -90,35 +90,41 @@ def repopulate(backend: Backend, call: Call, game: str, instance: str, scene: st
 
 
 @routes.add(f"POST {SPAWNER}/run", "game_master")
-def run_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> Placed:
+def run_spawner(
+    backend: Backend, call: Call, game: str, instance: str, spawner: str, *, copy_: OfCopy = None
+) -> Placed:
     """Run a spawner now.
 
     It obeys limits and conditions, and leaves the schedule as it is.
     """
-    return perform(backend, game, instance, RunSpawners(just(spawner)), call)
+    return perform(backend, game, instance, RunSpawners(just(spawner, copy_)), call)
 
 
 @routes.add(f"POST {SPAWNER}/pause", "game_master")
-def pause_spawner(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> Switched:
+def pause_spawner(
+    backend: Backend, call: Call, game: str, instance: str, spawner: str, *, copy_: OfCopy = None
+) -> Switched:
     """Pause a spawner in this instance.
 
     Its objects, expiries and timers carry on.
     """
-    return perform(backend, game, instance, SetPaused(just(spawner), True), call)
+    return perform(backend, game, instance, SetPaused(just(spawner, copy_), True), call)
 
 
 @routes.add(f"POST {SPAWNER}/resume", "game_master")
 def resume_spawner(
-    backend: Backend, call: Call, game: str, instance: str, spawner: str
+    backend: Backend, call: Call, game: str, instance: str, spawner: str, *, copy_: OfCopy = None
 ) -> Switched:
     """Resume a paused spawner."""
-    return perform(backend, game, instance, SetPaused(just(spawner), False), call)
+    return perform(backend, game, instance, SetPaused(just(spawner, copy_), False), call)
 
 
 @routes.add(f"POST {SPAWNER}/despawn", "game_master")
-def despawn(backend: Backend, call: Call, game: str, instance: str, spawner: str) -> Despawned:
+def despawn(
+    backend: Backend, call: Call, game: str, instance: str, spawner: str, *, copy_: OfCopy = None
+) -> Despawned:
     """Remove a spawner's objects, each as a loss."""
-    return perform(backend, game, instance, DespawnObjects(just(spawner), call.actor), call)
+    return perform(backend, game, instance, DespawnObjects(just(spawner, copy_), call.actor), call)
 
 
 @routes.add(f"PUT {SPAWNER}/timers/<path:timer>", "game_master")
@@ -130,9 +136,11 @@ def move_timer(
     spawner: str,
     timer: Label,
     body: MoveTimer,
+    *,
+    copy_: OfCopy = None,
 ) -> MovedTimer:
     """Move the end of a respawn timer, or the next run."""
-    return perform(backend, game, instance, RescheduleTimer(spawner, timer, body), call)
+    return perform(backend, game, instance, RescheduleTimer(spawner, timer, body, copy_), call)
 
 
 @routes.add(f"POST {INSTANCE}/pause", "game_master")
