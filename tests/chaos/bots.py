@@ -283,9 +283,12 @@ class Bots:
         if wolves := [id for id, type in prey.items() if type == "wolf"]:
             to = {"scene": dice.choice(game.SCENES), "at": [0, 0]}
             report["moved"] = [{"id": dice.choice(wolves), **to}] if dice.random() < 0.3 else []
+        if not self.plain:
+            at = [dice.uniform(-40, 40), dice.uniform(-40, 40)]
+            report["positions"] = [{"id": id, "scene": "south", "at": at} for id in game.PLAYERS]
         receipt, span = self._send(name, "reports", report, _key(), stream)
         self.journal.instances[name].reports.append(
-            Report(span, receipt["removed"], receipt["gone"])
+            Report(span, receipt["removed"], receipt["gone"], "positions" in report)
         )
         if not {*report["removed"]} <= {*receipt["removed"], *receipt["gone"]}:
             raise WrongAnswer(f"{report} was answered with {receipt}")

@@ -16,8 +16,11 @@ PACK = 2  # which comes again only when it is cleared
 BOARS_FOR_AN_ALPHA = 3
 # Over all instances. Each save allows more prizes, so that they are fought over again and again.
 MEDALS_PER_DAY, PRIZES_PER_SAVE = 25, 4
+# Copies keep one object each: of a scene, a place and a player. Moths stay near the players.
+PLAYERS, CAMPS, MOTHS = ("ana", "bo"), 3, 2
+COPIES = {"crow": len(SCENES), "guard": CAMPS, "pet": len(PLAYERS)}
 
-_ITEMS = "beat coin gem relic bone chest crate key prize medal ribbon"
+_ITEMS = "beat coin gem relic bone chest crate key prize medal ribbon crow guard pet moth"
 
 
 def document(boars=BOARS[0], prizes=0):
@@ -57,7 +60,10 @@ def document(boars=BOARS[0], prizes=0):
         "prizes": {"of": "prize", "in_game": {"total": prizes}},
         "medals": {"of": "medal", "in_game": {"per_day": MEDALS_PER_DAY}},
     }
+    scenes = {scene: {"area": {"at": [0, 0], "radius": 100}} for scene in SCENES}
     if prizes:
+        camps = {f"camp{n}": {"at": [10 * n, 0], "tags": ["camp"]} for n in range(CAMPS)}
+        scenes[south]["places"] = camps
         crate = {"type": "crate", "contains": [{"type": "key", "count": 2}]}
         spawners |= {
             "crates-north": every("2s", north, "crate", 1, "3-6s") | {"rules": [crate]},
@@ -69,6 +75,11 @@ def document(boars=BOARS[0], prizes=0):
             | {"when": {"cleared": "pack", "after": "1s"}},
             "alpha": every("", west, "alpha", 1, "2s")
             | {"when": {"kills": BOARS_FOR_AN_ALPHA, "of": "boar"}},
+            "crows": keep(list(SCENES), "crow", 1, "1s"),
+            "guards": keep(south, "guard", 1, "1s") | {"for_each": {"tagged": "camp"}},
+            "pets": keep(south, "pet", 1, "1s") | {"for_each": "player"},
+            "moths": keep(south, "moth", MOTHS, "1s", where={"near_players": "5-30"})
+            | {"despawn_beyond": 300},
         }
     items = {name: {} for name in _ITEMS.split()}
     mobs = {name: {"kind": "mob"} for name in ("wolf", "boar", "rat", "alpha")}
@@ -77,7 +88,7 @@ def document(boars=BOARS[0], prizes=0):
         "shards": SHARDS,
         "world": {
             "types": items | mobs,
-            "scenes": {scene: {"area": {"at": [0, 0], "radius": 100}} for scene in SCENES},
+            "scenes": scenes,
         },
         "spawners": spawners,
         **({"caps": caps} if prizes else {}),

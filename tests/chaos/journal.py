@@ -23,6 +23,7 @@ class Thing(Struct, frozen=True):
     parent: str | None = None
     expires_at: datetime | None = None
     props: dict = {}
+    owner: str | None = None
 
 
 class Event(Struct):
@@ -57,6 +58,7 @@ class Report(Struct):
     span: Span
     removed: list[str]
     gone: list[str]
+    had_positions: bool = False
 
 
 class Load(Struct):

@@ -15,7 +15,12 @@ MOST_LIVE = {
     "boar": max(game.BOARS),
     "rat": game.PACK,
 }
-MOST_OVER_SHARDS = {"gem": game.GEMS_IN_INSTANCE, "key": game.KEYS_IN_INSTANCE}
+MOST_OVER_SHARDS = {
+    "gem": game.GEMS_IN_INSTANCE,
+    "key": game.KEYS_IN_INSTANCE,
+    "moth": game.MOTHS,
+    **game.COPIES,
+}
 
 
 class Replay:
@@ -88,6 +93,9 @@ class Replay:
         for type, most in (MOST_LIVE | MOST_OVER_SHARDS).items():
             if counts[type] > most:
                 self._found("no limit passed", f"{counts[type]} of {type} are live")
+        owners = Counter(thing.owner for thing in live.values() if thing.type == "pet")
+        if any(count > 1 or owner not in game.PLAYERS for owner, count in owners.items()):
+            self._found("nothing doubled", f"the pets belong to {dict(owners)}")
         for id in live:
             if id in self.removals or answered_gone.get(id, span.start) < span.start:
                 self._found("nothing lost", f"{id} was gone, and is live")
@@ -105,6 +113,8 @@ class Replay:
             thing = self._live.pop(event.id)
             if self._stands(span):
                 self.removals[thing.id] = event.reason
+            if thing.type in ("moth", *game.COPIES) and event.reason != "reported":
+                self._found("nothing lost", f"{thing.id} is {event.reason}, though nobody left")
             if thing.type == "wolf":
                 self._wolf_losses.append(event.time)
             if event.reason == "expired" and event.time < thing.expires_at:

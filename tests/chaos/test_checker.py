@@ -17,10 +17,13 @@ class Ending:
     def __init__(self, journal):
         self.journal, self.instance = journal, journal.instances["i0"]
         self.span = self.instance.final.span._replace(start=self.instance.final.span.end + 1)
-        self.wolf = next(thing for thing in self.instance.final.objects if thing.type == "wolf")
+        self.wolf = self.final("wolf")
         pages = (each for each in self.instance.readings if isinstance(each, Page))
         self.events = [event for page in pages for event in page.events]
         self.time = max(event.time for event in self.events)
+
+    def final(self, type):
+        return next(thing for thing in self.instance.final.objects if thing.type == type)
 
     def feed(self, *events):
         self.instance.readings.append(Page(self.span, list(events), "later"))
@@ -83,6 +86,10 @@ def load_twice(ending):
     ending.instance.loads.append(Load(ending.span, "once", ["new0"]))
 
 
+def despawn_a_guard(ending):
+    ending.feed(Event("removed", ending.time, ending.final("guard").id, reason="despawned"))
+
+
 def lose_a_seat(ending):
     ending.instance.seats["wolf"]["live"] -= 1
 
@@ -108,6 +115,9 @@ def lose_a_save(ending):
         (lambda e: e.journal.spawned["medal"].append(e.time), "medals on"),
         (lambda e: e.spawn("key", game.KEYS_IN_INSTANCE + 1), "of key"),
         (lambda e: e.spawn("rat", game.PACK + 1), "of rat"),
+        (lambda e: e.spawn("pet", 2, owner=game.PLAYERS[0]), "pets belong to"),
+        (despawn_a_guard, "though nobody left"),
+        (lambda e: e.instance.final.objects.remove(e.final("guard")), "guard are live in the end"),
         (lose_a_removal, "was gone, and is live"),
         (win_twice, "won 2 times"),
         (Ending.remove_wolf, "nobody won"),
