@@ -37,6 +37,7 @@ _BY_PLAYER = f"""
         WHERE instance_id = %s AND player = id COLLATE "C" LIMIT 1 {{lock}}
     ) p
 """
+_ONE_ARRIVAL_AT_A_TIME = f"SELECT FROM pg_advisory_xact_lock({0x5370_506C}, %s::int)"
 _IN_SCENE = f"SELECT {_COLUMNS} FROM positions WHERE instance_id = %s AND scene = %s"
 _IN_CELLS = f"{_IN_SCENE} AND cell_x = ANY(%s::bigint[]) AND cell_y BETWEEN %s AND %s"
 _WRITE = """
@@ -72,6 +73,10 @@ class StoredPlayers(Players):
         ):
             query = _BY_PLAYER.format(lock="FOR NO KEY UPDATE" if locks else "")
             found = dict(self._select(query, [array(wanted), self._instance_id]))
+            if locks and (new := [id for id in wanted if id not in found]):
+                # They have no row to lock, and another server may be reporting them elsewhere.
+                run(self._connection, _ONE_ARRIVAL_AT_A_TIME, [self._instance_id % 2**31])
+                found |= self._select(query, [array(new), self._instance_id])
             for id in wanted:
                 self._enter(id, found.get(id))
 

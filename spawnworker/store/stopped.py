@@ -96,6 +96,8 @@ def bring_back(connection: Connection, id: int) -> bool:
     if not (revived := run(connection, query, [id])):
         return False
     run(connection, f"UPDATE instances SET idle_at = {NEXT_IDLE_AT} WHERE id = %s", revived[0])
+    # Its players get their time to be reported again, or what stands near them would despawn.
+    run(connection, f"UPDATE positions SET seen_at = {NOW} WHERE instance_id = %s", revived[0])
     return True
 
 
