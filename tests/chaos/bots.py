@@ -58,6 +58,9 @@ class Bots:
             }
             started, _ = self._call("PUT", _path(name), options)
             self.journal.instances[name] = Instance(datetime.fromisoformat(started["started_at"]))
+            if not self.plain:
+                _, span = self._call("POST", f"{_path(name)}/reports", {"blocked": game.BLOCKED})
+                self.journal.instances[name].blocked_at = span.end
             self._start_following(name)
 
     def following(self):

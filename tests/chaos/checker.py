@@ -87,8 +87,6 @@ def _seats(journal, instance):
         if counted != [keep, keep, 0, 0, 0] or live[type] != keep:
             yield "seats add up", f"{live[type]} of {keep} {type} are live, with seats {seats}"
     wanted = {"crow": game.COPIES["crow"]}
-    if journal.saves[0].prizes:  # an instance from before an upgrade has a world without camps
-        wanted["guard"] = game.CAMPS
     # The last jump of the clock may have made earlier positions lapse.
     recent = instance.final.span.start - 60
     if any(
@@ -96,6 +94,8 @@ def _seats(journal, instance):
         for each in instance.reports
     ):
         wanted |= {"pet": len(game.PLAYERS), "moth": game.MOTHS}
+        if journal.saves[0].prizes:  # an instance from before an upgrade has no camps
+            wanted["guard"] = game.CAMPS
     for type, keep in wanted.items():
         if live[type] != keep:
             yield "seats add up", f"{live[type]} of {keep} {type} are live in the end"

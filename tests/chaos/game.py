@@ -16,9 +16,10 @@ PACK = 2  # which comes again only when it is cleared
 BOARS_FOR_AN_ALPHA = 3
 # Over all instances. Each save allows more prizes, so that they are fought over again and again.
 MEDALS_PER_DAY, PRIZES_PER_SAVE = 25, 4
-# Copies keep one object each: of a scene, a place and a player. Moths stay near the players.
+# Copies keep one object each: of a scene, a place and a player. Guards and moths need players.
 PLAYERS, CAMPS, MOTHS = ("ana", "bo"), 3, 2
 COPIES = {"crow": len(SCENES), "guard": CAMPS, "pet": len(PLAYERS)}
+BLOCKED = {"east": {"base": {"box": [[0, -100], [100, 100]]}}}  # the half where x is positive
 
 _ITEMS = "beat coin gem relic bone chest crate key prize medal ribbon crow guard pet moth"
 
@@ -62,7 +63,7 @@ def document(boars=BOARS[0], prizes=0):
     }
     scenes = {scene: {"area": {"at": [0, 0], "radius": 100}} for scene in SCENES}
     if prizes:
-        camps = {f"camp{n}": {"at": [10 * n, 0], "tags": ["camp"]} for n in range(CAMPS)}
+        camps = {f"camp{n}": {"area": {"at": [10 * n, 0]}, "tags": ["camp"]} for n in range(CAMPS)}
         scenes[south]["places"] = camps
         crate = {"type": "crate", "contains": [{"type": "key", "count": 2}]}
         spawners |= {
@@ -76,7 +77,12 @@ def document(boars=BOARS[0], prizes=0):
             "alpha": every("", west, "alpha", 1, "2s")
             | {"when": {"kills": BOARS_FOR_AN_ALPHA, "of": "boar"}},
             "crows": keep(list(SCENES), "crow", 1, "1s"),
-            "guards": keep(south, "guard", 1, "1s") | {"for_each": {"tagged": "camp"}},
+            "guards": keep(south, "guard", 1, "1s")
+            | {
+                "for_each": {"tagged": "camp"},
+                "only_while": [{"player_within": 300}],
+                "otherwise": "despawn",
+            },
             "pets": keep(south, "pet", 1, "1s") | {"for_each": "player"},
             "moths": keep(south, "moth", MOTHS, "1s", where={"near_players": "5-30"})
             | {"despawn_beyond": 300},

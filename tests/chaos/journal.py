@@ -24,6 +24,7 @@ class Thing(Struct, frozen=True):
     expires_at: datetime | None = None
     props: dict = {}
     owner: str | None = None
+    at: list[float] | None = None
 
 
 class Event(Struct):
@@ -85,6 +86,7 @@ class Count(Struct):
 
 class Instance(Struct):
     started_at: datetime
+    blocked_at: float | None = None
     readings: list[Snapshot | Page] = []
     reports: list[Report] = []
     loads: list[Load] = []

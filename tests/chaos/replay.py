@@ -1,5 +1,6 @@
 """Rebuilds an instance from its snapshots and feed, and says where they break a promise."""
 
+import math
 from collections import Counter
 from datetime import timedelta
 
@@ -125,9 +126,16 @@ class Replay:
             self._found("nothing doubled", f"the id {thing.id} is used twice")
         if thing.parent and thing.parent not in self._live:
             self._found("nothing lost", f"{thing.id} comes before its parent")
-        if time < self._last_spawns.get(thing.scene, time):
+        # The copies at places are in the shard of their region, which need not be their scene's.
+        home = "the camps" if thing.type == "guard" else thing.scene
+        if time < self._last_spawns.get(home, time):
             self._found("time is the database's", f"it ran backwards for {thing.id}")
-        self._last_spawns[thing.scene] = time
+        is_blocked = (self._instance.blocked_at or math.inf) < time.timestamp()
+        if is_blocked and thing.scene in game.BLOCKED and thing.type != "chest" and thing.at[0] > 0:
+            self._found("no limit passed", f"{thing.id} is in the blocked area")
+        if thing.type == "guard" and not self._instance.reports:
+            self._found("nothing doubled", f"{thing.id} woke with no player near")
+        self._last_spawns[home] = time
         self.seen.add(thing.id)
         self._live[thing.id] = thing
         # All of such a type are in one shard, whose events are in order.

@@ -86,8 +86,12 @@ def load_twice(ending):
     ending.instance.loads.append(Load(ending.span, "once", ["new0"]))
 
 
-def despawn_a_guard(ending):
-    ending.feed(Event("removed", ending.time, ending.final("guard").id, reason="despawned"))
+def despawn_a_crow(ending):
+    ending.feed(Event("removed", ending.time, ending.final("crow").id, reason="despawned"))
+
+
+def spawn_in_the_blocked_area(ending):
+    ending.feed(Event("spawned", ending.time, object=Thing("new", "gem", "east", at=[5, 0])))
 
 
 def lose_a_seat(ending):
@@ -116,8 +120,9 @@ def lose_a_save(ending):
         (lambda e: e.spawn("key", game.KEYS_IN_INSTANCE + 1), "of key"),
         (lambda e: e.spawn("rat", game.PACK + 1), "of rat"),
         (lambda e: e.spawn("pet", 2, owner=game.PLAYERS[0]), "pets belong to"),
-        (despawn_a_guard, "though nobody left"),
-        (lambda e: e.instance.final.objects.remove(e.final("guard")), "guard are live in the end"),
+        (spawn_in_the_blocked_area, "in the blocked area"),
+        (despawn_a_crow, "though nobody left"),
+        (lambda e: e.instance.final.objects.remove(e.final("crow")), "crow are live in the end"),
         (lose_a_removal, "was gone, and is live"),
         (win_twice, "won 2 times"),
         (Ending.remove_wolf, "nobody won"),
