@@ -10,6 +10,7 @@ from spawnworker_admin.api.parameters import (
     DEFAULT_PAGE,
     AfterName,
     AfterNumber,
+    OfCopy,
     PageSize,
     PageSizeOrAll,
     page,
@@ -151,9 +152,11 @@ def list_statuses(backend: Backend, game: str, instance: str) -> Statuses:
 
 
 @routes.add(f"GET {INSTANCE}/spawners/<spawner>", "viewer")
-def get_status(backend: Backend, game: str, instance: str, spawner: str) -> SpawnerDetail:
+def get_status(
+    backend: Backend, game: str, instance: str, spawner: str, *, copy_: OfCopy = None
+) -> SpawnerDetail:
     """Show one spawner's conditions, limits, counters, timers and recent runs."""
-    return status.spawner(backend, game, instance, spawner)
+    return status.spawner(backend, game, instance, spawner, copy_)
 
 
 @routes.add(f"GET {GAME}/spawners/<spawner>/instances", "viewer")
