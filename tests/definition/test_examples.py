@@ -41,6 +41,15 @@ def test_examples_in_the_manual(block, validator):
     assert_clean(check_document(merged(yaml(BLOCKS[0]), yaml(block))), validator)
 
 
+@pytest.mark.parametrize("page", ["recipes.md", "open-worlds.md"])
+def test_examples_on_other_pages(page, validator):
+    text = (ROOT / "docs" / page).read_text("utf-8")
+    blocks = re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)
+    for block in blocks:
+        assert_clean(check_document(merged(yaml(blocks[0]), yaml(block))), validator)
+    assert blocks
+
+
 def test_the_readmes_game(validator):
     (block,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     assert_clean(load(block.encode(), "meadow.yaml"), validator)
