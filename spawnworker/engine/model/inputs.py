@@ -1,5 +1,6 @@
 """What game servers and game masters send."""
 
+from collections.abc import KeysView
 from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Any, NamedTuple, Self
@@ -51,12 +52,16 @@ class Input(BaseModel):
         """Many serialisers send null for a key that was not set."""
         if type(data) is not dict or cls.model_config["extra"] == "allow":
             return data
-        return tidied(data, _keys(cls))
+        known = _keys(cls)
+        # A report holds up to 10,000 of these, nearly always with nothing to tidy.
+        if data.keys() <= known and None not in data.values():
+            return data
+        return tidied(data, known)
 
 
 @cache
-def _keys(model: type[Input]) -> tuple[str, ...]:
-    return tuple(field.alias or name for name, field in model.model_fields.items())
+def _keys(model: type[Input]) -> KeysView[str]:
+    return dict.fromkeys(field.alias or name for name, field in model.model_fields.items()).keys()
 
 
 class Origin(Input):

@@ -12,6 +12,7 @@ from spawnworker.definition.geometry import At, Band, Surface, shift, surface
 from spawnworker.definition.geometry.nearby import AreaIndex, distance_to
 from spawnworker.definition.model import (
     Area,
+    Point,
     Scene,
     Span,
     Spots,
@@ -48,6 +49,32 @@ class Option(NamedTuple):
 
 
 Position = tuple[Option, At | None, Band | None]
+
+
+class _Deferred(Surface):
+    """That of a plain point or circle, made when it is first drawn from. Most places never are."""
+
+    def __init__(self, area: Area) -> None:
+        self._area = area
+        self._made: Surface | None = None
+        self.has_extent = bool(area.radius and area.radius[1])
+
+    @property
+    def empty(self) -> bool:
+        return False
+
+    def draw(self, roll: Roll) -> tuple[At, Band | None]:
+        return self._surface().draw(roll)
+
+    def contains(self, at: At, band: Band | None = None) -> bool:
+        return self._surface().contains(at, band)
+
+    def circle(self) -> tuple[Point, float]:
+        return self._surface().circle()
+
+    def _surface(self) -> Surface:
+        self._made = self._made or surface(self._area)
+        return self._made
 
 
 class Ground:
@@ -144,7 +171,8 @@ class Terrain:
         sites = SceneLand(self.name, self.scene, mob, origin, self._tags).sites(where)
         holes = where.excepts if isinstance(where, Area) else ()
         barred = [*self._no_spawn, *map(self._surface, holes)] if scatter else []
-        ground = Ground(map(self._option, sites), scatter, barred)
+        many = len(sites) > FEW_OPTIONS
+        ground = Ground([self._option(site, many) for site in sites], scatter, barred)
         if shared:
             self._shared[where, mob, scatter] = ground
         return ground
@@ -161,9 +189,12 @@ class Terrain:
     def _no_spawn(self) -> list[Surface]:
         return [surface(area) for area in self.scene.no_spawn]
 
-    def _option(self, site: Site) -> Option:
+    def _option(self, site: Site, one_of_many: bool) -> Option:
         area, name, roams, spot = site
-        ground = self._surface(area) if area else None
+        ground: Surface | None = None
+        if area is not None:
+            is_plain = area.at is not None and not area.excepts
+            ground = _Deferred(area) if one_of_many and is_plain else self._surface(area)
         key = area_spot_key(spot) if isinstance(spot, Area) else spot
         if name is None:
             return Option(ground, None, None, key, area=area)
