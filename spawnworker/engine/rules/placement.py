@@ -218,19 +218,19 @@ class Spacing:
 
     def add(self, at: At | None) -> None:
         if self._spacing and at is not None:
-            point = _in_space(at)
+            point = in_space(at)
             self._cells[tuple(int(axis // self._spacing) for axis in point)].append(point)
 
     def is_crowded(self, at: At | None) -> bool:
         if not self._spacing or at is None:
             return False
-        point, spacing, cells = _in_space(at), self._spacing, self._cells
+        point, spacing, cells = in_space(at), self._spacing, self._cells
         around = [range(cell - 1, cell + 2) for cell in (int(axis // spacing) for axis in point)]
         near = (other for cell in product(*around) if cell in cells for other in cells[cell])
         return any(dist(point, other) < spacing for other in near)
 
 
-def _in_space(at: At) -> tuple[float, ...]:
+def in_space(at: At) -> tuple[float, ...]:
     """Coordinates in which a straight line is never longer than the way over the ground."""
     if not isinstance(at, dict):
         return at[0], at[1]
