@@ -34,10 +34,11 @@ bool Answer::won(const std::string& id) const {
   return std::find(removed.begin(), removed.end(), id) != removed.end();
 }
 
-// Removals may overtake each other in a retry. Nothing else may.
+// Removals and positions may overtake each other in a retry. Nothing else may.
 bool Outbox::Letter::may_share() const {
-  return path == "reports" && body.size() == body.count("removed") + body.count("by") &&
-         field(body, "removed").size() <= most_together;
+  return path == "reports" &&
+         body.size() == body.count("removed") + body.count("positions") + body.count("by") &&
+         field(body, "removed").size() + field(body, "positions").size() <= most_together;
 }
 
 void Outbox::put(std::string path, Json body, Mirror::Done done) {

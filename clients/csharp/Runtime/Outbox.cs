@@ -22,10 +22,10 @@ namespace Spawnworker
             public JsonObject Body;
             public Action<Answer> Done;
 
-            /// <summary>Removals may overtake each other in a retry. Nothing else may.</summary>
+            /// <summary>Removals and positions may overtake each other in a retry. Nothing else may.</summary>
             public bool MayShare => Path == "reports"
-                && Body.Keys.All(key => key == "removed" || key == "by")
-                && Body.List("removed").Count <= MostTogether;
+                && Body.Keys.All(key => key == "removed" || key == "positions" || key == "by")
+                && Body.List("removed").Count + Body.List("positions").Count <= MostTogether;
         }
 
         readonly Wire wire;
