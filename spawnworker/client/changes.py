@@ -53,6 +53,7 @@ class Announced(Change, frozen=True):
     spawner: str
     scene: str
     due_at: str
+    copy: str | None = None
 
 
 class Synced(Change, frozen=True):

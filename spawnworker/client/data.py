@@ -159,3 +159,5 @@ class SpawnerStatus(TypedDict):
     next_run_at: str | None
     next_respawn_at: str | None
     why: Why
+    copies: dict[str, int] | None  # How many have each reason's code.
+    copy: str | None

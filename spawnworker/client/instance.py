@@ -128,31 +128,41 @@ class Instance(Resource[AnyMode]):
         return cast(list[SpawnerStatus], (await self._ask("GET", "/spawners"))["spawners"])
 
     @call
-    async def spawner(self, name: str) -> Json:
-        """One spawner, with its conditions, limits, timers and recent runs."""
-        return await self._ask("GET", spawner_path(name))
+    async def spawner(self, name: str, *, copy: str | None = None) -> Json:
+        """One spawner or one of its copies, with its conditions, limits, timers and recent runs."""
+        return await self._ask("GET", spawner_path(name), query={"copy": copy})
 
     @call
-    async def run(self, spawner: str) -> list[GameObject]:
-        return await self._place(f"{spawner_path(spawner)}/run")
+    async def run(self, spawner: str, *, copy: str | None = None) -> list[GameObject]:
+        return await self._place(f"{spawner_path(spawner)}/run", copy=copy)
 
     @call
     async def pause(
-        self, spawner: str | None = None, *, scene: str | None = None, type: str | None = None
+        self,
+        spawner: str | None = None,
+        *,
+        scene: str | None = None,
+        type: str | None = None,
+        copy: str | None = None,
     ) -> Json:
         """Pause one spawner, those of a scene or type, or all."""
-        return await self._switch("pause", spawner, present(scene=scene, type=type))
+        return await self._switch("pause", spawner, copy, present(scene=scene, type=type))
 
     @call
     async def resume(
-        self, spawner: str | None = None, *, scene: str | None = None, type: str | None = None
+        self,
+        spawner: str | None = None,
+        *,
+        scene: str | None = None,
+        type: str | None = None,
+        copy: str | None = None,
     ) -> Json:
-        return await self._switch("resume", spawner, present(scene=scene, type=type))
+        return await self._switch("resume", spawner, copy, present(scene=scene, type=type))
 
     @call
-    async def despawn(self, spawner: str) -> Json:
+    async def despawn(self, spawner: str, *, copy: str | None = None) -> Json:
         """Remove a spawner's objects, each as a loss."""
-        return await self._ask("POST", f"{spawner_path(spawner)}/despawn")
+        return await self._ask("POST", f"{spawner_path(spawner)}/despawn", query={"copy": copy})
 
     @call
     async def repopulate(self, scene: str) -> list[GameObject]:
@@ -166,17 +176,28 @@ class Instance(Resource[AnyMode]):
         return await self._place("/load", rule | present(scene=scene, player=player))
 
     @call
-    async def move_timer(self, spawner: str, timer: str, due_at: datetime) -> Json:
+    async def move_timer(
+        self, spawner: str, timer: str, due_at: datetime, *, copy: str | None = None
+    ) -> Json:
         """Set the end of one of the timers that `spawner` lists. A naive time is local."""
         path = f"{spawner_path(spawner)}/timers/{segment(timer)}"
-        return await self._ask("PUT", path, {"due_at": due_at.astimezone().isoformat()})
+        return await self._ask(
+            "PUT", path, {"due_at": due_at.astimezone().isoformat()}, query={"copy": copy}
+        )
 
-    async def _place(self, path: str, body: Json | None = None) -> list[GameObject]:
-        return convert((await self._ask("POST", path, body))["objects"], list[GameObject])
+    async def _place(
+        self, path: str, body: Json | None = None, copy: str | None = None
+    ) -> list[GameObject]:
+        answer = await self._ask("POST", path, body, query={"copy": copy})
+        return convert(answer["objects"], list[GameObject])
 
-    async def _switch(self, command: str, spawner: str | None, selection: Json) -> Json:
+    async def _switch(
+        self, command: str, spawner: str | None, copy: str | None, selection: Json
+    ) -> Json:
         if spawner is None:
+            if copy is not None:
+                raise ClientError("Name the spawner whose copy you mean.")
             return await self._ask("POST", f"/{command}", selection)
         if selection:
             raise ClientError("Name a spawner, or a scene and a type, but not both.")
-        return await self._ask("POST", f"{spawner_path(spawner)}/{command}")
+        return await self._ask("POST", f"{spawner_path(spawner)}/{command}", query={"copy": copy})

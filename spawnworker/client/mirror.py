@@ -119,8 +119,8 @@ class Mirror(Generic[AnyMode]):
                 gift = convert(event["object"], GameObject)
                 return changes.Given(name, event, gift, event["player"])
             case "announced":
-                due_at = event["due_at"]
-                return changes.Announced(name, event, event["spawner"], event["scene"], due_at)
+                about = event["spawner"], event["scene"], event["due_at"], event.get("copy")
+                return changes.Announced(name, event, *about)
             case "synced":
                 return changes.Synced(name, event, event["first"])
             case "stopped":

@@ -1,11 +1,12 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
 from spawnworker.client import Client, ClientError, Invalid, NotFound, Receipt, Unreachable, outbox
-from tests.client.worlds import farm, live, of_type
+from tests.client.worlds import farm, farm_with_pets, live, of_type, owners, standing
 from tests.servers import eventually
 
 
@@ -51,6 +52,43 @@ def test_a_corrected_object_is_where_the_game_put_it(relayed, world):
     assert [answer.result(0).gone for answer in answers] == [[], ["nobody"]]
     assert world.objects[hen].at == [1, 2, 3]
     assert world.objects == live(relayed.instance("one"))
+
+
+def test_of_a_players_comings_and_goings_in_a_batch_the_last_counts(relay, relayed, world):
+    relayed.apply(farm_with_pets(relayed.name))
+    base, one = {"at": [40, 40], "radius": 2}, relayed.instance("one")
+    answers = [
+        world.report(positions=standing("ada", "bo"), blocked={"yard": {"a": base, "b": base}}),
+        world.report(left=["ada", "bo"], blocked={"yard": {"b": None}}),
+        world.report(positions=standing("ada", at=[6, 6])),
+    ]
+    eventually(lambda: relayed.poll() or owners(world.objects.values()))
+
+    assert [answer.result(0) for answer in answers] == [Receipt([], [])] * 3
+    blocked = {"yard": {"a": base, "b": None}}
+    assert sent(relay) == [
+        {"positions": standing("ada", at=[6, 6]), "left": ["bo"], "blocked": blocked}
+    ]
+    assert owners(world.objects.values()) == owners(one.snapshot(player="ada").objects) == ["ada"]
+    assert owners(one.snapshot(player="bo").objects) == []
+
+
+def test_a_command_can_name_one_copy(game):
+    game.apply(farm_with_pets(game.name))
+    one = game.instance("one")
+    one.report(positions=standing("ada", "bo"))
+    eventually(lambda: owners(one.snapshot().objects) == ["ada", "bo"])
+
+    one.despawn("pet", copy="ada")
+    assert owners(one.snapshot().objects) == ["bo"]
+    [timer] = one.spawner("pet", copy="ada")["timers"]
+    one.move_timer("pet", timer["id"], datetime(2100, 1, 1, tzinfo=UTC), copy="ada")
+    assert one.spawner("pet", copy="ada")["next_respawn_at"].startswith("2100")
+    assert owners(one.run("pet", copy="ada")) == ["ada"]
+    one.pause("pet", copy="bo")
+    assert [one.spawner("pet", copy=each)["paused"] for each in ("ada", "bo")] == [False, True]
+    one.resume("pet", copy="bo")
+    assert not one.spawner("pet", copy="bo")["paused"]
 
 
 def test_a_snapshot_near_a_point_has_the_nearest_first(game):

@@ -58,6 +58,22 @@ def farm(name):
     }
 
 
+def farm_with_pets(name):
+    """Each player in the yard has a hen of their own."""
+    file = farm(name)
+    rule = {"type": "hen", "keep": 1, "respawn": "1h"}
+    file["spawners"]["pet"] = {"scene": "yard", "for_each": "player", "rules": [rule]}
+    return file
+
+
+def standing(*players, at=(5, 5)):
+    return [{"id": player, "scene": "yard", "at": at} for player in players]
+
+
+def owners(objects):
+    return sorted(each.owner for each in objects if each.owner)
+
+
 def recorded(mirror):
     """The list that all of a mirror's changes go to."""
     changes = []

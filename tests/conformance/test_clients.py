@@ -7,7 +7,7 @@ import pytest
 
 from spawnworker.client import Client, GameObject
 from spawnworker.local.folder import free_port
-from tests.client.worlds import Relay, farm, web_server
+from tests.client.worlds import Relay, farm_with_pets, owners, standing, web_server
 from tests.conformance import toolchains
 from tests.conformance.players import Player
 from tests.servers import eventually
@@ -25,7 +25,7 @@ def command(request):
 def one(stack, game_name):
     with Client(stack.url, stack.token) as client:
         game = client.game(game_name)
-        game.apply(farm(game_name))
+        game.apply(farm_with_pets(game_name))
         game.instance("one").start()
         yield game.instance("one")
 
@@ -124,6 +124,18 @@ def test_nothing_is_lost_doubled_or_reordered_on_a_bad_line(player, relay, one):
     assert not relay.faults and len(player.changes) == len(set(player.changes)) == 8 + 6 + 10
 
 
+def test_positions_bring_a_players_own_objects(player, one):
+    answers = [player.report(positions=standing("ada", "bo", at=[x, 1.5])) for x in range(20)]
+    answers.append(player.report(blocked={"yard": {"base": {"at": [40, 40], "radius": 2}}}))
+    assert {each.result(60)[0] for each in answers} == {200}
+    eventually(lambda: owners(one.snapshot().objects) == ["ada", "bo"])
+    agrees(player, one)
+
+    player.report(positions=standing("bo"))
+    player.report(left=["bo"]).result(60)
+    assert one.describe()["scenes"]["yard"]["players"] == 1
+
+
 def test_a_bad_report_fails_alone(player, one):
     first, second, _ = ids(one, "hen")
     answers = [
@@ -171,7 +183,7 @@ def test_all_race_for_the_same_objects_across_a_restart_and_each_has_one_winner(
     port, coins = free_port(), [f"g-{number}" for number in range(40)]
     with Client(stack.url, stack.token) as client, ExitStack() as ending:
         game = client.game(game_name)
-        game.apply(farm(game_name))
+        game.apply(farm_with_pets(game_name))
         one, address = game.instance("one"), (f"http://127.0.0.1:{port}", stack.token, game_name)
         commands = list(every_client())
         with web_server(stack, port):

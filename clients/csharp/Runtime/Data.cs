@@ -17,6 +17,7 @@ namespace Spawnworker
         public string Scene => Fields.Text("scene");
         public string Place => Fields.Text("place");
         public string Parent => Fields.Text("parent");
+        public string Owner => Fields.Text("owner");
         public JsonObject Props => Fields.Object("props");
 
         /// <summary>x, y and perhaps z; in a geo world, latitude and longitude; or empty.</summary>

@@ -19,6 +19,7 @@ from tests.benchmarks.peers.deployment import deployed
 
 SIDE = 100_000
 PLAYERS = 5_000
+_SHARDS = 8
 _IDLE_SECONDS = 4
 
 
@@ -132,7 +133,7 @@ def _grid_point(number, count):
     return [1_000 * each for each in divmod(number, math.isqrt(count))]
 
 
-def _open_world(lab, name, places, tag_of, spawners):
+def _open_world(lab, name, places, tag_of, spawners, shards=_SHARDS):
     """A running game of one scene, whose places stand on a grid."""
     land = {
         f"p{number}": {"area": {"at": _grid_point(number, places)}, "tags": [tag_of(number)]}
@@ -140,15 +141,18 @@ def _open_world(lab, name, places, tag_of, spawners):
     }
     world = {"types": {"mob": {"kind": "mob"}}, "scenes": {"land": {"places": land}}}
     spawners = {name: {"scene": "land", **keys} for name, keys in spawners.items()}
-    game = lab.product.apply({"game": name, "world": world, "spawners": spawners})
+    game = lab.product.apply({"game": name, "world": world, "spawners": spawners, "shards": shards})
     game.start("i0")
     return game
 
 
 def _death(lab, large, live):
-    """With no ticks, each report also brings back the mob of the one before it."""
+    """With no ticks, each report also brings back the mob of the last one in its shard."""
     rules = {"rules": [_mobs(30) | {"where": {"at": [0, 0], "radius": 100}}]}
-    small, caller = _open_world(lab, "small", 1, lambda _: "camp", {"a": rules}), Caller(large.api)
+    small, caller = (
+        _open_world(lab, "small", 1, lambda _: "camp", {"a": rules}, 1),
+        Caller(large.api),
+    )
     lab.product.wait_until_done()
     lab.product.hold_ticks()
 
@@ -161,7 +165,7 @@ def _death(lab, large, live):
 
         def trial():
             living = game.ids("i0")
-            require(live - len(living) in (0, 1), True, f"all but one of {live} are {len(living)}")
+            require(0 <= live - len(living) <= _SHARDS, True, f"{len(living)} of {live} are back")
             return median(map(kill, random.sample(living, min(25, live // 2))))
 
         trial()
