@@ -215,7 +215,7 @@ async def use(blocking: Client, awaited: AsyncClient) -> None:
 
 def test_the_clients_types_have_the_keys_of_the_servers(stack):
     schemas = httpx.get(f"{stack.url}/openapi.json").json()["components"]["schemas"]
-    renamed = {"GameObject": "ObjectView", "StartOptions": "Start"}
+    renamed = {"GameObject": "ObjectView", "StartOptions": "Start", "Position": "Whereabouts"}
     for name, kind in inspect.getmembers(data, inspect.isclass):
         if kind.__module__ == data.__name__:
             described = schemas[renamed.get(name, name)]["properties"]

@@ -120,6 +120,7 @@ def test_nothing_is_lost_doubled_or_reordered_on_a_bad_line(player, relay, one):
 
     for id, answer in removals.items():
         assert answer.result(60) == (200, {"removed": [id], "gone": []})
+    player.hears("removed", 6 + 5)
     agrees(player, one)
     assert not relay.faults and len(player.changes) == len(set(player.changes)) == 8 + 6 + 10
 
@@ -198,5 +199,6 @@ def test_all_race_for_the_same_objects_across_a_restart_and_each_has_one_winner(
             won = [id for each in answers for id in each.result(60)[1]["removed"]]
             assert sorted(won) == sorted(coins)
             for player in players:
+                player.hears("removed", len(coins))
                 agrees(player, one)
                 assert len(player.changes) == len(set(player.changes)) == 8 + 2 * len(coins)

@@ -9,6 +9,7 @@ from spawnworker.cli.remote.connection import (
     Command,
     RemoteGame,
     RemoteInstance,
+    copy_option,
     on_game,
     on_instance,
 )
@@ -29,21 +30,23 @@ from spawnworker.errors import Invalid
 @click.command()
 @on_instance
 @click.argument("spawner")
+@copy_option
 @json_option
-def run(instance: RemoteInstance, spawner: str, as_json: bool) -> None:
+def run(instance: RemoteInstance, spawner: str, copy: str | None, as_json: bool) -> None:
     """Run a spawner now. Its limits and conditions hold, and its schedule stays as it is.
 
     \b
     Example:
       spawnworker run my-game eu-1 coins
     """
-    placed = instance.run(spawner)
-    print_placed(placed, as_json, "" if placed else instance.spawner(spawner)["why"]["text"])
+    placed = instance.run(spawner, copy=copy)
+    why = "" if placed else instance.spawner(spawner, copy=copy)["why"]["text"]
+    print_placed(placed, as_json, why)
 
 
 def _selection(command: Command) -> Command:
     command = click.option("--type", help="Those that place this type.")(json_option(command))
-    command = click.option("--scene", help="Those of this scene.")(command)
+    command = click.option("--scene", help="Those of this scene.")(copy_option(command))
     return on_instance(click.argument("spawner", required=False)(command))
 
 
@@ -84,15 +87,16 @@ def _print_switched(verb: str, answer: Json, as_json: bool) -> None:
 @click.command()
 @on_instance
 @click.argument("spawner")
+@copy_option
 @json_option
-def despawn(instance: RemoteInstance, spawner: str, as_json: bool) -> None:
+def despawn(instance: RemoteInstance, spawner: str, copy: str | None, as_json: bool) -> None:
     """Remove a spawner's objects. They respawn as after any loss, unless it is paused.
 
     \b
     Example:
       spawnworker despawn my-game eu-1 wolves
     """
-    answer = instance.despawn(spawner)
+    answer = instance.despawn(spawner, copy=copy)
     if as_json:
         print_json(answer)
     else:
@@ -171,12 +175,14 @@ def _read_rule(text: str) -> Json:
 @click.argument("timer_id", metavar="[TIMER]", required=False)
 @click.option("--in", "delay", metavar="DURATION", help="End it this long from now, such as 5m.")
 @click.option("--at", type=read_time, metavar="TIME", help="End it at this time.")
+@copy_option
 def timer(
     instance: RemoteInstance,
     spawner: str,
     timer_id: str | None,
     delay: str | None,
     at: datetime | None,
+    copy: str | None,
 ) -> None:
     """Move the end of a timer: by default, the spawner's next. `why` lists them.
 
@@ -191,11 +197,14 @@ def timer(
         raise click.UsageError("Give either --in or --at.")
     due_at = at or datetime.now(UTC) + _read_delay(delay)
     if timer_id is None:
-        timers = instance.spawner(spawner)["timers"]
+        detail = instance.spawner(spawner, copy=copy)
+        if copy is None and detail.get("copies"):
+            raise Invalid(f"{spawner} has copies, each with its own timers: name one with --copy.")
+        timers = detail["timers"]
         if not timers:
             raise Invalid(f"{spawner} has no running timer.")
         timer_id = min(timers, key=lambda running: running["due_at"])["id"]
-    end = instance.move_timer(spawner, timer_id, due_at)["due_at"]
+    end = instance.move_timer(spawner, timer_id, due_at, copy=copy)["due_at"]
     say(f"Timer {timer_id} of {spawner} ends at {local_time(end)}, {relative(end)}.")
 
 
