@@ -15,7 +15,7 @@ const POINT_RADIUS = 7; // pixels
 const DOT = 3; // pixels: an area that would be smaller is drawn as a dot of this size
 const MOST_OUTLINED = 2000; // with more in view, only the large ones keep their outlines
 const LARGE = 24;
-const MOST_LABELS = 60;
+const ROOM_FOR_A_LABEL = 14_000; // square pixels of the view; with less for each, none is written
 const EQUATOR = 40_075_017;
 
 /** An area as circles and polygons at zoom 0. Those without a kind take their entry's. */
@@ -141,7 +141,7 @@ export class BackdropLayer extends CanvasLayer {
     }
     this.#paintDots(context, dots, view);
     const named = crowded ? [] : shown.filter(({ entry }) => entry[2]);
-    if (named.length <= MOST_LABELS) this.#paintLabels(context, named, view);
+    if (named.length * ROOM_FOR_A_LABEL <= view.width * view.height) this.#paintLabels(context, named, view);
   }
 
   #paintPicture(context, { scale, left, top }) {
