@@ -1,5 +1,7 @@
 """Looking at an instance's objects: now, as they change, and in the past."""
 
+from typing import Any
+
 import click
 from msgspec import to_builtins
 
@@ -13,6 +15,7 @@ from spawnworker.cli.output import (
     say,
 )
 from spawnworker.cli.remote.connection import RemoteGame, RemoteInstance, on_game, on_instance
+from spawnworker.cli.remote.options import point_option, radius_option
 from spawnworker.cli.remote.wording import compact, local_time, print_objects, relative, whereabouts
 from spawnworker.client import (
     Announced,
@@ -35,8 +38,11 @@ _COLOURS = {"spawned": "green", "removed": "red", "given": "cyan", "announced": 
 @click.option("--scene", help="Only those in this scene.")
 @click.option("--type", help="Only those of this type.")
 @click.option("--spawner", help="Only those of this spawner.")
+@click.option("--player", help="Leave out other players' own objects.")
+@point_option("--near", "With --scene and --radius, only those round a point, nearest first")
+@radius_option
 @json_option
-def objects(instance: RemoteInstance, as_json: bool, **filters: str | None) -> None:
+def objects(instance: RemoteInstance, as_json: bool, **filters: Any) -> None:
     """List an instance's live objects.
 
     \b

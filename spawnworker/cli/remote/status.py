@@ -14,7 +14,7 @@ from spawnworker.cli.output import (
     print_table,
     say,
 )
-from spawnworker.cli.remote.connection import RemoteGame, on_game
+from spawnworker.cli.remote.connection import RemoteGame, copy_option, on_game
 from spawnworker.cli.remote.instances import print_instances
 from spawnworker.cli.remote.options import TRY_SEARCH, search_option
 from spawnworker.cli.remote.wording import first_few, local_time, relative
@@ -28,6 +28,7 @@ _COLOURS = {
     **dict.fromkeys(("respawning", "full", "waiting_for_event", "scheduled"), "green"),
     "finished": None,
 }
+_MOST_COPIES = 20
 _SEATS = ("keep", "live", "timed", "owed", "empty")
 _MARKS = {True: Coloured("yes", "green"), False: Coloured("no", "red"), None: "depends"}
 
@@ -70,11 +71,12 @@ def status(
         print_instances(game, as_json)
         return
     named = {each["name"] for each in game.spawners(search=search)} if search else None
+    in_scene = {each["name"] for each in game.spawners(scene=scene)} if scene else None
     found = [
         each
         for each in game.instance(instance).spawners()
         if (named is None or each["name"] in named)
-        and scene in (None, each["scene"])
+        and (in_scene is None or each["name"] in in_scene)
         and type_name in (None, *each["types"])
         and (not reasons or each["why"]["code"] in reasons)
     ]
@@ -104,8 +106,9 @@ def _row(each: SpawnerStatus) -> tuple[object, ...]:
 @on_game
 @click.argument("instance")
 @click.argument("spawner")
+@copy_option
 @json_option
-def why(game: RemoteGame, instance: str, spawner: str, as_json: bool) -> None:
+def why(game: RemoteGame, instance: str, spawner: str, copy: str | None, as_json: bool) -> None:
     """Say why a spawner is or isn't spawning, with its conditions, limits, timers and last runs.
 
     Given a type in place of a spawner, it names the spawners to ask about.
@@ -115,7 +118,7 @@ def why(game: RemoteGame, instance: str, spawner: str, as_json: bool) -> None:
       spawnworker why my-game eu-1 coins
     """
     try:
-        detail = game.instance(instance).spawner(spawner)
+        detail = game.instance(instance).spawner(spawner, copy=copy)
     except (Invalid, NotFound):
         _offer_spawners(game, spawner)
         raise
@@ -133,6 +136,14 @@ def why(game: RemoteGame, instance: str, spawner: str, as_json: bool) -> None:
     )
     if detail["rate"] != 1:
         say(f"It runs at {detail['rate']:g} times its usual rate.")
+    _section(("state", "copies"), (detail.get("copies") or {}).items())
+    listed = detail.get("some_copies") or []
+    _section(
+        ("copy", "live", "state"),
+        ((c["copy"], c["live"], c["code"]) for c in listed[:_MOST_COPIES]),
+    )
+    if listed:
+        say("Ask about one with --copy.")
     _section(("condition", "holds", "found"), _conditions(detail["conditions"], depth=0))
     _section(
         ("limit", "type", "found", "most", "resets"),
