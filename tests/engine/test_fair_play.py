@@ -327,8 +327,9 @@ def test_a_parent_whose_loose_contents_do_not_fit_is_not_announced():
 def test_a_respawn_is_not_announced_if_an_owed_seat_will_take_its_room_first():
     rules = "[{type: wolf, keep: 3, respawn: 12m}]"
     game = play(f"a: {{announce: 5m, lifetime: 10m, limits: {{in_scene: 1}}, rules: {rules}}}")
-    game.wait("25m")
-    assert {game.since_start(each.due_at) for each in game.feed("announced")} <= set(game.births())
+    game.wait("30m")
+    announced = [game.since_start(each.due_at) for each in game.feed("announced")]
+    assert announced == game.births()[1:] == moments("10m 20m 30m")
 
 
 def test_a_mob_that_rides_another_is_not_doubled_by_leaving_and_returning():
