@@ -66,7 +66,11 @@ def test_a_mistyped_command_gets_a_suggestion():
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("sta", ["stats", "status"]), ("instance st", ["start", "stop"]), ("apply --dr", ["--dry-run"])],
+    [
+        ("sta", ["stats", "status"]),
+        ("instance st", ["start", "stop"]),
+        ("apply --dr", ["--dry-run"]),
+    ],
 )
 def test_completion(typed, offered):
     assert "_SPAWNWORKER_COMPLETE=bash_complete" in invoke("completion", "bash").stdout

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Sequence
 from spawnworker.definition.model.topics import Clearing, Life, Topic
 from spawnworker.definition.revision import Saved
 from spawnworker.definition.wording import show
-from spawnworker.engine.changes.take_up import follow_save, is_enabled, look_again, take_up
+from spawnworker.engine.changes.take_up import Edit, is_enabled, look_again, take_up
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import copies
 from spawnworker.engine.rules.regions import home_of_copy
-from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.spawning import rosters
 from spawnworker.engine.spawning.returns import recall
 from spawnworker.errors import NotFound
@@ -98,17 +97,13 @@ def pause_new(context: StepContext, saved: Saved, scene: str | None, paused: boo
     return changed
 
 
-def follow_save_of(
-    context: StepContext, saved: Saved, earlier: Rulebook, version: int, same_kits: bool
-) -> None:
+def follow_save(context: StepContext, edit: Edit, version: int) -> None:
     """For a spawner that has copies, or had them. `version` is the one played until now."""
-    was = earlier.revision.spawners.get(saved.id, saved)
+    saved, was = edit.saved, edit.was
     _note_take_up(context, saved, was)
     _hand_over(context, saved, was)
     for spawner in _settle(context, saved, version):
-        edited = was.spawner is not saved.spawner and was.spawner.has_copies
-        before = earlier.blueprint(saved.id, version, spawner.blueprint.scene) if edited else None
-        follow_save(context, spawner, was, before, same_kits)
+        edit.apply(context, spawner)
     _add_new(context, saved)
 
 

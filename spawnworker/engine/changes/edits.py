@@ -6,7 +6,7 @@ from msgspec import structs
 
 from spawnworker.definition.revision import Rate
 from spawnworker.engine.changes import copies, deletions, versions
-from spawnworker.engine.changes.take_up import follow_save
+from spawnworker.engine.changes.take_up import Edit
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model.state import Shard, spawner_key
 from spawnworker.engine.rules import rates
@@ -110,7 +110,7 @@ def _take_copies(
     if moves:
         copies.follow_world(context, last.version, {saved.id for saved in changed})
     for saved in sorted(changed, key=lambda saved: saved.name):
-        copies.follow_save_of(context, saved, earlier, last.version, same_kits)
+        copies.follow_save(context, Edit(saved, earlier, last.version, same_kits), last.version)
 
 
 def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook, same_kits: bool) -> None:
@@ -126,11 +126,7 @@ def _take_spawners(context: StepContext, shard: Shard, earlier: Rulebook, same_k
         spawner = context.spawner(saved.id)
         if forgotten:
             deletions.adopt_strays(context, spawner)
-        before = None
-        if spawner.state.live and was.spawner is not saved.spawner:
-            scene = saved.spawner.scene if was.spawner.has_copies else None
-            before = earlier.blueprint(saved.id, shard.version, scene)
-        follow_save(context, spawner, was, before, same_kits)
+        Edit(saved, earlier, shard.version, same_kits).apply(context, spawner)
 
 
 def _change_time_zone(context: StepContext, shard: Shard) -> None:

@@ -43,20 +43,24 @@ def reseat(context: StepContext, spawner: LiveSpawner) -> None:
     state.losses = {key: state.losses[key] for key in blueprint.seats if key in state.losses}
 
 
-def replace_outdated(context: StepContext, spawner: LiveSpawner, before: Blueprint) -> None:
-    """Replace the seated objects that their rule would no longer place there, or at all.
+def outdated_rules(before: Blueprint, after: Blueprint) -> set[str]:
+    """Those whose seated objects would no longer be placed there, or at all.
 
     A rule that keeps its id keeps its objects, whatever else changes.
     """
     outdated: set[str] = set()
-    for key in spawner.blueprint.seats.keys() & before.rules.keys():
-        old, new = before.rules[key], spawner.blueprint.rules[key]
+    for key in after.seats.keys() & before.rules.keys():
+        old, new = before.rules[key], after.rules[key]
         if old.rule.id is None or old.rule.id != new.rule.id:
             wanted = {outcome for _, outcome in _outcomes(new)}
             outdated.update(path for path, outcome in _outcomes(old) if outcome not in wanted)
-    if outdated:
+    return outdated
+
+
+def replace_outdated(context: StepContext, spawner: LiveSpawner, rules: set[str]) -> None:
+    if rules:
         things = context.owned(spawner)
-        recall(context, spawner, [t for t in things if t.seated and t.rule in outdated], "edited")
+        recall(context, spawner, [t for t in things if t.seated and t.rule in rules], "edited")
 
 
 def _outcomes(node: CompiledRule) -> Iterator[tuple[str, tuple[str, str, str]]]:

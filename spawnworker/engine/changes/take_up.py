@@ -9,28 +9,58 @@ from spawnworker.engine.changes import deletions, reseating
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
 from spawnworker.engine.rules.blueprint import Blueprint
+from spawnworker.engine.rules.rulebook import Rulebook
 from spawnworker.engine.spawning import proximity
 from spawnworker.engine.spawning.schedule import first_run
 
 
-def follow_save(
-    context: StepContext,
-    spawner: LiveSpawner,
-    was: Saved,
-    before: Blueprint | None,
-    same_kits: bool,
-) -> None:
-    """`before` is what its live objects were placed by, if an edit may have outdated them."""
-    take_up(context, spawner)
-    if not same_kits or _may_be_set_free(spawner, was):
-        look_again(context, spawner)
-    spawner.state.error = spawner.state.retry_at = None
-    if before is not None and spawner.state.live:
-        reseating.replace_outdated(context, spawner, before)
-    if spawner.blueprint.saved.deleted:
-        deletions.put_to_sleep(context, spawner)
-    elif was.deleted:
-        deletions.wake(context, spawner)
+class Edit:
+    """What a save has changed of one spawner. It is worked out once for all of its copies."""
+
+    def __init__(self, saved: Saved, earlier: Rulebook, version: int, same_kits: bool) -> None:
+        """`earlier` and `version` are what was played until now."""
+        self.saved, self.was = saved, earlier.revision.spawners.get(saved.id, saved)
+        self._earlier, self._version, self._same_kits = earlier, version, same_kits
+        self._bears: dict[bool, bool] = {}
+        self._outdated: dict[str, set[str]] = {}
+
+    def apply(self, context: StepContext, spawner: LiveSpawner) -> None:
+        state = spawner.state
+        take_up(context, spawner)
+        if state.error or self._may_set_free(
+            bool(state.returns) or not standby.is_scheduled(state)
+        ):
+            look_again(context, spawner)
+        state.error = state.retry_at = None
+        if state.live and self.was.spawner is not self.saved.spawner:
+            reseating.replace_outdated(context, spawner, self._outdated_rules(spawner.blueprint))
+        if self.saved.deleted:
+            deletions.put_to_sleep(context, spawner)
+        elif self.was.deleted:
+            deletions.wake(context, spawner)
+
+    def _may_set_free(self, whole_run_waits: bool) -> bool:
+        """Whether it bears on what holds a spawner back. A needless try could roll other dice."""
+        was, saved = self.was, self.saved
+
+        def bearing(definition: Spawner) -> Spawner:
+            rules = tuple(r for r in definition.rules if whole_run_waits or r.keep is not None)
+            return replace(definition, rules=rules, notes=None, source=None, renamed_from=None)
+
+        if was is saved or was.deleted or was.restarts != saved.restarts or not self._same_kits:
+            return True
+        if was.name != saved.name:
+            return True  # its draws follow from its name
+        if whole_run_waits not in self._bears:
+            self._bears[whole_run_waits] = not same(bearing(was.spawner), bearing(saved.spawner))
+        return self._bears[whole_run_waits]
+
+    def _outdated_rules(self, blueprint: Blueprint) -> set[str]:
+        if (scene := blueprint.scene) not in self._outdated:
+            in_scene = scene if self.was.spawner.has_copies else None
+            before = self._earlier.blueprint(self.saved.id, self._version, in_scene)
+            self._outdated[scene] = reseating.outdated_rules(before, blueprint)
+        return self._outdated[scene]
 
 
 def take_up(context: StepContext, spawner: LiveSpawner, since: int | None = None) -> None:
@@ -62,19 +92,3 @@ def look_again(context: StepContext, spawner: LiveSpawner) -> None:
     state = spawner.state
     if state.runs or not standby.is_scheduled(state) or spawner.blueprint.otherwise == "despawn":
         context.wake(spawner)
-
-
-def _may_be_set_free(spawner: LiveSpawner, was: Saved) -> bool:
-    """Whether an edit bears on what may hold it back. A needless try could roll other dice."""
-    state, saved = spawner.state, spawner.blueprint.saved
-    whole_run_waits = state.returns or not standby.is_scheduled(state)
-
-    def bearing(definition: Spawner) -> Spawner:
-        rules = tuple(r for r in definition.rules if whole_run_waits or r.keep is not None)
-        return replace(definition, rules=rules, notes=None, source=None, renamed_from=None)
-
-    if was is saved or was.deleted or state.error or was.restarts != saved.restarts:
-        return True
-    if was.name != saved.name:
-        return True  # its draws follow from its name
-    return not same(bearing(was.spawner), bearing(saved.spawner))
