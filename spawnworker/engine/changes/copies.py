@@ -128,16 +128,16 @@ def _note_take_up(context: StepContext, saved: Saved, was: Saved) -> None:
 
 
 def _hand_over(context: StepContext, saved: Saved, was: Saved) -> None:
-    """A spawner that gains or loses other scenes goes on as it was in the scene that stays."""
+    """A spawner without copies is its scene's copy, which may be retired or come back."""
     plain = context.spawner(saved.id)
     if not was.spawner.has_copies:
-        key = copies.of_scene(was.spawner.scene)
-        if has(context, saved, key):
-            _swap(context, plain, context.spawner((saved.id, key)))
+        _swap(context, plain, context.spawner((saved.id, copies.of_scene(was.spawner.scene))))
         plain = context.spawner(saved.id)
         recall(context, plain, context.owned(plain), "edited")
     elif not saved.spawner.has_copies:
-        if copy := rosters.existing(context, saved, copies.of_scene(saved.spawner.scene)):
+        key = copies.of_scene(saved.spawner.scene)
+        if copy := rosters.existing(context, saved, key, even_retired=True):
+            copy.state.retired = False
             _swap(context, plain, copy)
         else:
             plain.state.paused = rosters.roster(context, saved, plain.shard).paused

@@ -12,11 +12,14 @@ def roster(context: StepContext, saved: Saved, shard: Shard) -> Roster:
     return context.pages.page(shard, copies.roster_key(saved.id), Roster)
 
 
-def existing(context: StepContext, saved: Saved, key: str) -> LiveSpawner | None:
-    """The copy with that key, if it has been taken up and is not retired."""
+def existing(
+    context: StepContext, saved: Saved, key: str, *, even_retired: bool = False
+) -> LiveSpawner | None:
+    """The copy with that key, if it has been taken up."""
     shard = context.shards[context.home((saved.id, key))]
     state = context.pages.copy_page(shard, saved.id, key).copies.get(key)
-    return context.peek((saved.id, key)) if state and state.is_copy and not state.retired else None
+    found = state and state.is_copy and (even_retired or not state.retired)
+    return context.peek((saved.id, key)) if found else None
 
 
 def shards_of(context: StepContext, saved: Saved, scene: str | None) -> list[Shard]:

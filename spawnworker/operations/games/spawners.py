@@ -178,8 +178,7 @@ def _check_dependants(after: Revision, gone: Saved) -> None:
     waiting = [
         saved.name
         for saved in after.named.values()
-        if saved.spawner.scene == gone.spawner.scene
-        and gone.name in survey.of_spawner(saved.spawner).spawners
+        if gone.name in survey.of_spawner(saved.spawner).spawners
     ]
     waiting += [f"the kit {kit}" for kit in after.kits if gone.name in survey.of_kit(kit).spawners]
     waiting += [

@@ -15,6 +15,7 @@ from spawnworker.engine.model.events import Removed, Spawned
 from spawnworker.engine.model.state import Timer
 from spawnworker.engine.prefetch import pages_for_work
 from spawnworker.engine.rules.rulebook import Rulebook
+from spawnworker.engine.spawning import rosters
 from spawnworker.engine.spawning.failures import SpawnerFailed
 from spawnworker.engine.step import Step
 from spawnworker.errors import Unavailable
@@ -69,11 +70,17 @@ def _effect(loaded: LoadedInstance, rulebook: Rulebook, now: int) -> Counter[typ
     step, ends = loaded.step(now), time.monotonic() + MOST_SECONDS_FOR_ONE
     _work(step, loaded, ends)
     standing = loaded.rulebook.revision
-    before = (standing.spawners.get(saved.id) for saved in rulebook.changed_since(standing.number))
-    changed = [saved.id for saved in before if saved and not saved.deleted]
+    edited = [
+        (was, was.spawner.has_copies or saved.spawner.has_copies)
+        for saved in rulebook.changed_since(standing.number)
+        if (was := standing.spawners.get(saved.id))
+    ]
 
     def timers(context: StepContext) -> int:
-        return sum(len(context.peek(id).state.timers) for id in changed)
+        spawners = [context.peek(saved.id) for saved, _ in edited]
+        for saved in (saved for saved, has_copies in edited if has_copies):
+            spawners += rosters.stored(context, saved, context.all_shards())
+        return sum(len(spawner.state.timers) for spawner in spawners)
 
     running = step.look(timers)
     step.add_save(rulebook)
