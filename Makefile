@@ -42,8 +42,8 @@ bench: $(VENV)/.developing ## Measure live play and the bursts beside their peer
 
 bench-headline: $(VENV)/.developing ## Measure the manual's headline figures, and write them into it
 	$(BIN)/python -m tests.benchmarks --publish --trials 3 --seconds 4 $(ARGS) \
-		live-stream live-http aged-log standard reports simulate expiry \
-		positions distance copies continent console snapshots at-rest
+		live-stream live-http aged-log standard positions copies continent distance \
+		reports simulate expiry console snapshots at-rest
 
 bench-full: $(VENV)/.developing ## Measure every target
 	$(BIN)/python -m tests.benchmarks --full $(ARGS)

@@ -18,7 +18,7 @@ DOCS = Path(__file__).parents[3] / "docs"
 PAGE, RESULTS = DOCS / "performance.md", DOCS / "performance-results.md"
 
 # The benchmarks whose rows with a target stand on the manual's own page.
-HEADLINE = ("live-http", "live-stream", "standard", "aged-log")
+HEADLINE = ("live-http", "live-stream", "standard", "aged-log", "continent", "copies", "positions")
 
 _INTRODUCTION = """# Benchmark results
 
