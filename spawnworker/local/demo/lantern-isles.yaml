@@ -15,6 +15,8 @@ world:
     keeper: {name: Lighthouse Keeper, kind: mob}
     rat: {name: Cellar Rat, kind: mob}
     merchant: {name: Travelling Merchant, kind: mob}
+    smuggler: {name: Smuggler, kind: mob}
+    gull: {name: Greedy Gull, kind: mob}
     pearl: {name: Pearl}
     driftwood: {name: Driftwood}
     tin: {name: Tin Vein}
@@ -35,6 +37,10 @@ world:
       places:
         village: {area: {box: [[130, 270], [290, 420]]}}
         beach: {area: {box: [[300, 75], [720, 150]]}}
+        west-camp: {tags: camp, area: {at: [170, 530], radius: 18}}
+        north-camp: {tags: camp, area: {at: [690, 630], radius: 18}}
+        east-camp: {tags: camp, area: {at: [915, 300], radius: 18}}
+        south-camp: {tags: camp, area: {at: [240, 150], radius: 18}}
       initial:
         - {type: lantern, count: 4, where: {place: village}}
     reef:
@@ -84,6 +90,24 @@ spawners:
     otherwise: despawn
     rules:
       - {type: moth, keep: 20, respawn: 10s, where: {at: [600, 370], radius: 85-115}}
+
+  smugglers:
+    notes: Each camp sleeps until a player walks up to it, and its timers run on meanwhile.
+    scene: island
+    for_each: {tagged: camp}
+    only_while: [{player_within: 40}]
+    otherwise: despawn
+    rules:
+      - {type: smuggler, keep: 4, respawn: 30s}
+
+  gulls:
+    notes: They land round the players, and fly off when left behind.
+    scene: island
+    where: {near_players: 15-35}
+    despawn_beyond: 60
+    limits: {per_player: 2}
+    rules:
+      - {type: gull, keep: 24, respawn: 10s}
 
   pearls:
     scene: island

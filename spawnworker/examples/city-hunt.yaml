@@ -1,0 +1,1 @@
+../../examples/city-hunt.yaml

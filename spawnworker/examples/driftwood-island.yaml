@@ -1,0 +1,1 @@
+../../examples/driftwood-island.yaml
