@@ -19,6 +19,7 @@ from spawnworker.engine.model.state import (
     ScenePage,
     Shard,
     SpawnerPage,
+    SpawnerState,
     SpotPage,
     Thing,
     locate,
@@ -61,14 +62,17 @@ class Pages:
     def copy_page(self, shard: Shard, spawner_id: int, key: str) -> CopyPage:
         return self.page(shard, copies.page_key(spawner_id, key), CopyPage)
 
-    def copies_in(self, shard: Shard, spawner_id: int) -> list[str]:
-        """The keys of all that have a state there."""
+    def copies_in(self, shard: Shard, spawner_id: int) -> dict[str, SpawnerState]:
+        """All that have a state there, by key."""
         prefix = copies.page_prefix(spawner_id)
         if (shard.number, prefix) not in self._all_read:
             self._all_read.add((shard.number, prefix))
             shard.read_all(prefix)
         pages = (page for key, page in shard.pages.items() if key.startswith(prefix))
-        return [key for page in pages for key in cast(CopyPage, page).copies]
+        states: dict[str, SpawnerState] = {}
+        for page in pages:
+            states |= cast(CopyPage, page).copies
+        return states
 
     def read(self, pages: Iterable[tuple[int, str]]) -> None:
         """Read these pages, given by shard and key, at one go for each shard."""

@@ -1,10 +1,11 @@
 """Finding, among many positions that keep changing, those near a point."""
 
-from math import cos, dist, radians, sin
+from math import dist
 
 import numpy as np
 
-from spawnworker.definition.geometry.points import EARTH_RADIUS, At
+from spawnworker.definition.geometry.points import At
+from spawnworker.engine.rules.placement import in_space
 
 FEWEST_CHANGES_TO_SORT = 200
 
@@ -30,7 +31,7 @@ class Positions:
     def put(self, id: str, at: At | None) -> None:
         """None takes it away."""
         if at is not None:
-            self._all[id] = _in_space(at)
+            self._all[id] = in_space(at)
         elif self._all.pop(id, None) is None:
             return
         self._changed.add(id)
@@ -39,7 +40,7 @@ class Positions:
         """The nearest first. In a geo world some at the rim may be a little too far."""
         if len(self._changed) > max(FEWEST_CHANGES_TO_SORT, len(self._all) // 50):
             self._sort()
-        centre, reach, known = _in_space(at), radius * (1 + 1e-9) + 1e-6, self._all
+        centre, reach, known = in_space(at), radius * (1 + 1e-9) + 1e-6, self._all
         ids = self._changed.union(self._sorted_within(centre, reach))
         away = sorted([(dist(centre, known[id]), id) for id in ids if id in known])
         return [id for length, id in away if length <= reach]
@@ -61,12 +62,3 @@ class Positions:
         offsets = np.abs(self._axes[:, start:end] - np.array(centre)[:, None])
         inside = np.flatnonzero((offsets <= reach).all(axis=0)) + start
         return [self._ids[n] for n in inside.tolist()]
-
-
-def _in_space(at: At) -> Coordinates:
-    """Straight lines between these rank as ways over the ground do, and are never longer."""
-    if not isinstance(at, dict):
-        return at[0], at[1]
-    lat, lon = radians(at["lat"]), radians(at["lon"])
-    across = EARTH_RADIUS * cos(lat)
-    return across * cos(lon), across * sin(lon), EARTH_RADIUS * sin(lat)
