@@ -6,6 +6,7 @@ from importlib.resources import files
 
 from spawnworker.client import Blocking, Client, Game
 from spawnworker.local.demo.bots import Crowd
+from spawnworker.local.demo.strollers import Strollers
 
 GAME = "lantern-isles"
 # Instance -> its difficulty, and how many players it has.
@@ -30,7 +31,9 @@ def set_up(client: Client) -> Game[Blocking]:
 def play(game: Game[Blocking]) -> None:
     """Play for ever."""
     dice = random.Random()
-    crowds = [Crowd(game.mirror(name), size, dice) for name, (_, size) in INSTANCES.items()]
+    worlds = [(game.mirror(name), size) for name, (_, size) in INSTANCES.items()]
+    crowds: list[Crowd | Strollers] = [Crowd(world, size, dice) for world, size in worlds]
+    crowds += [Strollers(world, size, dice, TURN_SECONDS) for world, size in worlds]
     while True:
         game.poll()
         for crowd in crowds:

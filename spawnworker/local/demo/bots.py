@@ -7,7 +7,19 @@ from random import Random
 from spawnworker.client import Blocking, GameObject, Mirror, NotFound
 
 NAMES = ("Ash", "Birch", "Cedar", "Elder", "Hazel", "Larch", "Rowan", "Willow")
-PREY = {"crab", "fox", "moth", "tentacle", "rat", "pearl", "tin", "amber", "starstone", "chest"}
+PREY = {
+    "crab",
+    "fox",
+    "moth",
+    "tentacle",
+    "rat",
+    "pearl",
+    "tin",
+    "amber",
+    "starstone",
+    "chest",
+    "smuggler",
+}
 ROOMS = ("hall", "kitchen", "stairs", "cellar")
 TURNS_OF_WEATHER = 90  # One spell in three is a storm.
 
