@@ -33,7 +33,7 @@ from spawnworker.simulator.simulation import rulebook_of
 from spawnworker.simulator.wandering import ground_of, scenes_with_positions
 
 MOST_EFFORT = 25_000  # runs and events, for each side
-EFFORT_OF_A_WALK = 3
+EFFORT_OF_A_WALK = 20
 WALKERS_REPORT_EVERY = 30 * SECOND
 MOST_WALKERS = 50
 MOST_SEEDS = 5
@@ -80,6 +80,8 @@ def compare(
     if wander := next((cue.wander for cue in scenarios[0].script.cues if cue.wander), None):
         walk = "walks" if wander.players == 1 else "walk"
         assumptions.append(f"{counted(wander.players, 'player')} {walk} about the scene at random.")
+    if any(each.despawn_beyond or each.otherwise == "despawn" for each in spawners):
+        assumptions.append("An object that is withdrawn and comes back counts as spawned again.")
     if after.world.difficulties:
         assumptions.append(f"The difficulty is {after.world.difficulties[0]}.")
     if end < start + DAY:
