@@ -1,7 +1,7 @@
 """Sample databases, one from each release, which every later release must open and play on.
 
-`make sample` writes this release's: it plays the example games, and stores every row beside what
-the API said about them. A released sample is never written again.
+`make sample` writes this release's: it plays the example games and one of its own, and stores
+every row beside what the API said about them. A released sample is never written again.
 """
 
 import json
@@ -14,6 +14,7 @@ from spawnworker_admin.app import create_app
 from spawnworker_admin.context import backend_of
 from sqlalchemy import text
 
+from spawnworker.engine.model.state import PAGE_KINDS
 from spawnworker.operations import people
 from spawnworker.operations.running.due_work import due, work
 from spawnworker.settings import Settings
@@ -21,6 +22,7 @@ from spawnworker.store.database import connect, transaction
 from spawnworker.store.migrate import VERSION_TABLE, alembic_config, migrate
 from spawnworker.store.schema import metadata
 from tests.servers import running_servers
+from tests.store import frontier
 
 SAMPLES = Path(__file__).with_name("samples")
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -63,6 +65,7 @@ def load(sample, settings):
         command.upgrade(alembic_config(connection), sample["schema"])
         cursor = connection.connection.cursor()
         for table, rows in sample["tables"].items():
+            cursor.execute(f"DELETE FROM {table}")  # A migration may have put a first row there.
             with cursor.copy(f"COPY {table} FROM STDIN") as copy:
                 copy.write(rows)
         for sequence in sample["sequences"].items():
@@ -100,7 +103,8 @@ def _play(player):
         return [each["id"] for each in call(f"GET {instance}/objects?type={type}")["objects"]]
 
     call(f"POST {harbour}/reports", {"facts": {"regatta": True}})
-    player.wait(100, step=5)
+    player.wait(95, step=5)
+    firsts[frontier.INSTANCE] = frontier.play(player)
 
     jackals = ids(marches, "jackal")
     report = {
@@ -141,6 +145,7 @@ def _play(player):
 
 
 def _questions(player, firsts):
+    yield from frontier.QUESTIONS
     for instance, first in firsts.items():
         game = instance.partition("/instances")[0]
         yield from (game, f"{game}/audit", f"{game}/rate", instance, f"{instance}/objects")
@@ -161,6 +166,8 @@ def _dump(engine):
             with cursor.copy(f"COPY {table.name} TO STDOUT") as copy:
                 tables[table.name] = b"".join(copy).decode()
             assert tables[table.name], f"Play something that writes to {table.name}."
+        kinds = set(connection.scalars(text("SELECT DISTINCT left(key, 1) FROM pages")))
+        assert kinds >= PAGE_KINDS.keys(), f"Play something into {PAGE_KINDS.keys() - kinds}."
         return {
             "schema": connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}")),
             "sequences": dict(cursor.execute("SELECT sequencename, last_value FROM pg_sequences")),
@@ -168,9 +175,13 @@ def _dump(engine):
         }
 
 
-def write():
+def write(folder=SAMPLES):
     with running_servers() as servers:
-        settings = Settings(database_url=servers.new_database(), redis_url=servers.redis_url)
+        settings = Settings(
+            database_url=servers.new_database(),
+            redis_url=servers.redis_url,
+            webhook_networks="127.0.0.1/32",
+        )
         player = Player(settings, START)
         firsts, report = _play(player)
         sample = {
@@ -181,8 +192,8 @@ def write():
             "answers": {path: player.call(f"GET {path}") for path in _questions(player, firsts)},
             **_dump(player.backend.db),
         }
-    SAMPLES.mkdir(exist_ok=True)
-    path = SAMPLES / f"{version('spawnworker')}.json.xz"
+    folder.mkdir(exist_ok=True)
+    path = folder / f"{version('spawnworker')}.json.xz"
     path.write_bytes(lzma.compress(json.dumps(sample).encode()))
     print(f"Wrote {path}")
 

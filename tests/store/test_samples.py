@@ -7,6 +7,7 @@ import pytest
 
 from spawnworker.local.programs import postgres_folder
 from spawnworker.operations import people
+from tests.store import frontier
 from tests.store.sample import KEY, SAMPLES, USER, Player, load, read
 
 RELEASES = sorted(path.name.removesuffix(".json.xz") for path in SAMPLES.glob("*.json.xz"))
@@ -42,7 +43,13 @@ def assert_whole(sample, player):
 
 def assert_plays_on(sample, player):
     """Game servers follow on from cursors that they took before the sample was stored."""
-    player.wait(6 * 60, step=30)
+    has_frontier = frontier.INSTANCE in sample["first_snapshots"]  # since 0.2.0
+    player.wait(270, step=30)
+    if has_frontier:
+        frontier.assert_held(player)
+    player.wait(90, step=30)
+    if has_frontier:
+        frontier.assert_played_on(player)
     for instance, first in sample["first_snapshots"].items():
         live = {each["id"] for each in first["objects"]}
         feed = player.call(f"GET {instance}/feed?cursor={first['cursor']}&limit=10000")
