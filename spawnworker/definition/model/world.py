@@ -98,7 +98,9 @@ class Scene(Record):
 
     name: Text | None = key("What people see in place of the key.", default=None)
     area: Area | None = key("Where objects land when a rule has no where.", default=None)
-    no_spawn: tuple[Area, ...] = key("Areas that scatter never shifts an object into.", default=())
+    no_spawn: tuple[Area, ...] = key(
+        "Areas that scatter, near_players and around stay out of.", default=()
+    )
     universe: bool = key("Marks a scene that nothing can spawn in.", default=False)
     repopulate_every: PositiveDuration | None = key(
         "The interval of this scene's spawners that have when: repopulate.", default=None
