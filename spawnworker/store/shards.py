@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 from msgspec import field
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Engine
 
 from spawnworker.engine.model.state import (
     FORMAT,
@@ -20,7 +20,7 @@ from spawnworker.errors import Damaged, Unavailable
 from spawnworker.store import ledgers
 from spawnworker.store.bodies import expand
 from spawnworker.store.bulk import array, columns, run
-from spawnworker.store.database import NOW
+from spawnworker.store.database import NOW, ask
 from spawnworker.store.objects import PAGES_BY_KEY
 from spawnworker.store.side_pages import restore_props
 
@@ -256,6 +256,27 @@ def find_due(
     part = [array(skip), array(skip_games), limit]
     found = {row[0]: Due(*row) for row in run(connection, _DUE, [now, *part, *part])}
     return list(found.values())[:limit]
+
+
+_WORKABLE = f"format <= {FORMAT} AND coalesce(retry_at, 0) <= moment.now"
+# Beat asks ten times a second. With no parameters, it is planned once.
+_NEXT_DUE = f"""
+    WITH moment AS MATERIALIZED (SELECT {NOW} AS now)
+    SELECT moment.now, least(
+        (SELECT due_at FROM shards WHERE due_at IS NOT NULL AND {_WORKABLE}
+         ORDER BY due_at LIMIT 1),
+        (SELECT moment.now FROM games g, LATERAL (
+            SELECT FROM shards WHERE game_id = g.id AND revision < g.revision AND {_WORKABLE}
+            ORDER BY revision LIMIT 1
+         ) behind LIMIT 1)
+    ) FROM moment
+"""
+
+
+def time_until_due(engine: Engine) -> int | None:
+    """In milliseconds, until `find_due` has something to find. It is negative if that is late."""
+    [(now, due_at)] = ask(engine, _NEXT_DUE)
+    return None if due_at is None else int(due_at - now)
 
 
 def put_off(connection: Connection, errors: Mapping[int, str], until: int) -> None:
