@@ -37,6 +37,9 @@ from spawnworker.engine.spawning import (
 from spawnworker.engine.spawning.failures import attempt
 
 LATE_AFTER = 5 * SECOND
+# Older work moves its whole shard to the present, where missed runs become one. The margin keeps
+# a neighbour's work from doing that to a spawner that runs each second, and is not yet late.
+CAUGHT_UP_WITHIN = LATE_AFTER + SECOND
 MOST_DESPAWNS_AT_ONCE = 3
 
 
@@ -90,7 +93,7 @@ class Agenda:
                 return False
             due, order, name, id = entries.take()
             phase = phase_of(order)
-            time = now if now is not None and now - due > LATE_AFTER else due
+            time = now if now is not None and now - due > CAUGHT_UP_WITHIN else due
             if phase > EXPIRY:
                 self._visit(due, phase, name, id, time)
             elif phase == EXPIRY:
@@ -214,7 +217,7 @@ class Agenda:
             shard = context.shards[number]
             page = cast(ObjectPage | None, shard.pages.get(key))
             # In a backlog too large to read at once, a page is not read again for each object.
-            end = due if shard.horizon is None else max(due, time - LATE_AFTER)
+            end = due if shard.horizon is None else max(due, time - CAUGHT_UP_WITHIN)
             ending, later = page.expiring(end) if page else ([], None)
             if ending:
                 shard.time = time = max(time, shard.time)

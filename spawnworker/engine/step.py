@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TypeVar
 
 from spawnworker.definition.wording import unknown
-from spawnworker.engine.agenda import LATE_AFTER, Agenda
+from spawnworker.engine.agenda import CAUGHT_UP_WITHIN, Agenda
 from spawnworker.engine.changes import edits, versions
 from spawnworker.engine.changes.reports import known_point, take_report
 from spawnworker.engine.context import ShardNeeded, StepContext
@@ -161,7 +161,7 @@ class Step:
             self._take(save)
             self._next_save = next(self._saves, None)
             # A run that the save has set free was due long ago, but is only as late as the save.
-            prompt = now is not None and now - save[0] <= LATE_AFTER
+            prompt = now is not None and now - save[0] <= CAUGHT_UP_WITHIN
             if prompt and not self.agenda.work(last, save[0], budget):
                 return False
             if budget is not None:

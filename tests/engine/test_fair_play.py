@@ -340,3 +340,13 @@ def test_a_mob_that_rides_another_is_not_doubled_by_leaving_and_returning():
     game.report(players={"park": 0})
     game.report(players={"park": 1})
     assert game.count() == 2
+
+
+def test_a_neighbours_late_expiry_costs_no_run_that_is_not_late():
+    game = play("""
+        beat: {when: {every: 1s}, rules: [{type: coin}]}
+        other: {lifetime: 100ms, rules: [{type: gem}]}
+    """)
+    game.stall("5900ms")
+    game.work()
+    assert game.births("coin") == [0, 1000, 2000, 3000, 4000, 5000]

@@ -120,8 +120,8 @@ def test_room_that_an_expiry_frees_is_there_for_the_run_of_that_moment():
     assert game.births() == moments("0s 5m 10m 15m")
 
 
-@pytest.mark.parametrize(("worked", "stamped"), [("65s", "60s"), ("65001ms", "65001ms")])
-def test_work_is_stamped_with_its_due_time_unless_it_is_over_five_seconds_late(worked, stamped):
+@pytest.mark.parametrize(("worked", "stamped"), [("66s", "60s"), ("66001ms", "66001ms")])
+def test_work_is_stamped_with_its_due_time_unless_it_is_over_six_seconds_late(worked, stamped):
     game = play("""
         coins: {when: {once_after: 1m}, lifetime: 1h, rules: [{type: coin}]}
         gems: {lifetime: 1m, rules: [{type: gem}]}
