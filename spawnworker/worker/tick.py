@@ -24,7 +24,7 @@ from spawnworker.operations.upkeep.housekeeping import keep_house
 from spawnworker.operations.upkeep.meter import Meter
 from spawnworker.store import redis_keys as keys
 from spawnworker.store import shards
-from spawnworker.store.database import ask, now, transaction
+from spawnworker.store.database import ask, transaction
 from spawnworker.store.pulse import Pulse
 from spawnworker.worker.app import TICK_SECONDS
 from spawnworker.worker.fair_queue import FairQueue
@@ -48,26 +48,19 @@ class TickTimer:
         self._send_tick = send_tick
         self._pulse = Pulse(backend.redis)
         self._next_pulse_at = 0.0
-        self._clock_offset = 0.0  # from our monotonic clock to the database's, in milliseconds
 
     def run_once(self) -> float:
         """Returns when to run again, by the monotonic clock."""
         started = time.monotonic()
-        is_pulse_due = started >= self._next_pulse_at
-        if is_pulse_due:
+        if started >= self._next_pulse_at:
             self._pulse.beat()
-        with transaction(self._backend.db, by_key=True) as connection:
-            if is_pulse_due:
-                self._clock_offset = now(connection) - 1000 * time.monotonic()
-                self._next_pulse_at = started + _PULSE_SECONDS
-            next_look = round(self._clock_offset + 1000 * (started + TICK_SECONDS))
-            due = shards.find_due(connection, next_look, 1, (), ())
-        if not due:
+            self._next_pulse_at = started + _PULSE_SECONDS
+        wait = shards.time_until_due(self._backend.db)
+        if wait is None or wait >= 1000 * TICK_SECONDS:
             return started + TICK_SECONDS
-        # Work that falls due before the next look is waited for. A save is due as of `next_look`.
-        if due[0].due_at < next_look:
-            started = max(started, (due[0].due_at + 1 - self._clock_offset) / 1000)
-            time.sleep(max(0, started - time.monotonic()))
+        if wait > 0:  # it falls due before the next look
+            time.sleep(wait / 1000)
+            started = time.monotonic()
         # One waiting tick does all that more would, so none pile up while workers are down.
         if queue := self._pulse.beat():
             self._send_tick(queue)
