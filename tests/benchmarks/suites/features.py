@@ -31,7 +31,7 @@ def tables_and_spots(lab):
         "a table of 5 entries": variant(pick=table(5)),
         "a table of 1,000 entries": variant(pick=table(1_000), types=1_000),
         "a table of tables": variant(pick=[{"kit": kit, "weight": 1} for kit in kits], kits=kits),
-        "20 spots": variant(where=spots(20)),
+        "100 spots": variant(where=spots(100)),
         "1,000 spots": variant(where=spots(1_000)),
         "spacing among 6 objects": variant(spacing=20),
     }
