@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(spawnworker VERSION 0.1.0 LANGUAGES CXX)
+project(spawnworker VERSION 0.2.0 LANGUAGES CXX)
 
 option(SPAWNWORKER_CURL "Build the transport on libcurl. An engine may bring its own." ON)
 
