@@ -1,5 +1,6 @@
 """The store adds nothing to the engine and takes nothing away."""
 
+import json
 from collections import defaultdict
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 
 from spawnworker.definition import load
+from spawnworker.definition.geometry.nearby import circle_round
 from spawnworker.engine.model.inputs import Start
 from spawnworker.simulator.playing import Scenario
 from spawnworker.simulator.script import read_script
@@ -73,7 +75,13 @@ def test_any_history_gives_the_same_feed_and_a_snapshot_that_matches_it(timeless
 def test_the_simulator_gives_the_objects_that_the_workers_do(timeless_backend, path, tmp_path):
     file, events = load(path.read_bytes(), path.name), []
     script = tmp_path / "script.yaml"
-    script.write_text("- {after: 301s, remove: {}}")
+    # Some games spawn nothing until a player comes to one of their places.
+    scenes = file.game.world.scenes.items()
+    places = ((name, each.area) for name, scene in scenes for each in scene.places.values())
+    first = [(scene, circle_round(area)[0]) for scene, area in places if area][:1]
+    positions = [{"id": "ann", "scene": scene, "at": at} for scene, at in first]
+    arrival = [{"after": "1500ms", "positions": positions}] if positions else []
+    script.write_text(json.dumps([*arrival, {"after": "301s", "remove": {}}]))
     start = moment(START)
     scenario = Scenario(
         rulebook_of(file), start, start + ms("20m"), read_script(script, file.game), Start()
@@ -81,7 +89,9 @@ def test_the_simulator_gives_the_objects_that_the_workers_do(timeless_backend, p
     scenario.begin(7, lambda new: events.extend(as_json(new))).play(scenario.end)
 
     stored = Stored(timeless_backend, file.document, seed=7)
-    stored.wait("301s")
+    stored.wait("1500ms")
+    stored.report(positions=positions)
+    stored.wait("299500ms")
     stored.kill(parent=None)
     stored.wait("898999ms")
     stored.stop()
