@@ -17,7 +17,8 @@ _OUTAGE = 3 * ATTENDANCE_INTERVAL
 _GRACE = 30_000
 
 # One statement, so that a process that freezes holds no lock. With nothing that may idle or lapse,
-# or if another process has just attended, it writes nothing.
+# or if another process has just attended, it writes nothing. Reports lock their instance before
+# their players, and counting `given_back` makes it keep that order.
 _ATTEND = f"""
     WITH absence AS (
         SELECT {NOW} - attended_at AS gap FROM deployment
@@ -27,12 +28,14 @@ _ATTEND = f"""
     ),
     given_back AS (
         UPDATE instances SET idle_at = least(idle_at + gap + {_GRACE}, {NEXT_IDLE_AT})
-        FROM absence WHERE gap > {_OUTAGE} AND idle_at IS NOT NULL
+        FROM absence WHERE gap > {_OUTAGE} AND idle_at IS NOT NULL RETURNING id
     ),
     positions_kept AS (
         UPDATE positions SET seen_at = least(seen_at + gap + {_GRACE}, {NOW}) FROM absence
         WHERE gap > {_OUTAGE} AND positions.ctid = ANY(ARRAY(
-            SELECT ctid FROM positions FOR NO KEY UPDATE SKIP LOCKED
+            SELECT ctid FROM positions
+            WHERE (SELECT gap FROM absence) > {_OUTAGE} AND (SELECT count(*) FROM given_back) >= 0
+            FOR NO KEY UPDATE SKIP LOCKED
         ))
     )
     UPDATE deployment SET attended_at = attended_at + gap FROM absence

@@ -14,9 +14,11 @@ from spawnworker.operations.backend import Backend
 from spawnworker.operations.running import instances
 from spawnworker.operations.running.write_instance import Call, perform
 from spawnworker.operations.upkeep.housekeeping import keep_house
-from spawnworker.store.database import NOW, ask
+from spawnworker.store.bulk import run
+from spawnworker.store.database import NOW, ask, transaction
 from spawnworker.store.idleness import attend
 from spawnworker.store.positions import positions
+from tests.servers import eventually
 
 SCENES = ("north", "east", "west")  # each in a shard of its own
 HERE = ("isle", "one")
@@ -97,3 +99,18 @@ def test_servers_that_report_the_same_players_keep_the_counts_true(isle):
             assert players(isle) == dict(stored)
     for server in servers:
         server.db.dispose()
+
+
+def test_giving_time_back_holds_no_position_while_it_waits_for_a_report(isle):
+    """A report locks its instance and then its players, so the other order is a deadlock."""
+    report(isle.backend, ann="north")
+    isle.change("UPDATE instances SET idle_timeout = 60000, idle_at = 0")
+    isle.change("UPDATE deployment SET attended_at = attended_at - 60000")
+    waiting = "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query ~ 'absence'"
+    with ThreadPoolExecutor() as threads, transaction(isle.backend.db) as reporting:
+        run(reporting, "SELECT FROM instances FOR NO KEY UPDATE", [])
+        attending = threads.submit(attend, isle.backend.db)
+        eventually(lambda: ask(isle.backend.db, waiting))
+        free = run(reporting, "SELECT player FROM positions FOR NO KEY UPDATE SKIP LOCKED", [])
+    attending.result()
+    assert free == [("ann",)]
