@@ -9,7 +9,7 @@ from msgspec import structs
 from tests.chaos import game
 from tests.chaos.journal import Snapshot
 
-LATE_SECONDS = 5  # work that is later than this is stamped with the present
+LATE_SECONDS = 5  # missed runs may become one only over a longer gap than this
 MOST_LIVE = {
     "coin": game.COINS_IN_SCENE,
     "wolf": game.WOLVES,

@@ -1,16 +1,15 @@
 """How near players are to a spawner: whether it sleeps, and what is left too far behind."""
 
+from functools import cache, partial
 from math import inf
 
-from spawnworker.definition.geometry import distance
 from spawnworker.definition.geometry.nearby import circle_round, distance_to
 from spawnworker.definition.times import SECOND
 from spawnworker.engine.context import LiveSpawner, StepContext
 from spawnworker.engine.model import standby
-from spawnworker.engine.model.state import Thing
-from spawnworker.engine.rules.rolls import dice
 from spawnworker.engine.spawning import population, returns
-from spawnworker.engine.spawning.schedule import AroundSpawner
+from spawnworker.engine.spawning.near_players import RoundPlayers
+from spawnworker.engine.spawning.schedule import AroundSpawner, run_after
 
 SWEEP_EVERY = 3 * SECOND
 
@@ -46,17 +45,12 @@ def sweep(context: StepContext, spawner: LiveSpawner) -> None:
     spawner.state.sweep_at, when = None, spawner.definition.when
     if (limit := spawner.definition.despawn_beyond) is None:
         return
-    own = context.players.get([spawner.player] if spawner.player else [])
-
-    def is_left_behind(thing: Thing) -> bool:
-        at, scene = thing.at, thing.scene
-        if at is None or any(
-            p.scene == scene and distance(p.at, at) <= limit for p in own.values()
-        ):
-            return False
-        return not context.players.any_near(scene, at, limit)
-
-    far = list(filter(is_left_behind, context.owned(spawner)))
+    round_players = cache(partial(RoundPlayers, context, spawner=spawner))
+    far = [
+        thing
+        for thing in context.owned(spawner)
+        if thing.at is not None and not round_players(thing.scene).has_one_within(thing.at, limit)
+    ]
     replaced = when.repeats or when.may_rest
     returns.recall(context, spawner, [t for t in far if t.seated or not replaced], "despawned")
     population.remove(context, far, "despawned")
@@ -93,10 +87,5 @@ def _drop_missed_run(context: StepContext, spawner: LiveSpawner) -> None:
         return
     due: int | None = now
     if spawner.blueprint.otherwise == "skip" and spawner.blueprint.range.has_gate_conditions:
-        roll = dice(
-            f"{context.head.seed} {spawner.title} @{state.next_run - context.head.started_at}"
-        )
-        due = spawner.definition.when.run_after(
-            AroundSpawner(context, spawner), state.next_run, roll
-        )
+        due = run_after(AroundSpawner(context, spawner), state.next_run)
     standby.schedule(state, due)

@@ -14,7 +14,7 @@ from spawnworker.engine.rules.rolls import Roll, dice
 from spawnworker.engine.spawning import filling, returns, seats, triggers, waits
 from spawnworker.engine.spawning.conditions import Occasion
 from spawnworker.engine.spawning.placer import Placer
-from spawnworker.engine.spawning.schedule import AroundSpawner
+from spawnworker.engine.spawning.schedule import AroundSpawner, run_after
 
 FIRST_WAIT_FOR_SPACE = 5 * SECOND
 
@@ -69,8 +69,7 @@ def run_scheduled(context: StepContext, spawner: LiveSpawner) -> str:
             standby.wait_for_conditions(state, None)
             waits.until_lifted(context, spawner, placer.hindrances)
             return outcome
-    roll = dice(f"{context.head.seed} {spawner.title} @{due - context.head.started_at}")
-    state.next_run = when.run_after(around, due, roll)
+    state.next_run = run_after(around, due)
     if when.awaits_play:
         triggers.keep_going(context, spawner)
     return outcome

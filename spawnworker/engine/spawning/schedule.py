@@ -60,6 +60,13 @@ def first_run(context: StepContext, spawner: LiveSpawner) -> int | None:
     return spawner.definition.when.first_run(AroundSpawner(context, spawner))
 
 
+def run_after(around: AroundSpawner, due: int) -> int | None:
+    """The next run, once the one that was due then has been done or used up."""
+    head, spawner = around.context.head, around.spawner
+    roll = dice(f"{head.seed} {spawner.title} @{due - head.started_at}")
+    return spawner.definition.when.run_after(around, due, roll)
+
+
 def end_of_wait(
     context: StepContext,
     spawner: LiveSpawner,
